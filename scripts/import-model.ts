@@ -1,35 +1,36 @@
 import { spawnSync } from "node:child_process";
-import { copyFileSync, createWriteStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import {
+  copyFileSync,
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { Command } from "commander";
 import { z } from "zod";
 import { notify, print, progressBar } from "../src/cli/print.ts";
 import { fileProblem, InputError, messageOf } from "../src/core/errors.ts";
-import { replaceGgufString } from "./gguf.ts";
+import { chatMl, PLAIN, SMOLLM3 } from "./chatml.ts";
+import { type MetadataChange, rewriteGgufHeader } from "./gguf.ts";
 
-const REQUIRED_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"];
-const OPTIONAL_FILES = ["generation_config.json", "special_tokens_map.json"];
-
-// Ollama does not run a model's Jinja template, and its guess at an equivalent can be wrong or missing.
-const CHATML = `TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""
-PARAMETER stop "<|im_end|>"
-PARAMETER stop "<|im_start|>"
-`;
+const WEIGHTS_INDEX = "model.safetensors.index.json";
+const REQUIRED_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"];
+const OPTIONAL_FILES = ["generation_config.json", "special_tokens_map.json", WEIGHTS_INDEX];
+const MAX_HEADER_BYTES = 64 * 2 ** 20;
 
 async function download(repository: string, file: string, folder: string): Promise<void> {
   const url = `https://huggingface.co/${repository}/resolve/main/${file}`;
   const response = await fetch(url);
   if (response.status === 404 && OPTIONAL_FILES.includes(file)) return;
   if (!response.ok || !response.body) {
-    throw new InputError(
-      `${url} answered ${response.status}. Name a public model with one safetensors file.`,
-    );
+    throw new InputError(`${url} answered ${response.status}. Name a public model with safetensors weights.`);
   }
   const totalBytes = Number(response.headers.get("content-length"));
   const bar = file.endsWith(".safetensors") ? progressBar(file) : undefined;
@@ -78,31 +79,71 @@ const SmolLmTokenizer = z.object({
   }),
 });
 
+const Config = z.looseObject({ model_type: z.string().optional() });
+const WeightsIndex = z.object({ weight_map: z.record(z.string(), z.string().regex(/^[\w.-]+$/)) });
+
+const readJson = (folder: string, file: string): unknown =>
+  JSON.parse(readFileSync(join(folder, file), "utf8"));
+
+function weightFiles(folder: string): string[] {
+  if (!existsSync(join(folder, WEIGHTS_INDEX))) return ["model.safetensors"];
+  return [...new Set(Object.values(WeightsIndex.parse(readJson(folder, WEIGHTS_INDEX)).weight_map))];
+}
+
 /**
- * Ollama's converter does not recognise how SmolLM splits text, and falls back to a rule that parts a space
+ * Ollama's converter does not recognise how SmolLM2 splits text, and falls back to a rule that parts a space
  * from the punctuation after it. The model then still chats, but reads code in tokens it was not trained on.
  */
-async function repairPreTokenizer(name: string, folder: string): Promise<void> {
-  const tokenizer: unknown = JSON.parse(readFileSync(join(folder, "tokenizer.json"), "utf8"));
-  if (!SmolLmTokenizer.safeParse(tokenizer).success) return;
+const SMOLLM2_SPLITTING: MetadataChange = { strings: { "tokenizer.ggml.pre": "smollm" } };
+
+/** Ollama runs SmolLM3 but cannot convert it. Its tensors are Llama's, so it is converted as that, then renamed. */
+const LLAMA_TO_SMOLLM3: MetadataChange = {
+  strings: { "general.architecture": "smollm3" },
+  renameKey: (key) => key.replace(/^llama\./, "smollm3."),
+};
+
+/** Takes the converted model out of Ollama, as `model.gguf` with the change made. */
+async function extractChanged(name: string, folder: string, change: MetadataChange): Promise<void> {
   try {
     const blob = /^FROM (.+)$/m.exec(ollama(["show", name, "--modelfile"]))?.[1] ?? "";
-    await writeFile(
-      join(folder, "model.gguf"),
-      replaceGgufString(readFileSync(blob), "tokenizer.ggml.pre", "smollm"),
-    );
+    const start = await buffer(createReadStream(blob, { end: MAX_HEADER_BYTES }));
+    const { header, dataStart } = rewriteGgufHeader(start, change);
+    const target = createWriteStream(join(folder, "model.gguf"));
+    target.write(header);
+    await pipeline(createReadStream(blob, { start: dataStart }), target);
   } catch (error) {
     throw new Error(
-      `Cannot repair the tokenizer: ${messageOf(error)}. Run this as the user that runs "ollama serve".`,
+      `Cannot repair the converted model: ${messageOf(error)}. Run this as the user that runs "ollama serve".`,
     );
   } finally {
     ollama(["rm", name]);
   }
-  writeFileSync(join(folder, "Modelfile"), `FROM ./model.gguf\n${CHATML}`);
-  ollama(["create", name, "--file", "Modelfile"], folder);
 }
 
-async function importModel(repository: string, { from }: { from?: string }): Promise<void> {
+async function convert(name: string, folder: string, quantize: string): Promise<void> {
+  const config = Config.parse(readJson(folder, "config.json"));
+  const isSmolLm3 = config.model_type === "smollm3";
+  const isSmolLm2 = SmolLmTokenizer.safeParse(readJson(folder, "tokenizer.json")).success;
+  const create = (source: string, ...flags: string[]): void => {
+    writeFileSync(join(folder, "Modelfile"), `FROM ${source}\n${chatMl(isSmolLm3 ? SMOLLM3 : PLAIN)}`);
+    ollama(["create", name, ...flags, "--file", "Modelfile"], folder);
+  };
+  if (isSmolLm3) {
+    writeFileSync(
+      join(folder, "config.json"),
+      JSON.stringify({ ...config, architectures: ["LlamaForCausalLM"] }),
+    );
+  }
+  create(".", "--quantize", quantize);
+  if (!isSmolLm2 && !isSmolLm3) return;
+  await extractChanged(name, folder, isSmolLm3 ? LLAMA_TO_SMOLLM3 : SMOLLM2_SPLITTING);
+  create("./model.gguf");
+}
+
+async function importModel(
+  repository: string,
+  { from, quantize }: { from?: string; quantize: string },
+): Promise<void> {
   if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(repository)) {
     throw new InputError(`"${repository}" is no Hugging Face model name. Give OWNER/NAME.`);
   }
@@ -111,14 +152,12 @@ async function importModel(repository: string, { from }: { from?: string }): Pro
   const name = basename(repository).toLowerCase();
   const folder = mkdtempSync(join(tmpdir(), "import-model-"));
   try {
-    for (const file of [...REQUIRED_FILES, ...OPTIONAL_FILES]) {
-      if (from) copy(from, file, folder);
-      else await download(repository, file, folder);
-    }
-    writeFileSync(join(folder, "Modelfile"), `FROM .\n${CHATML}`);
-    notify(`Converting ${repository} to q8_0`);
-    ollama(["create", name, "--quantize", "q8_0", "--file", "Modelfile"], folder);
-    await repairPreTokenizer(name, folder);
+    const take = async (file: string): Promise<void> =>
+      from ? copy(from, file, folder) : download(repository, file, folder);
+    for (const file of [...REQUIRED_FILES, ...OPTIONAL_FILES]) await take(file);
+    for (const file of weightFiles(folder)) await take(file);
+    notify(`Converting ${repository} to ${quantize}`);
+    await convert(name, folder, quantize);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -127,9 +166,10 @@ async function importModel(repository: string, { from }: { from?: string }): Pro
 
 try {
   await new Command("import-model")
-    .description("Import a ChatML model (SmolLM2, Qwen2.5) from Hugging Face into a running Ollama, at q8_0.")
+    .description("Import a ChatML model (SmolLM2, SmolLM3, Qwen2.5) from Hugging Face into a running Ollama.")
     .argument("<owner/name>", "such as HuggingFaceTB/SmolLM2-360M-Instruct")
     .option("--from <folder>", "take the files from this folder instead of downloading them")
+    .option("--quantize <type>", "q8_0, or q4_K_M for a smaller and faster model", "q8_0")
     .action(importModel)
     .parseAsync();
 } catch (error) {

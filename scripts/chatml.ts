@@ -1,0 +1,47 @@
+/** How a model's own template frames a conversation, beyond plain ChatML. */
+export interface Dialect {
+  readonly systemOpening: string;
+  readonly replyOpening: string;
+}
+
+export const PLAIN: Dialect = { systemOpening: "", replyOpening: "" };
+
+/** With thinking off, which would use up a reply's tokens. */
+export const SMOLLM3: Dialect = {
+  systemOpening: "## Metadata\n\nReasoning Mode: /no_think\n\n## Custom Instructions\n\n",
+  replyOpening: "<think>\n\n</think>\n",
+};
+
+/**
+ * The Modelfile lines for a ChatML model that calls tools inside `<tool_call>` tags. Ollama does not run a model's
+ * Jinja template, and offers tools only to a model whose template names them.
+ */
+export const chatMl = ({ systemOpening, replyOpening }: Dialect): string => `TEMPLATE """<|im_start|>system
+${systemOpening}{{ if .System }}{{ .System }}{{ else }}You are a helpful assistant.{{ end }}{{ if .Tools }}
+
+### Tools
+
+These are the functions that you can call:
+<tools>
+{{ range .Tools }}{{ . }}
+{{ end }}</tools>
+
+To call one, reply with its name and arguments as JSON inside <tool_call></tool_call> tags:
+<tool_call>
+{"name": <function-name>, "arguments": <args-json-object>}
+</tool_call>{{ end }}<|im_end|>
+{{ range .Messages }}{{ if eq .Role "assistant" }}<|im_start|>assistant
+${replyOpening}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}<tool_call>
+{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+</tool_call>{{ end }}{{ end }}<|im_end|>
+{{ else if eq .Role "tool" }}<|im_start|>user
+<tool_response>
+{{ .Content }}
+</tool_response><|im_end|>
+{{ else if eq .Role "user" }}<|im_start|>user
+{{ .Content }}<|im_end|>
+{{ end }}{{ end }}<|im_start|>assistant
+${replyOpening}"""
+PARAMETER stop "<|im_end|>"
+PARAMETER stop "<|im_start|>"
+`;
