@@ -1,12 +1,12 @@
 import { closeSync, existsSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findLogs } from "../src/agent-logs/find-logs.ts";
-import { readLog } from "../src/agent-logs/read-log.ts";
+import { renderEntry } from "../src/conversation/transcript.ts";
 import { packagePath } from "../src/core/package-path.ts";
-import { renderEntry } from "../src/core/transcript.ts";
-import { analyzeLogs } from "../src/run/logs/analyze.ts";
+import { findLogs } from "../src/logs/find-logs.ts";
+import { readLog } from "../src/logs/read-log.ts";
 import { loadScenario } from "../src/scenarios/load.ts";
+import { analyzeLogs } from "../src/what-if/analyze.ts";
 import { type Comparison, elapsedMs, formatMs, type Suite } from "./measure.ts";
 import { canReadMemory, peakMb, run } from "./processes.ts";
 

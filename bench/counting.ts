@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getEncoding, type Tiktoken } from "js-tiktoken";
-import { buildResults } from "../src/analysis/results/build.ts";
+import { buildResults } from "../src/accounting/results/build.ts";
+import { loadTokenizer, type Tokenizer } from "../src/conversation/tokenizer.ts";
 import { packagePath } from "../src/core/package-path.ts";
-import { loadTokenizer, type Tokenizer } from "../src/core/tokenizer.ts";
 import { run } from "../src/index.ts";
 import { findRun } from "../src/journal/folders.ts";
 import { readJournal } from "../src/journal/read.ts";

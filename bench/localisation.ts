@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
+import { loadTokenizer } from "../src/conversation/tokenizer.ts";
+import { renderExcerpt } from "../src/conversation/transcript.ts";
 import { packagePath } from "../src/core/package-path.ts";
-import { loadTokenizer } from "../src/core/tokenizer.ts";
-import { renderExcerpt } from "../src/core/transcript.ts";
-import { searchRepo } from "../src/repo/search/search.ts";
 import type { Repo } from "../src/repo/snapshot.ts";
+import { searchRepo } from "../src/strategies/search/search.ts";
 import type { Comparison } from "./measure.ts";
 
 export const REPORTS_FILE = "../shared/data/localisation/django-2.2.jsonl";

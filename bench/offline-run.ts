@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { median } from "../src/analysis/statistics/sample.ts";
+import { median } from "../src/accounting/statistics/sample.ts";
 import { elapsedMs, formatMs, inScratchFolder, type Suite } from "./measure.ts";
 import { type Command, canReadMemory, peakMb, run, type Watch } from "./processes.ts";
 

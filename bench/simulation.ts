@@ -1,9 +1,9 @@
 import { pathToFileURL } from "node:url";
-import { passRateInterval, savingInterval } from "../src/analysis/statistics/intervals.ts";
-import { type Random, seededRandom } from "../src/analysis/statistics/random.ts";
-import { median } from "../src/analysis/statistics/sample.ts";
-import { judgeCostIncrease, judgeUnpairedShares } from "../src/analysis/statistics/unpaired.ts";
-import { judge, type Verdict } from "../src/analysis/statistics/verdict.ts";
+import { passRateInterval, savingInterval } from "../src/accounting/statistics/intervals.ts";
+import { type Random, seededRandom } from "../src/accounting/statistics/random.ts";
+import { median } from "../src/accounting/statistics/sample.ts";
+import { judgeCostIncrease, judgeUnpairedShares } from "../src/accounting/statistics/unpaired.ts";
+import { judge, type Verdict } from "../src/accounting/statistics/verdict.ts";
 import type { Comparison, Suite } from "./measure.ts";
 
 const EXPERIMENTS = 2000;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { median } from "../src/analysis/statistics/sample.ts";
+import { median } from "../src/accounting/statistics/sample.ts";
 import { packagePath } from "../src/core/package-path.ts";
 import { type Comparison, elapsedMs, formatMs, inScratchFolder, type Suite } from "./measure.ts";
 import { type Command, run } from "./processes.ts";

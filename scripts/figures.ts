@@ -1,4 +1,4 @@
-import type { Results, Saving, Variant } from "../src/analysis/results/types.ts";
+import type { Results, Saving, Variant } from "../src/accounting/results/types.ts";
 import { formatCount, formatMean, formatPercent, formatUsd } from "../src/core/format.ts";
 import { mainTable, trialsTable } from "../src/report/run-tables.ts";
 import { renderRun } from "../src/report/run-text.ts";

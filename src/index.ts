@@ -1,18 +1,18 @@
-import type { Results } from "./analysis/results/types.ts";
+import type { Results } from "./accounting/results/types.ts";
 import { type Hooks, hostOf } from "./library/host.ts";
 import { runAndPublish } from "./library/run.ts";
 import type { RunOptions } from "./run/options.ts";
 
-export type { Analysis } from "./analysis/logs/types.ts";
-export type { Results } from "./analysis/results/types.ts";
+export type { Results } from "./accounting/results/types.ts";
+export type { Message } from "./conversation/messages.ts";
+export type { Entry, Excerpt, Turn } from "./conversation/transcript.ts";
 export { InputError, StoppedError } from "./core/errors.ts";
-export type { Message } from "./core/messages.ts";
-export type { Entry, Excerpt, Turn } from "./core/transcript.ts";
 export { type ReportOptions, report } from "./library/report.ts";
-export { type AnalyzeOptions, analyzeLogs as analyze } from "./run/logs/analyze.ts";
 export { defineStrategy, type StrategyDefinition } from "./strategies/plugin.ts";
 export { historyPart, selectPart } from "./strategies/recipe.ts";
 export type { HistoryPart, SelectPart } from "./strategies/types.ts";
+export { type AnalyzeOptions, analyzeLogs as analyze } from "./what-if/analyze.ts";
+export type { Analysis } from "./what-if/types.ts";
 export type { Hooks, RunOptions };
 
 /** Runs a benchmark and saves it, as the `run` command does. `run.complete` is false if it stopped early. */

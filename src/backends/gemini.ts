@@ -1,6 +1,6 @@
 import { type GenerateContentRequest, GoogleGenerativeAI } from "@google/generative-ai";
 import { z } from "zod";
-import { type Answer, cutShort, eventsOf, lastOf, TokenCount } from "./answer.ts";
+import { type Answer, cutShort, eventsOf, lastOf, TokenCount } from "../wire/answer.ts";
 import type { Driver, OfferedModel } from "./providers.ts";
 import type { Transport } from "./transport.ts";
 import type { ChatOutcome, ChatRequest } from "./types.ts";

@@ -1,5 +1,5 @@
 import Groq from "groq-sdk";
-import { completionBody, ModelList, readCompletion } from "./openai-format.ts";
+import { completionBody, ModelList, readCompletion } from "../wire/chat-completions.ts";
 import type { Driver } from "./providers.ts";
 import type { Transport } from "./transport.ts";
 

@@ -1,6 +1,7 @@
 import { oneLine } from "../core/text.ts";
+import { Fault } from "../wire/fault.ts";
+import { scrubReply } from "../wire/scrub.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { Fault } from "./fault.ts";
 import {
   type ConnectOptions,
   type Driver,
@@ -9,7 +10,6 @@ import {
   PROVIDERS,
 } from "./providers.ts";
 import { createRetrier } from "./retry.ts";
-import { scrubReply } from "./scrub.ts";
 import { createTransport, type Transport } from "./transport.ts";
 import { type Backend, BackendError, type ChatOutcome, type ChatRequest } from "./types.ts";
 

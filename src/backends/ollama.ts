@@ -2,10 +2,10 @@ import { Ollama } from "ollama";
 import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { type Answer, cutShort, eventsOf, lastOf, TokenCount } from "./answer.ts";
+import { type Answer, cutShort, eventsOf, lastOf, TokenCount } from "../wire/answer.ts";
+import { scrub } from "../wire/scrub.ts";
 import { isCloudModel } from "./endpoint.ts";
 import type { ConnectOptions, Driver, OfferedModel } from "./providers.ts";
-import { scrub } from "./scrub.ts";
 import type { Transport } from "./transport.ts";
 import { BackendError, type ChatOutcome } from "./types.ts";
 

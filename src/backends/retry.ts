@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { Fault, type FaultKind } from "./fault.ts";
+import { Fault, type FaultKind } from "../wire/fault.ts";
 import type { ConnectOptions } from "./providers.ts";
 
 /** The wait before each retry, where the server names none. */

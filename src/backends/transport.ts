@@ -2,10 +2,10 @@ import { Agent, fetch as undiciFetch } from "undici";
 import type { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { type Answer, cutShort, parseAnswer } from "./answer.ts";
+import { type Answer, cutShort, parseAnswer } from "../wire/answer.ts";
+import { Fault, refusal } from "../wire/fault.ts";
+import { scrub } from "../wire/scrub.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { Fault, refusal } from "./fault.ts";
-import { scrub } from "./scrub.ts";
 
 const PROBE_TIMEOUT_MS = 10_000;
 const MAX_BODY_BYTES = 32 * 2 ** 20;

@@ -1,4 +1,4 @@
-import type { Message } from "../core/messages.ts";
+import type { Message } from "../conversation/messages.ts";
 
 export interface ChatRequest {
   readonly model: string;

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { ENCODINGS } from "../conversation/encodings.ts";
 import {
   DEFAULT_CACHE_MIN_PREFIX,
   DEFAULT_MAX_TRIALS,
@@ -6,7 +7,6 @@ import {
   DEFAULT_RESULTS_DIR,
   DEFAULT_SETTINGS,
 } from "../core/defaults.ts";
-import { ENCODINGS } from "../core/encodings.ts";
 import { BUILT_IN_SCENARIOS, DEFAULT_SCENARIO } from "../scenarios/built-in.ts";
 import { decimal, jsonFlag, pricesFlag, repeatable, wholeNumber } from "./flags.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { ENCODINGS } from "../core/encodings.ts";
-import { PURPOSES } from "../core/messages.ts";
+import { ENCODINGS } from "../conversation/encodings.ts";
+import { PURPOSES } from "../conversation/messages.ts";
 import { priceCardSchema } from "../core/price-card.ts";
 
 export const JOURNAL_VERSION = 1;

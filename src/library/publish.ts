@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { buildResults } from "../analysis/results/build.ts";
-import { sweepOf } from "../analysis/results/sweep.ts";
-import type { Results } from "../analysis/results/types.ts";
-import { loadTokenizer } from "../core/tokenizer.ts";
+import { buildResults } from "../accounting/results/build.ts";
+import { sweepOf } from "../accounting/results/sweep.ts";
+import type { Results } from "../accounting/results/types.ts";
+import { loadTokenizer } from "../conversation/tokenizer.ts";
 import { writeWhole } from "../journal/folders.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { stepsCsv, variantsCsv } from "../report/csv.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Results } from "../analysis/results/types.ts";
+import type { Results } from "../accounting/results/types.ts";
 import { DEFAULT_RESULTS_DIR } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import type { Header } from "../journal/events.ts";

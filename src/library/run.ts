@@ -1,4 +1,4 @@
-import type { Results } from "../analysis/results/types.ts";
+import type { Results } from "../accounting/results/types.ts";
 import { newestRun } from "../journal/folders.ts";
 import { readJournal } from "../journal/read.ts";
 import { executeRun } from "../run/execute.ts";

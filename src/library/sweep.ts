@@ -1,4 +1,4 @@
-import { type Sweep, sweepOf } from "../analysis/results/sweep.ts";
+import { type Sweep, sweepOf } from "../accounting/results/sweep.ts";
 import { DEFAULT_SWEEP_BASELINE, DEFAULT_SWEEP_GRID } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import { requireWritable } from "../journal/folders.ts";

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import type { Analysis, CacheBreak, SimulatorError } from "../analysis/logs/types.ts";
 import { formatChange, formatCount, formatPercent, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
+import type { Analysis, CacheBreak, SimulatorError } from "../what-if/types.ts";
 import { differingAdvice, passedOverLines } from "./shared-text.ts";
 import { type Column, renderTable, wrapText } from "./table.ts";
 

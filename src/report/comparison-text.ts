@@ -1,4 +1,4 @@
-import type { Comparison, VariantComparison } from "../analysis/results/compare.ts";
+import type { Comparison, VariantComparison } from "../accounting/results/compare.ts";
 import { formatChange, formatMean, formatPercent, formatUsd } from "../core/format.ts";
 import { oneLine, plural, printable } from "../core/text.ts";
 import { renderTable, wrapText } from "./table.ts";

@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
-import { OFFLINE_NOTE } from "../analysis/results/notes.ts";
-import type { Results, TokenCounts } from "../analysis/results/types.ts";
-import { hasOverflowed } from "../analysis/results/variant.ts";
+import { OFFLINE_NOTE } from "../accounting/results/notes.ts";
+import type { Results, TokenCounts } from "../accounting/results/types.ts";
+import { hasOverflowed } from "../accounting/results/variant.ts";
 import { printable } from "../core/text.ts";
 
 type Row = Record<string, string | number | boolean | null | undefined>;

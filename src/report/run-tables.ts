@@ -1,5 +1,5 @@
-import { contributionsOf } from "../analysis/results/ablation.ts";
-import type { Results, Variant } from "../analysis/results/types.ts";
+import { contributionsOf } from "../accounting/results/ablation.ts";
+import type { Results, Variant } from "../accounting/results/types.ts";
 import { formatCount, formatInterval, formatMean, formatPercent, formatUsd } from "../core/format.ts";
 import { type Column, renderTable } from "./table.ts";
 

@@ -1,6 +1,6 @@
-import { describePrice } from "../analysis/prices/resolve.ts";
-import { explainFailure } from "../analysis/results/failures.ts";
-import type { Results, Variant } from "../analysis/results/types.ts";
+import { describePrice } from "../accounting/prices/resolve.ts";
+import { explainFailure } from "../accounting/results/failures.ts";
+import type { Results, Variant } from "../accounting/results/types.ts";
 import { formatCount, formatMean } from "../core/format.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { ablationTable, mainTable, priceTable, trialsTable } from "./run-tables.ts";

@@ -1,8 +1,9 @@
 // What the terminal and the page both say, so that they cannot come to differ.
-import type { Analysis, Outcome } from "../analysis/logs/types.ts";
-import type { Recommendation } from "../analysis/results/sweep.ts";
-import type { Saving } from "../analysis/results/types.ts";
+
+import type { Recommendation } from "../accounting/results/sweep.ts";
+import type { Saving } from "../accounting/results/types.ts";
 import { formatCount } from "../core/format.ts";
+import type { Analysis, Outcome } from "../what-if/types.ts";
 
 /** The what-ifs again for each format, where there are several, and at each further price. */
 export function groupsOf({ byFormat, otherPrices }: Analysis): (Outcome & { readonly label: string })[] {

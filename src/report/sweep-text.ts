@@ -1,4 +1,4 @@
-import type { Sweep } from "../analysis/results/sweep.ts";
+import type { Sweep } from "../accounting/results/sweep.ts";
 import { formatCount, formatUsd } from "../core/format.ts";
 import { oneLine } from "../core/text.ts";
 import { renderRun } from "./run-text.ts";

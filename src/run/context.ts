@@ -1,10 +1,10 @@
-import type { Tokenizer } from "../core/tokenizer.ts";
+import type { Tokenizer } from "../conversation/tokenizer.ts";
+import type { Responder } from "../gateway/responder.ts";
+import type { TokenBudget } from "../gateway/token-budget.ts";
 import type { Event, Header } from "../journal/events.ts";
 import type { Grader } from "../scenarios/grader.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
 import type { Strategy } from "../strategies/types.ts";
-import type { Responder } from "./responder.ts";
-import type { TokenBudget } from "./token-budget.ts";
 
 /** What the trials on one backend share. */
 export interface RunContext {

@@ -1,7 +1,7 @@
 import { connect, LIVE_PROVIDERS, type LiveProvider, setupInstructions } from "../backends/connect.ts";
 import { messageOf } from "../core/errors.ts";
 import { repoOf } from "../repo/snapshot.ts";
-import { startSandbox } from "../scenarios/sandbox/sandbox.ts";
+import { startSandbox } from "../workspace/sandbox/sandbox.ts";
 import { parseProviders } from "./backend-chain.ts";
 import type { Host, RunOptions } from "./options.ts";
 

@@ -1,13 +1,13 @@
-import { requestTokens } from "../core/chat-tokens.ts";
-import type { Message, Purpose } from "../core/messages.ts";
-import { loadTokenizer } from "../core/tokenizer.ts";
+import { requestTokens } from "../conversation/chat-tokens.ts";
+import type { Message, Purpose } from "../conversation/messages.ts";
+import { loadTokenizer } from "../conversation/tokenizer.ts";
+import { offlineResponder } from "../gateway/responder.ts";
+import { tokenBudget } from "../gateway/token-budget.ts";
 import type { Attempt } from "../journal/record.ts";
 import { createGrader, type RunCheck, withCheckRunner } from "../scenarios/grader.ts";
 import { parseProviders } from "./backend-chain.ts";
 import { newHeader } from "./header.ts";
-import { offlineResponder } from "./responder.ts";
 import type { Setup } from "./setup.ts";
-import { tokenBudget } from "./token-budget.ts";
 import { runTrial } from "./trial.ts";
 
 export interface PlannedRequest {

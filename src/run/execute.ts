@@ -1,8 +1,11 @@
-import { callTokens } from "../analysis/results/ledger.ts";
+import { callTokens } from "../accounting/results/arm-trial.ts";
 import { BackendError } from "../backends/types.ts";
+import { loadTokenizer, type Tokenizer } from "../conversation/tokenizer.ts";
 import { InputError, messageOf, StoppedError } from "../core/errors.ts";
 import { sum } from "../core/sum.ts";
-import { loadTokenizer, type Tokenizer } from "../core/tokenizer.ts";
+import type { Responder } from "../gateway/responder.ts";
+import { StrategyFailure } from "../gateway/strategy-guard.ts";
+import { tokenBudget } from "../gateway/token-budget.ts";
 import type { End, Event } from "../journal/events.ts";
 import { requireWritable, runFolder } from "../journal/folders.ts";
 import { type Attempt, sameBackend } from "../journal/record.ts";
@@ -13,10 +16,7 @@ import { type BackendChain, openBackendChain, parseProviders } from "./backend-c
 import type { RunContext } from "./context.ts";
 import { newHeader } from "./header.ts";
 import type { Host, RunOptions } from "./options.ts";
-import type { Responder } from "./responder.ts";
 import type { Setup } from "./setup.ts";
-import { StrategyFailure } from "./strategy-guard.ts";
-import { tokenBudget } from "./token-budget.ts";
 import { runTrials } from "./trials.ts";
 import { warningsBeforeRun } from "./warnings.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ENCODINGS } from "../core/encodings.ts";
+import { ENCODINGS } from "../conversation/encodings.ts";
 import { InputError } from "../core/errors.ts";
 
 const fromOne = z.int().positive();

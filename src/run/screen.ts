@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { buildResults } from "../analysis/results/build.ts";
-import { type Screened, screen } from "../analysis/results/sweep.ts";
+import { buildResults } from "../accounting/results/build.ts";
+import { type Screened, screen } from "../accounting/results/sweep.ts";
+import { loadTokenizer } from "../conversation/tokenizer.ts";
 import { StoppedError } from "../core/errors.ts";
 import { hashText } from "../core/text.ts";
-import { loadTokenizer } from "../core/tokenizer.ts";
 import { readJournal } from "../journal/read.ts";
-import type { CheckResult } from "../scenarios/check-result.ts";
 import { editedFiles, type Grader, withCheckRunner } from "../scenarios/grader.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
+import type { CheckResult } from "../workspace/check-result.ts";
 import { executeRun } from "./execute.ts";
 import type { Host } from "./options.ts";
 import { planOf } from "./settings.ts";

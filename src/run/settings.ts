@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { resolvePrices } from "../analysis/prices/resolve.ts";
+import { resolvePrices } from "../accounting/prices/resolve.ts";
 import { DEFAULT_MAX_TRIALS, DEFAULT_SETTINGS } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";

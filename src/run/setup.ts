@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { resolvePrices } from "../analysis/prices/resolve.ts";
+import { resolvePrices } from "../accounting/prices/resolve.ts";
 import { DEFAULT_PRICES, DEFAULT_RESULTS_DIR, DEFAULT_STRATEGIES } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
+import { loadStrategy } from "../gateway/load-strategy.ts";
 import type { Header, Plan, Settings } from "../journal/events.ts";
 import { findRun, newestRun } from "../journal/folders.ts";
 import { readJournal } from "../journal/read.ts";
@@ -14,7 +15,6 @@ import type { Scenario } from "../scenarios/scenario.ts";
 import { singleTechniques } from "../strategies/ablation.ts";
 import { isModulePath, parseRecipe } from "../strategies/recipe.ts";
 import type { Strategy } from "../strategies/types.ts";
-import { loadStrategy } from "./load-strategy.ts";
 import type { RunOptions } from "./options.ts";
 import { requireResumable } from "./resume.ts";
 import {

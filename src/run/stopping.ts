@@ -1,11 +1,11 @@
+import { callTokens } from "../accounting/results/arm-trial.ts";
 import {
   type Evidence,
   type Score,
   scoreOf,
   trialsStillExpected,
   weigh,
-} from "../analysis/results/evidence.ts";
-import { callTokens } from "../analysis/results/ledger.ts";
+} from "../accounting/results/evidence.ts";
 import { formatCount } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";

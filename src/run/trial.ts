@@ -1,4 +1,4 @@
-import { callTokens } from "../analysis/results/ledger.ts";
+import { callTokens } from "../accounting/results/arm-trial.ts";
 import { formatCount } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { oneLine } from "../core/text.ts";

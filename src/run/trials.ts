@@ -1,10 +1,10 @@
 import { formatCount } from "../core/format.ts";
 import { plural } from "../core/text.ts";
+import { TokenLimitReached } from "../gateway/token-budget.ts";
 import type { Plan } from "../journal/events.ts";
 import { type Attempt, isComplete } from "../journal/record.ts";
 import type { RunContext } from "./context.ts";
 import { cannotGiveVerdict, forecast, isSettled, meanTokens, type Tally, tallyOf } from "./stopping.ts";
-import { TokenLimitReached } from "./token-budget.ts";
 import { runTrial } from "./trial.ts";
 
 export interface Schedule {

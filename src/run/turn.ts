@@ -1,8 +1,10 @@
-import { cacheOutlook } from "../analysis/cache/outlook.ts";
+import { cacheOutlook } from "../accounting/cache/outlook.ts";
 import type { ChatOutcome } from "../backends/types.ts";
-import type { Message, Purpose } from "../core/messages.ts";
+import type { Message, Purpose } from "../conversation/messages.ts";
+import type { Entry, Excerpt, Turn } from "../conversation/transcript.ts";
 import type { PriceCard } from "../core/price-card.ts";
-import type { Entry, Excerpt, Turn } from "../core/transcript.ts";
+import { meteredCall } from "../gateway/gateway.ts";
+import { guardStrategy, HelperOverflow } from "../gateway/strategy-guard.ts";
 import type { Attempt } from "../journal/record.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
@@ -10,8 +12,6 @@ import { type Draft, layOut } from "../strategies/layout.ts";
 import { selectChanged } from "../strategies/select/changed.ts";
 import type { Strategy } from "../strategies/types.ts";
 import type { RunContext } from "./context.ts";
-import { meteredCall } from "./meter.ts";
-import { guardStrategy, HelperOverflow } from "./strategy-guard.ts";
 
 /** A step as an agent may know it. */
 interface Assignment {
@@ -69,10 +69,10 @@ export async function takeTurn(
       where: `The strategy ${strategy.name}, at step ${id},`,
       count: (text) => tokenizer.count(text),
       call,
-      async work(tools) {
+      async work(helpers) {
         if (before.length > 0)
-          history = await strategy.history({ turn: index, history: before, cache, resendsFiles }, tools);
-        return strategy.select({ task, repo, history, conventionsPath: scenario.conventionsPath }, tools);
+          history = await strategy.history({ turn: index, history: before, cache, resendsFiles }, helpers);
+        return strategy.select({ task, repo, history, conventionsPath: scenario.conventionsPath }, helpers);
       },
     });
     const conventions = conventionsOf(scenario, repo);

@@ -1,7 +1,7 @@
+import type { Tokenizer } from "../conversation/tokenizer.ts";
 import { formatCount } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { oneLine } from "../core/text.ts";
-import type { Tokenizer } from "../core/tokenizer.ts";
 import type { BackendFacts } from "../journal/events.ts";
 import type { AnswerKey } from "../scenarios/scenario.ts";
 import { selectAll } from "../strategies/select/all.ts";

@@ -1,10 +1,10 @@
+import { applyReply } from "../agents/one-shot/edits/apply-reply.ts";
 import { InputError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { applyReply } from "../repo/edits/apply-reply.ts";
 import { type Repo, type RepoFile, withFiles } from "../repo/snapshot.ts";
+import type { CheckResult } from "../workspace/check-result.ts";
+import { type Sandbox, startSandbox } from "../workspace/sandbox/sandbox.ts";
 import { gradeAnswer } from "./answers/grade-answer.ts";
-import type { CheckResult } from "./check-result.ts";
-import { type Sandbox, startSandbox } from "./sandbox/sandbox.ts";
 import { type CodeCheck, hasCheck, type Scenario, type Step } from "./scenario.ts";
 
 export interface Graded extends CheckResult {
@@ -50,7 +50,7 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
 
   const execute: RunCheck = async (check, repo) => {
     if (check.kind === "python") return sandbox().runPython(check.code, repo, check.timeoutSeconds);
-    const { runCommandCheck } = await import("./command-check.ts");
+    const { runCommandCheck } = await import("../workspace/commands/command-check.ts");
     const { command, timeoutSeconds } = check;
     const edited = editedFiles(scenario.repo, repo);
     return runCommandCheck({

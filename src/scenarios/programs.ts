@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { InputError } from "../core/errors.ts";
-import { findWindowsProgram } from "./sandbox/windows-command.ts";
+import { findWindowsProgram } from "../workspace/commands/windows-command.ts";
 import type { Scenario } from "./scenario.ts";
 
 export function programNotFound(program: string): InputError {

@@ -1,5 +1,5 @@
-import type { Message } from "../core/messages.ts";
-import { renderExcerpt } from "../core/transcript.ts";
+import type { Message } from "../conversation/messages.ts";
+import { renderExcerpt } from "../conversation/transcript.ts";
 import type { Repo } from "../repo/snapshot.ts";
 
 export type CodeCheck =

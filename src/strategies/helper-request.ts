@@ -1,5 +1,5 @@
-import type { Message } from "../core/messages.ts";
-import { type Entry, renderEntry, type Turn } from "../core/transcript.ts";
+import type { Message } from "../conversation/messages.ts";
+import { type Entry, renderEntry, type Turn } from "../conversation/transcript.ts";
 
 const LABELS: Readonly<Record<Entry["kind"], string>> = {
   task: "Task: ",

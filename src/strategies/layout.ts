@@ -1,5 +1,11 @@
-import type { Message } from "../core/messages.ts";
-import { type Entry, type Excerpt, renderEntry, renderExcerpt, type Turn } from "../core/transcript.ts";
+import type { Message } from "../conversation/messages.ts";
+import {
+  type Entry,
+  type Excerpt,
+  renderEntry,
+  renderExcerpt,
+  type Turn,
+} from "../conversation/transcript.ts";
 import { filesHeld } from "./select/changed.ts";
 import type { Layout, Selection } from "./types.ts";
 

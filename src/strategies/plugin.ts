@@ -47,9 +47,9 @@ function expectShape(schema: z.ZodType, value: unknown, expected: string): void 
 }
 
 function checkedSelect(select: SelectPart): SelectPart {
-  return async (view, tools) => {
+  return async (view, helpers) => {
     // The repo is copied, so that nothing a module does to it reaches the grader or another arm.
-    const selection = await select({ ...view, repo: new Map(view.repo) }, tools);
+    const selection = await select({ ...view, repo: new Map(view.repo) }, helpers);
     expectShape(selectionSchema, selection, "select must return { excerpts: [{ path, text, scope }] }");
     return selection;
   };
@@ -57,8 +57,8 @@ function checkedSelect(select: SelectPart): SelectPart {
 
 function checkedHistory(history: HistoryPart): HistoryPart {
   const checked = new WeakSet<object>();
-  return async (view, tools) => {
-    const turns = await history({ ...view, history: [...view.history] }, tools);
+  return async (view, helpers) => {
+    const turns = await history({ ...view, history: [...view.history] }, helpers);
     if (!Array.isArray(turns)) throw new Error("history must return an array of turns");
     for (const turn of turns) {
       if (checked.has(turn)) continue;

@@ -1,5 +1,5 @@
-import type { Message, Purpose } from "../core/messages.ts";
-import type { Excerpt, Turn } from "../core/transcript.ts";
+import type { Message, Purpose } from "../conversation/messages.ts";
+import type { Excerpt, Turn } from "../conversation/transcript.ts";
 import type { Repo } from "../repo/snapshot.ts";
 
 /** What the primary price's prompt cache will do with the coming request. It tells nothing of later ones. */
@@ -33,7 +33,7 @@ export interface SelectView {
   readonly conventionsPath: string | undefined;
 }
 
-export interface Tools {
+export interface Helpers {
   /** Tokens in a text, by the run's tokenizer. */
   count(text: string): number;
   /** Calls the helper model. The call is journalled, counted and priced. */
@@ -46,10 +46,10 @@ export interface Selection {
   readonly restatedTask?: string;
 }
 
-export type SelectPart = (view: SelectView, tools: Tools) => Selection | Promise<Selection>;
+export type SelectPart = (view: SelectView, helpers: Helpers) => Selection | Promise<Selection>;
 
 /** Returns the turns to keep. Turns and entries that it leaves alone keep their identity. */
-export type HistoryPart = (view: HistoryView, tools: Tools) => readonly Turn[] | Promise<readonly Turn[]>;
+export type HistoryPart = (view: HistoryView, helpers: Helpers) => readonly Turn[] | Promise<readonly Turn[]>;
 
 export type Layout = "plain" | "stable";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { refusal } from "../../src/backends/fault.ts";
+import { refusal } from "../../src/wire/fault.ts";
 
 const faultOf = (status: number, body: string, retryAfter: string | null = null) =>
   refusal({ status, body, retryAfter }, []);

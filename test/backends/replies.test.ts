@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { parseAnswer } from "../../src/backends/answer.ts";
 import type { LiveProvider } from "../../src/backends/connect.ts";
-import { Fault } from "../../src/backends/fault.ts";
-import { readCompletion } from "../../src/backends/openai-format.ts";
+import { parseAnswer } from "../../src/wire/answer.ts";
+import { readCompletion } from "../../src/wire/chat-completions.ts";
+import { Fault } from "../../src/wire/fault.ts";
 import { inTurn, setUp } from "./setup.ts";
 
 const sse = (events: unknown[]) => events.map((event) => `data: ${JSON.stringify(event)}\r\n\r\n`).join("");

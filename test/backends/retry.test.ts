@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { Fault } from "../../src/backends/fault.ts";
 import { createRetrier } from "../../src/backends/retry.ts";
+import { Fault } from "../../src/wire/fault.ts";
 import { inTurn, setUp } from "./setup.ts";
 
 const times = <T>(count: number, make: () => T) => Array.from({ length: count }, make);

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { claudeLines, codexLines, jsonl, steadyRounds } from "../run/logs/synthetic-logs.ts";
 import { cli } from "../support/cli.ts";
 import { folderWith } from "../support/workspace.ts";
+import { claudeLines, codexLines, jsonl, steadyRounds } from "../what-if/synthetic-logs.ts";
 
 const homeAt = (folder: string) => ({
   HOME: folder,

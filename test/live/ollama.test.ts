@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { connect } from "../../src/backends/connect.ts";
-import type { Message } from "../../src/core/messages.ts";
+import type { Message } from "../../src/conversation/messages.ts";
 import { MODEL, runScript, startOllama } from "./ollama-server.ts";
 
 let ollama: Awaited<ReturnType<typeof startOllama>>;

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
 import { InputError } from "../../src/core/errors.ts";
 import { packagePath } from "../../src/core/package-path.ts";
 import { encodeText } from "../../src/core/text.ts";
-import { loadTokenizer } from "../../src/core/tokenizer.ts";
 import { loadScenario } from "../../src/scenarios/load.ts";
 import { scenarioJsonSchema } from "../../src/scenarios/schema.ts";
 import { folderWith } from "../support/workspace.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import type { Turn } from "../../src/conversation/transcript.ts";
 import { PLAIN_TEXT } from "../../src/core/text.ts";
-import type { Turn } from "../../src/core/transcript.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
 import { layOut, SYSTEM_PROMPT } from "../../src/strategies/layout.ts";
 import {

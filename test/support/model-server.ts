@@ -1,7 +1,7 @@
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import type { Message } from "../../src/core/messages.ts";
+import type { Message } from "../../src/conversation/messages.ts";
 
 export type Protocol = "groq" | "gemini" | "ollama" | "openai-compatible";
 

@@ -1,4 +1,4 @@
-import type { Message } from "../../src/core/messages.ts";
+import type { Message } from "../../src/conversation/messages.ts";
 import { loadScenario } from "../../src/scenarios/load.ts";
 
 /** Plays a model that knows every reference of the scenario. */

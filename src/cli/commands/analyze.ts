@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { DEFAULT_SUMMARY_TOKENS, DEFAULT_WHAT_IFS } from "../../analysis/logs/defaults.ts";
-import type { AnalyzeOptions } from "../../run/logs/analyze.ts";
+import type { AnalyzeOptions } from "../../what-if/analyze.ts";
+import { DEFAULT_SUMMARY_TOKENS, DEFAULT_WHAT_IFS } from "../../what-if/defaults.ts";
 import { jsonFlag, pricesFlag, repeatable, wholeNumber } from "../flags.ts";
 import { notify, outputWidth, print, printJson, progressBar } from "../print.ts";
 
@@ -26,7 +26,7 @@ function pagePath(text: string): string {
 }
 
 async function run(paths: string[], { json, all, html, ...options }: Flags): Promise<void> {
-  const { analyzeLogs } = await import("../../run/logs/analyze.ts");
+  const { analyzeLogs } = await import("../../what-if/analyze.ts");
   const bar = progressBar("Reading logs");
   const onProgress = (done: number, total: number): void => {
     if (total >= LEAST_BYTES_FOR_BAR) bar.update(done, total);

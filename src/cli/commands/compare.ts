@@ -25,8 +25,8 @@ async function run(basePath: string, newPath: string, flags: Flags): Promise<voi
   const [{ findRun }, { readJournal }, { loadTokenizer }, { compareRuns }, text] = await Promise.all([
     import("../../journal/folders.ts"),
     import("../../journal/read.ts"),
-    import("../../core/tokenizer.ts"),
-    import("../../analysis/results/compare.ts"),
+    import("../../conversation/tokenizer.ts"),
+    import("../../accounting/results/compare.ts"),
     import("../../report/comparison-text.ts"),
   ]);
   const [base, next] = [readJournal(findRun(basePath)), readJournal(findRun(newPath))];

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { ENCODINGS, type Encoding } from "../../core/encodings.ts";
+import { ENCODINGS, type Encoding } from "../../conversation/encodings.ts";
 import { jsonFlag, wholeNumber } from "../flags.ts";
 import { outputWidth, print, printJson } from "../print.ts";
 
@@ -50,9 +50,9 @@ async function select(flags: SelectFlags): Promise<void> {
   const { countByReason, describeLeftOut, loadRepo } = await import("../../repo/load.ts");
   // A task file inside the repo would be its own best match.
   const { repo, leftOut } = loadRepo(flags.repo, flags.taskFile ? [resolve(flags.taskFile)] : []);
-  const { loadTokenizer } = await import("../../core/tokenizer.ts");
-  const { searchRepo } = await import("../../repo/search/search.ts");
-  const { renderExcerpt } = await import("../../core/transcript.ts");
+  const { loadTokenizer } = await import("../../conversation/tokenizer.ts");
+  const { searchRepo } = await import("../../strategies/search/search.ts");
+  const { renderExcerpt } = await import("../../conversation/transcript.ts");
   const { count } = await loadTokenizer(flags.encoding);
   const hits = await searchRepo(repo, {
     task,

@@ -1,6 +1,6 @@
-import type { Analysis } from "../../analysis/logs/types.ts";
 import { plural } from "../../core/text.ts";
 import { writeWhole } from "../../journal/folders.ts";
+import type { Analysis } from "../../what-if/types.ts";
 import { differingAdvice, passedOverLines } from "../shared-text.ts";
 import { renderDocument } from "./document.ts";
 import { caveat, facts, folded, list, paragraph, section } from "./elements.ts";

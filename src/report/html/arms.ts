@@ -1,5 +1,5 @@
-import type { Results, Saving, Variant } from "../../analysis/results/types.ts";
-import { hasOverflowed } from "../../analysis/results/variant.ts";
+import type { Results, Saving, Variant } from "../../accounting/results/types.ts";
+import { hasOverflowed } from "../../accounting/results/variant.ts";
 import { chartText, MUTED } from "./charts/vega.ts";
 import { wrappable } from "./elements.ts";
 import { type Html, html } from "./markup.ts";

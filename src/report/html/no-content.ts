@@ -1,7 +1,7 @@
 import { win32 } from "node:path";
-import { notesOf } from "../../analysis/results/notes.ts";
-import { repeatCommand } from "../../analysis/results/repeat-command.ts";
-import type { Results } from "../../analysis/results/types.ts";
+import { notesOf } from "../../accounting/results/notes.ts";
+import { repeatCommand } from "../../accounting/results/repeat-command.ts";
+import type { Results } from "../../accounting/results/types.ts";
 import { countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
 
 const isPath = (text: string): boolean => /[\\/]|\.ya?ml$/i.test(text);

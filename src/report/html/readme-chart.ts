@@ -1,4 +1,4 @@
-import type { Results } from "../../analysis/results/types.ts";
+import type { Results } from "../../accounting/results/types.ts";
 import { plural } from "../../core/text.ts";
 import { armsOf, numberedName } from "./arms.ts";
 import { layersOf, PLOT_HEIGHT, panelsOf, stepCurve } from "./charts/tokens.ts";

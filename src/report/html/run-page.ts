@@ -1,7 +1,7 @@
-import type { Sweep } from "../../analysis/results/sweep.ts";
-import type { Results } from "../../analysis/results/types.ts";
+import type { Sweep } from "../../accounting/results/sweep.ts";
+import type { Results } from "../../accounting/results/types.ts";
+import type { Tokenizer } from "../../conversation/tokenizer.ts";
 import { plural } from "../../core/text.ts";
-import type { Tokenizer } from "../../core/tokenizer.ts";
 import { countedTrials, type RunRecord } from "../../journal/record.ts";
 import { armsOf } from "./arms.ts";
 import { readAsset, renderDocument } from "./document.ts";

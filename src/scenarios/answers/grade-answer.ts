@@ -1,5 +1,5 @@
+import { withoutThinking } from "../../conversation/thinking.ts";
 import { oneLine } from "../../core/text.ts";
-import { withoutThinking } from "../../core/thinking.ts";
 import { lastAnswerLine, undressed } from "./answer-line.ts";
 import { RETRACTION, SECOND_THOUGHT } from "./disclaimers.ts";
 import { type Kind, kindOf, sameValue, type Value, wholeLiteral } from "./literal.ts";

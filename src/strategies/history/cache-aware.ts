@@ -1,5 +1,5 @@
-import { type Entry, renderEntry, type Turn } from "../../core/transcript.ts";
-import type { HistoryPart, Tools } from "../types.ts";
+import { type Entry, renderEntry, type Turn } from "../../conversation/transcript.ts";
+import type { Helpers, HistoryPart } from "../types.ts";
 import { maskTurn } from "./mask.ts";
 
 interface Size {
@@ -13,7 +13,7 @@ interface Size {
 
 const isAnswer = ({ kind }: Entry): boolean => kind === "reply" || kind === "tool";
 
-function measure(turn: Turn, { count }: Tools): Size {
+function measure(turn: Turn, { count }: Helpers): Size {
   const counts = new Map(turn.entries.map((entry) => [entry, count(renderEntry(entry))]));
   const tokensOf = (entries: readonly Entry[]): number =>
     entries.reduce((sum, entry) => sum + (counts.get(entry) ?? count(renderEntry(entry))), 0);
@@ -30,7 +30,7 @@ function measure(turn: Turn, { count }: Tools): Size {
 function lastCopies(
   history: readonly Turn[],
   firstKept: number,
-  { count }: Tools,
+  { count }: Helpers,
 ): { tokens: number; age: number }[] {
   const newest = new Map<string, { entry: Entry; age: number }>();
   for (const { index, entries } of history) {
@@ -52,7 +52,7 @@ export function cacheAware(keepTurns: number): HistoryPart {
   /** For a turn with nothing to mask in or before it: the history's tokens up to its end. The search stops there. */
   const settledTokens = new WeakMap<Turn, number>();
 
-  return ({ history, turn, cache, resendsFiles }, tools) => {
+  return ({ history, turn, cache, resendsFiles }, helpers) => {
     const firstKept = turn - keepTurns;
     const start = history.findLastIndex((past) => settledTokens.has(past)) + 1;
     const lastSettled = history[start - 1];
@@ -60,7 +60,7 @@ export function cacheAware(keepTurns: number): HistoryPart {
     let rereadTokens = 0;
     let rewrittenTokens = 0;
     for (const past of history.slice(start)) {
-      const size = sizes.get(past) ?? measure(past, tools);
+      const size = sizes.get(past) ?? measure(past, helpers);
       sizes.set(past, size);
       const blankTokens = Math.max(0, size.tokens - size.maskedTokens);
       if (past.index >= firstKept) {
@@ -77,7 +77,7 @@ export function cacheAware(keepTurns: number): HistoryPart {
       }
     }
     // A file that comes straight back saves no reads, and is written again.
-    for (const { tokens, age } of resendsFiles ? lastCopies(history, firstKept, tools) : []) {
+    for (const { tokens, age } of resendsFiles ? lastCopies(history, firstKept, helpers) : []) {
       rereadTokens -= tokens * age;
       rewrittenTokens += tokens;
     }

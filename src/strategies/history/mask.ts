@@ -1,4 +1,4 @@
-import type { Entry, Turn } from "../../core/transcript.ts";
+import type { Entry, Turn } from "../../conversation/transcript.ts";
 import type { HistoryPart } from "../types.ts";
 
 const OMITTED_OUTPUT = "[output omitted]";

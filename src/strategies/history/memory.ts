@@ -1,22 +1,22 @@
-import type { Turn } from "../../core/transcript.ts";
+import type { Turn } from "../../conversation/transcript.ts";
 import { helperRequest, isCondensed, transcriptOf } from "../helper-request.ts";
-import type { HistoryPart, Tools } from "../types.ts";
+import type { Helpers, HistoryPart } from "../types.ts";
 import { maskTurn } from "./mask.ts";
 
 const INSTRUCTION =
   "Record the turn above in one line: what was asked and what was done, with its names, values and decisions.";
 
-async function record(turn: Turn, { ask }: Tools): Promise<Turn> {
+async function record(turn: Turn, { ask }: Helpers): Promise<Turn> {
   const line = await ask(helperRequest(transcriptOf([maskTurn(turn)]), INSTRUCTION), "memory");
   const text = `Turn ${turn.index + 1}: ${line.trim().replace(/\s+/g, " ")}`;
   return { index: turn.index, entries: [{ kind: "note", text }] };
 }
 
 export function memoryHistory(keepTurns: number): HistoryPart {
-  return async ({ history }, tools) => {
+  return async ({ history }, helpers) => {
     const records: Turn[] = [];
     for (const turn of history.slice(-keepTurns))
-      records.push(isCondensed(turn) ? turn : await record(turn, tools));
+      records.push(isCondensed(turn) ? turn : await record(turn, helpers));
     return records;
   };
 }

@@ -1,4 +1,4 @@
-import { renderEntry, type Turn } from "../../core/transcript.ts";
+import { renderEntry, type Turn } from "../../conversation/transcript.ts";
 import { helperRequest, isCondensed, transcriptOf } from "../helper-request.ts";
 import type { HistoryPart } from "../types.ts";
 

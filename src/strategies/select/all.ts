@@ -1,4 +1,4 @@
-import type { Excerpt } from "../../core/transcript.ts";
+import type { Excerpt } from "../../conversation/transcript.ts";
 import type { Repo } from "../../repo/snapshot.ts";
 import type { SelectPart } from "../types.ts";
 

@@ -1,4 +1,4 @@
-import type { Turn } from "../../core/transcript.ts";
+import type { Turn } from "../../conversation/transcript.ts";
 import type { SelectPart } from "../types.ts";
 import { wholeFiles } from "./all.ts";
 

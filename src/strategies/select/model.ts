@@ -1,4 +1,4 @@
-import { renderExcerpt } from "../../core/transcript.ts";
+import { renderExcerpt } from "../../conversation/transcript.ts";
 import type { Repo } from "../../repo/snapshot.ts";
 import { helperRequest, transcriptOf } from "../helper-request.ts";
 import type { SelectPart } from "../types.ts";
@@ -24,21 +24,24 @@ function namedFiles(reply: string, repo: Repo): string[] {
   return [...new Set(named)];
 }
 
-export const selectByModel: SelectPart = async (view, tools) => {
-  const { fitFiles, outlineRepo } = await import("../../repo/search/outline.ts");
-  const outline = await outlineRepo(view.repo, queryOf(view, tools, OUTLINE_TOKENS));
+export const selectByModel: SelectPart = async (view, helpers) => {
+  const { fitFiles, outlineRepo } = await import("../search/outline.ts");
+  const outline = await outlineRepo(view.repo, queryOf(view, helpers, OUTLINE_TOKENS));
   const material = [
     ...outline.map(renderExcerpt),
     transcriptOf(recentTurns(view.history)),
     `New task: ${view.task}`,
   ];
-  const reply = await tools.ask(helperRequest(material.filter(Boolean).join("\n\n"), INSTRUCTION), "select");
+  const reply = await helpers.ask(
+    helperRequest(material.filter(Boolean).join("\n\n"), INSTRUCTION),
+    "select",
+  );
 
   const restatedTask = /^[\W_]{0,8}TASK[*_]{0,2}:[*_]{0,2}(.+)/im.exec(reply)?.[1]?.trim();
   const paths = namedFiles(reply, view.repo).filter((path) => path !== view.conventionsPath);
   const excerpts =
     paths.length > 0
-      ? await fitFiles(view.repo, paths, queryOf(view, tools, FILE_TOKENS))
-      : (await selectBySearch(FILE_TOKENS)(view, tools)).excerpts;
+      ? await fitFiles(view.repo, paths, queryOf(view, helpers, FILE_TOKENS))
+      : (await selectBySearch(FILE_TOKENS)(view, helpers)).excerpts;
   return { excerpts, restatedTask };
 };

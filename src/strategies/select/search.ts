@@ -1,6 +1,6 @@
-import type { Turn } from "../../core/transcript.ts";
-import type { Query } from "../../repo/search/search.ts";
-import type { SelectPart, SelectView, Tools } from "../types.ts";
+import type { Turn } from "../../conversation/transcript.ts";
+import type { Query } from "../search/search.ts";
+import type { Helpers, SelectPart, SelectView } from "../types.ts";
 
 const RECENT_TURNS = 3;
 
@@ -11,7 +11,7 @@ export function recentTurns(history: readonly Turn[]): Turn[] {
     .map(({ index, entries }) => ({ index, entries: entries.filter(({ kind }) => kind !== "file") }));
 }
 
-export function queryOf(view: SelectView, { count }: Tools, budgetTokens: number): Query {
+export function queryOf(view: SelectView, { count }: Helpers, budgetTokens: number): Query {
   return {
     task: view.task,
     recent: recentTurns(view.history).map(({ entries }) =>
@@ -24,9 +24,9 @@ export function queryOf(view: SelectView, { count }: Tools, budgetTokens: number
 }
 
 export function selectBySearch(budgetTokens: number): SelectPart {
-  return async (view, tools) => {
-    const { searchRepo } = await import("../../repo/search/search.ts");
-    const choices = await searchRepo(view.repo, queryOf(view, tools, budgetTokens));
+  return async (view, helpers) => {
+    const { searchRepo } = await import("../search/search.ts");
+    const choices = await searchRepo(view.repo, queryOf(view, helpers, budgetTokens));
     return { excerpts: choices.map(({ excerpt }) => excerpt) };
   };
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { getEncoding } from "js-tiktoken";
 import { expect, test } from "vitest";
-import { loadTokenizer } from "../../../src/core/tokenizer.ts";
+import { loadTokenizer } from "../../../src/conversation/tokenizer.ts";
 import { prefixFinder } from "../../../src/report/html/cells/prefix.ts";
 import { createTextStore } from "../../../src/report/html/cells/text-store.ts";
 

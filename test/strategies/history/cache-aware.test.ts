@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { Turn } from "../../../src/core/transcript.ts";
+import type { Turn } from "../../../src/conversation/transcript.ts";
 import { cacheAware } from "../../../src/strategies/history/cache-aware.ts";
 import type { CacheOutlook } from "../../../src/strategies/types.ts";
 

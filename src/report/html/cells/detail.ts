@@ -1,6 +1,6 @@
-import { explainFailure } from "../../../analysis/results/failures.ts";
-import type { Charge, Ledger } from "../../../analysis/results/ledger.ts";
-import type { Results } from "../../../analysis/results/types.ts";
+import type { ArmTrial, Charge } from "../../../accounting/results/arm-trial.ts";
+import { explainFailure } from "../../../accounting/results/failures.ts";
+import type { Results } from "../../../accounting/results/types.ts";
 import { formatCount } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
 import type { Call } from "../../../journal/events.ts";
@@ -36,7 +36,7 @@ export interface ArmInTrial {
   readonly attempt: Attempt;
   /** The name in the journal, which a page without content may not show. */
   readonly armKey: string;
-  readonly ledger: Ledger;
+  readonly armTrial: ArmTrial;
 }
 
 export interface DetailSources {
@@ -107,19 +107,19 @@ function callDetail(
 export function detailOf(
   cell: Cell,
   trial: number,
-  { attempt, armKey, ledger }: ArmInTrial,
+  { attempt, armKey, armTrial }: ArmInTrial,
   sources: DetailSources,
 ): Detail {
   const { results, store } = sources;
   const stored = (text: string | undefined): number | undefined =>
     text === undefined ? undefined : store?.(text);
   const reason = stored(failureOf(cell, trial, results));
-  if (cell.stepIndex === undefined) return { reason, calls: [], output: stored(ledger.smoke?.output) };
+  if (cell.stepIndex === undefined) return { reason, calls: [], output: stored(armTrial.smoke?.output) };
 
-  const charges = ledger.charges.filter(({ stepIndex }) => stepIndex === cell.stepIndex);
+  const charges = armTrial.charges.filter(({ stepIndex }) => stepIndex === cell.stepIndex);
   const calls = attempt.calls
     .filter(({ arm, step }) => arm === armKey && step === cell.stepName)
     .map((call) => callDetail(call, call.outcome.kind === "reply" ? charges.shift() : undefined, sources));
-  const grade = ledger.grades[cell.stepIndex];
+  const grade = armTrial.grades[cell.stepIndex];
   return { reason, calls, diff: stored(grade?.diff), output: stored(grade?.output) };
 }

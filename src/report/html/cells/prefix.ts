@@ -1,6 +1,6 @@
-import { messageTokens } from "../../../core/chat-tokens.ts";
-import type { Message } from "../../../core/messages.ts";
-import type { Tokenizer } from "../../../core/tokenizer.ts";
+import { messageTokens } from "../../../conversation/chat-tokens.ts";
+import type { Message } from "../../../conversation/messages.ts";
+import type { Tokenizer } from "../../../conversation/tokenizer.ts";
 
 /** Where a prefix ends: after this many whole messages, and this much of the next one's text. */
 export interface PrefixEnd {

@@ -1,6 +1,6 @@
-import { ledgerOf } from "../../../analysis/results/ledger.ts";
-import type { Results } from "../../../analysis/results/types.ts";
-import type { Tokenizer } from "../../../core/tokenizer.ts";
+import { armTrialOf } from "../../../accounting/results/arm-trial.ts";
+import type { Results } from "../../../accounting/results/types.ts";
+import type { Tokenizer } from "../../../conversation/tokenizer.ts";
 import type { Header } from "../../../journal/events.ts";
 import type { Attempt } from "../../../journal/record.ts";
 import { embeddedJson, type Html, html, shown } from "../markup.ts";
@@ -37,7 +37,11 @@ export function viewerData(
   const armInTrial = (arm: number, trial: number): ArmInTrial => {
     const [attempt, armKey] = [trials[trial] as Attempt, header.strategies[arm]?.name ?? ""];
     const key = `${arm} ${trial}`;
-    const found = accounted.get(key) ?? { attempt, armKey, ledger: ledgerOf(attempt, armKey, accounting) };
+    const found = accounted.get(key) ?? {
+      attempt,
+      armKey,
+      armTrial: armTrialOf(attempt, armKey, accounting),
+    };
     accounted.set(key, found);
     return found;
   };

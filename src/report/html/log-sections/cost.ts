@@ -1,7 +1,7 @@
-import type { Analysis, Session } from "../../../analysis/logs/types.ts";
-import type { Bill } from "../../../analysis/prices/charge.ts";
+import type { Bill } from "../../../accounting/prices/charge.ts";
 import { formatCount, formatUsd } from "../../../core/format.ts";
 import { sum } from "../../../core/sum.ts";
+import type { Analysis, Session } from "../../../what-if/types.ts";
 import { COST_PARTS, costLegend, drawBars } from "../charts/bars.ts";
 import { figure, firstRows, folded, panels, paragraph, section, table } from "../elements.ts";
 import type { Content, Html } from "../markup.ts";

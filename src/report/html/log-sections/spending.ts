@@ -1,6 +1,6 @@
-import type { Analysis, CacheBreak, DearOutput, Spending } from "../../../analysis/logs/types.ts";
 import { formatCount, formatPercent, formatUsd } from "../../../core/format.ts";
 import { sum } from "../../../core/sum.ts";
+import type { Analysis, CacheBreak, DearOutput, Spending } from "../../../what-if/types.ts";
 import { drawBars } from "../charts/bars.ts";
 import { type Column, figure, firstRows, folded, panels, paragraph, section, table } from "../elements.ts";
 import type { Content } from "../markup.ts";

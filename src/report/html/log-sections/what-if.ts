@@ -1,5 +1,5 @@
-import type { Analysis, SimulatorError, WhatIfTotal } from "../../../analysis/logs/types.ts";
 import { formatChange, formatCount, formatPercent, formatUsd } from "../../../core/format.ts";
+import type { Analysis, SimulatorError, WhatIfTotal } from "../../../what-if/types.ts";
 import { groupsOf } from "../../shared-text.ts";
 import { drawBars } from "../charts/bars.ts";
 import { figure, folded, panels, paragraph, section, table, wrappable } from "../elements.ts";

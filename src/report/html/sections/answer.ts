@@ -1,6 +1,6 @@
-import { contributionsOf } from "../../../analysis/results/ablation.ts";
-import { OFFLINE_NOTE } from "../../../analysis/results/notes.ts";
-import type { Cheapest, Results, Saving } from "../../../analysis/results/types.ts";
+import { contributionsOf } from "../../../accounting/results/ablation.ts";
+import { OFFLINE_NOTE } from "../../../accounting/results/notes.ts";
+import type { Cheapest, Results, Saving } from "../../../accounting/results/types.ts";
 import { formatCount, formatMean, formatPercent, formatUsd } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
 import { type Arm, armName } from "../arms.ts";

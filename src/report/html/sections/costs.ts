@@ -1,4 +1,4 @@
-import type { Results } from "../../../analysis/results/types.ts";
+import type { Results } from "../../../accounting/results/types.ts";
 import { formatUsd } from "../../../core/format.ts";
 import { type Arm, armName, numberedName } from "../arms.ts";
 import { type Bar, COST_PARTS, costLegend, drawBars } from "../charts/bars.ts";

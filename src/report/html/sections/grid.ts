@@ -1,4 +1,4 @@
-import type { Results } from "../../../analysis/results/types.ts";
+import type { Results } from "../../../accounting/results/types.ts";
 import { formatCount } from "../../../core/format.ts";
 import { oneLine, plural } from "../../../core/text.ts";
 import { type Arm, armName } from "../arms.ts";

@@ -1,5 +1,5 @@
-import { describePrice } from "../../../analysis/prices/resolve.ts";
-import type { Results } from "../../../analysis/results/types.ts";
+import { describePrice } from "../../../accounting/prices/resolve.ts";
+import type { Results } from "../../../accounting/results/types.ts";
 import { formatCount } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
 import { command, facts, list, paragraph, section, wrappable } from "../elements.ts";

@@ -1,5 +1,5 @@
-import type { Recommendation, Screened, Sweep } from "../../../analysis/results/sweep.ts";
-import type { Results } from "../../../analysis/results/types.ts";
+import type { Recommendation, Screened, Sweep } from "../../../accounting/results/sweep.ts";
+import type { Results } from "../../../accounting/results/types.ts";
 import { formatCount, formatUsd } from "../../../core/format.ts";
 import { splitAdvice } from "../../shared-text.ts";
 import { command, paragraph, section, table, wrappable } from "../elements.ts";

@@ -1,4 +1,4 @@
-import type { Results } from "../../../analysis/results/types.ts";
+import type { Results } from "../../../accounting/results/types.ts";
 import { formatCount, formatMean } from "../../../core/format.ts";
 import { type Arm, armName } from "../arms.ts";
 import { drawTokens, panelsOf, stepCurve } from "../charts/tokens.ts";

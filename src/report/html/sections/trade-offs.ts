@@ -1,4 +1,4 @@
-import type { Results } from "../../../analysis/results/types.ts";
+import type { Results } from "../../../accounting/results/types.ts";
 import { formatInterval, formatPercent, formatUsd } from "../../../core/format.ts";
 import { verdictGrounds } from "../../shared-text.ts";
 import { type Arm, armName } from "../arms.ts";

@@ -1,0 +1,61 @@
+import type { Tokenizer } from "../../conversation/tokenizer.ts";
+import { sum } from "../../core/sum.ts";
+import { countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
+import { armTrialOf, callTokens } from "./arm-trial.ts";
+import { cheapestFor, conclusionOf } from "./conclusion.ts";
+import { notesOf } from "./notes.ts";
+import { repeatCommand } from "./repeat-command.ts";
+import { type Arm, savingOf } from "./saving.ts";
+import type { Results } from "./types.ts";
+import { variantOf } from "./variant.ts";
+
+/** Derives every figure of a run from its journal. */
+export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
+  const { header, plan } = record;
+  const { prices } = header;
+  const accounting = { header, prices, tokenizer };
+  const counted = countedTrials(record);
+  const backend = countedBackend(record);
+
+  const arms = (counted.length === 0 ? [] : header.strategies).map((strategy): Arm => {
+    const armTrials = counted.map((attempt) => armTrialOf(attempt, strategy.name, accounting));
+    return { armTrials, variant: variantOf(strategy, armTrials, accounting) };
+  });
+  const [baseline, ...others] = arms;
+  const variants = arms.map(({ variant }) => variant);
+  const savings = baseline
+    ? others.map((arm) => savingOf(baseline, arm, accounting, backend.measuresModel))
+    : [];
+  const cheapest = baseline ? prices.map(({ name }) => cheapestFor(name, variants, savings)) : [];
+
+  const answered = record.attempts
+    .flatMap(({ calls }) => calls)
+    .filter(({ outcome }) => outcome.kind === "reply");
+  const run: Results["run"] = {
+    id: header.id,
+    startedAt: header.startedAt,
+    scenario: header.scenario.name,
+    stepIds: header.scenario.stepIds,
+    provider: backend.provider,
+    model: backend.model,
+    helperModel: backend.helperModel,
+    contextWindow: backend.contextWindow ?? null,
+    encoding: header.settings.encoding,
+    measuresModel: backend.measuresModel,
+    complete: record.end?.cause === "done",
+    trials: counted.length,
+    lostTrials: record.attempts.length - counted.length,
+    callsMade: answered.length,
+    tokensUsed: sum(answered, (call) => callTokens(call, tokenizer)),
+    ablation: header.ablation,
+    settings: header.settings,
+    command: repeatCommand(header, plan, backend),
+  };
+  const figures = { run, prices, variants, savings, cheapest };
+  return {
+    schemaVersion: 1,
+    ...figures,
+    conclusion: conclusionOf(figures),
+    notes: notesOf(record, counted, figures),
+  };
+}

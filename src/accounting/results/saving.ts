@@ -1,0 +1,103 @@
+import { formatMean } from "../../core/format.ts";
+import { sum } from "../../core/sum.ts";
+import { savingInterval } from "../statistics/intervals.ts";
+import { type Accounting, type ArmTrial, billed, type Charge } from "./arm-trial.ts";
+import { scoreOf, weigh } from "./evidence.ts";
+import type { CostSaving, Interval, Saving, Variant } from "./types.ts";
+import { hasOverflowed } from "./variant.ts";
+
+export interface Arm {
+  readonly variant: Variant;
+  readonly armTrials: readonly ArmTrial[];
+}
+
+function stepsBeforeOverflow({ grades }: ArmTrial): number {
+  const first = grades.findIndex(({ overflow }) => overflow);
+  return first < 0 ? grades.length : first;
+}
+
+/** Why the variant is not at parity with the baseline, or null if it is. */
+function parityNote(baseline: Variant, variant: Variant): string | null {
+  const smokesPassed = ({ trials }: Variant): number =>
+    trials.filter(({ smokePassed }) => smokePassed).length;
+  const overflowed = [baseline, variant].filter(hasOverflowed);
+  const problems = [
+    baseline.stepsPassed === 0 &&
+      (variant.stepsPassed === 0 ? "neither arm passed anything" : "the baseline passed nothing"),
+    variant.stepsPassed < baseline.stepsPassed
+      ? `it did worse, passing ${formatMean(variant.stepsPassed)} of ${variant.stepsTotal} steps against ${formatMean(baseline.stepsPassed)}`
+      : smokesPassed(variant) < smokesPassed(baseline) && "it did worse on the smoke test",
+    overflowed.length > 0 && `${overflowed.map(({ name }) => name).join(" and ")} overflowed`,
+  ];
+  return problems.filter(Boolean).join(", and ") || null;
+}
+
+function keepsLosing(baseline: Arm, arm: Arm, stepIds: readonly string[]): Saving["keepsLosing"] {
+  return stepIds.flatMap((id, step) => {
+    const winnable = arm.armTrials.filter((_, trial) => baseline.armTrials[trial]?.grades[step]?.passed);
+    const lost = winnable.filter(({ grades }) => !grades[step]?.passed).length;
+    return lost >= 2 && 2 * lost >= winnable.length ? [{ id, lost, of: winnable.length }] : [];
+  });
+}
+
+export function savingOf(
+  baseline: Arm,
+  arm: Arm,
+  { header, prices }: Accounting,
+  measuresModel: boolean,
+): Saving {
+  // An overflowed request costs nothing, so counting past one would credit an arm for failing.
+  const cutoffs = arm.armTrials.map((armTrial, trial) =>
+    Math.min(stepsBeforeOverflow(armTrial), stepsBeforeOverflow(baseline.armTrials[trial] ?? armTrial)),
+  );
+  const compare = (amount: (charges: readonly Charge[]) => number): [percent: number, Interval] => {
+    const amountsOf = ({ armTrials }: Arm): number[] =>
+      armTrials.map(({ charges }, trial) =>
+        amount(charges.filter(({ stepIndex }) => stepIndex < (cutoffs[trial] ?? 0))),
+      );
+    const [before, after] = [amountsOf(baseline), amountsOf(arm)];
+    const total = sum(before);
+    if (total === 0) return [0, null];
+    const isSample = measuresModel && header.settings.temperature > 0;
+    return [100 * (1 - sum(after) / total), (isSample && savingInterval(before, after)) || null];
+  };
+
+  const [inputPct, inputInterval] = compare((charges) => sum(charges, (charge) => charge.inputTokens));
+  const [outputPct] = compare((charges) => sum(charges, (charge) => charge.outputTokens));
+  const [totalPct, totalInterval] = compare((charges) =>
+    sum(charges, (charge) => charge.inputTokens + charge.outputTokens),
+  );
+  const costSaving = (price: number): Omit<CostSaving, "model"> => {
+    const [costNoCachePct, costNoCacheInterval] = compare((charges) => billed(charges, price, "noCacheUsd"));
+    const [costWithCachePct, costWithCacheInterval] = compare((charges) =>
+      billed(charges, price, "withCacheUsd"),
+    );
+    return { costNoCachePct, costWithCachePct, costNoCacheInterval, costWithCacheInterval };
+  };
+
+  const scores = ({ armTrials }: Arm) => armTrials.map(({ grades }) => scoreOf(grades));
+  const { verdict, reason } = weigh({
+    header,
+    measuresModel,
+    baseline: scores(baseline),
+    variant: scores(arm),
+  });
+  const note = parityNote(baseline.variant, arm.variant);
+  return {
+    variant: arm.variant.name,
+    baseline: baseline.variant.name,
+    inputPct,
+    outputPct,
+    totalPct,
+    inputInterval,
+    totalInterval,
+    ...costSaving(0),
+    byPrice: prices.map(({ name }, price) => ({ model: name, ...costSaving(price) })),
+    stepsCompared: sum(cutoffs) / cutoffs.length,
+    parity: note === null,
+    parityNote: note,
+    verdict,
+    verdictReason: reason,
+    keepsLosing: keepsLosing(baseline, arm, header.scenario.stepIds),
+  };
+}

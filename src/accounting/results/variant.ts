@@ -1,0 +1,118 @@
+import { sum } from "../../core/sum.ts";
+import type { Bill } from "../cache/bill.ts";
+import { passRateInterval } from "../statistics/intervals.ts";
+import { type Accounting, type ArmTrial, billed, type Charge } from "./arm-trial.ts";
+import type { Cost, StepResult, TokenCounts, TrialResult, Variant } from "./types.ts";
+
+function tokenCounts(charges: readonly Charge[], trials: number): TokenCounts {
+  const mean = (amount: (charge: Charge) => number): number => sum(charges, amount) / trials;
+  const allReported =
+    charges.length > 0 && charges.every((charge) => charge.providerInputTokens !== undefined);
+  return {
+    inputTokens: mean((charge) => charge.inputTokens),
+    outputTokens: mean((charge) => charge.outputTokens),
+    cacheEligibleTokens: mean((charge) => charge.cacheEligibleTokens),
+    cacheQualifiedTokens: mean((charge) => charge.cacheQualifiedTokens),
+    calls: charges.length / trials,
+    helperCalls: mean((charge) => Number(charge.isHelper)),
+    helperTokens: mean((charge) => (charge.isHelper ? charge.inputTokens + charge.outputTokens : 0)),
+    providerInputTokens: allReported ? mean((charge) => charge.providerInputTokens ?? 0) : null,
+  };
+}
+
+function stepResults({ trial, charges, grades }: ArmTrial): StepResult[] {
+  return grades.map(
+    ({ step, passed, reason, overflow, missingNeeds, needsUnmeetable = false, filesSent }, index) => ({
+      trial,
+      id: step,
+      passed,
+      ...(reason === undefined ? {} : { reason }),
+      overflow,
+      needsMet: missingNeeds && missingNeeds.length === 0,
+      missingNeeds: missingNeeds ?? [],
+      needsUnmeetable,
+      ...tokenCounts(
+        charges.filter(({ stepIndex }) => stepIndex === index),
+        1,
+      ),
+      filesSent,
+    }),
+  );
+}
+
+function trialResult({ trial, charges, grades, smoke }: ArmTrial, { prices }: Accounting): TrialResult {
+  const { calls, inputTokens, outputTokens } = tokenCounts(charges, 1);
+  return {
+    trial,
+    stepsPassed: grades.filter(({ passed }) => passed).length,
+    smokePassed: smoke?.passed ?? null,
+    ...(smoke?.reason === undefined ? {} : { smokeReason: smoke.reason }),
+    calls,
+    inputTokens,
+    outputTokens,
+    filesSent: sum(grades, ({ filesSent }) => filesSent.length),
+    costs: prices.map(({ name }, index) => ({
+      model: name,
+      noCacheUsd: billed(charges, index, "noCacheUsd"),
+      withCacheUsd: billed(charges, index, "withCacheUsd"),
+    })),
+  };
+}
+
+function costs(
+  charges: readonly Charge[],
+  trials: number,
+  stepsPassed: number,
+  { prices }: Accounting,
+): Cost[] {
+  const ofSteps = charges.filter(({ isHelper }) => !isHelper);
+  const ofHelpers = charges.filter(({ isHelper }) => isHelper);
+  return prices.map(({ name }, index) => {
+    const mean = (some: readonly Charge[], field: keyof Bill): number => billed(some, index, field) / trials;
+    const withCacheUsd = mean(charges, "withCacheUsd");
+    return {
+      model: name,
+      noCacheUsd: mean(charges, "noCacheUsd"),
+      withCacheUsd,
+      perPassedStepUsd: stepsPassed > 0 ? withCacheUsd / stepsPassed : null,
+      breakdown: {
+        freshUsd: mean(ofSteps, "freshUsd"),
+        cacheWriteUsd: mean(ofSteps, "cacheWriteUsd"),
+        cacheReadUsd: mean(ofSteps, "cacheReadUsd"),
+        outputUsd: mean(ofSteps, "outputUsd"),
+        helperUsd: mean(ofHelpers, "withCacheUsd"),
+      },
+    };
+  });
+}
+
+export function variantOf(
+  strategy: Pick<Variant, "name" | "recipe">,
+  armTrials: readonly ArmTrial[],
+  accounting: Accounting,
+): Variant {
+  const { scenario } = accounting.header;
+  const charges = armTrials.flatMap((armTrial) => armTrial.charges);
+  const trials = armTrials.map((armTrial) => trialResult(armTrial, accounting));
+  const counts = tokenCounts(charges, trials.length);
+  const stepsTotal = scenario.stepIds.length;
+  const stepsPassed = sum(trials, (trial) => trial.stepsPassed) / trials.length;
+  const smokePassed = scenario.hasSmoke ? trials.every((trial) => trial.smokePassed) : null;
+  return {
+    ...strategy,
+    ...counts,
+    totalTokens: counts.inputTokens + counts.outputTokens,
+    outputCountedLocally: charges.some((charge) => charge.outputCountedLocally),
+    stepsPassed,
+    stepsTotal,
+    passRate: stepsPassed / stepsTotal,
+    passRateInterval: passRateInterval(trials.map((trial) => trial.stepsPassed / stepsTotal)) ?? null,
+    smokePassed,
+    passed: stepsPassed === stepsTotal && smokePassed !== false,
+    costs: costs(charges, trials.length, stepsPassed, accounting),
+    trials,
+    steps: armTrials.flatMap(stepResults),
+  };
+}
+
+export const hasOverflowed = ({ steps }: Variant): boolean => steps.some(({ overflow }) => overflow);

@@ -1,0 +1,110 @@
+import { oneLine } from "../../../core/text.ts";
+import { Refusal } from "../../../repo/refusal.ts";
+import type { Repo } from "../../../repo/snapshot.ts";
+import { type Language, languageOf } from "../../../repo/syntax.ts";
+import type { Block } from "./blocks.ts";
+import { splitExamples } from "./examples.ts";
+import { declares } from "./line-kinds.ts";
+import { merge } from "./merge.ts";
+import { isSameCode } from "./merge-items.ts";
+import { type Item, type Outline, outlineOf } from "./outline.ts";
+import { classesIn } from "./owners.ts";
+import { isPlaceholder } from "./placeholders.ts";
+import { readSnippet } from "./snippet.ts";
+import { indentOf } from "./splice.ts";
+import { firstNewProblem, type SyntaxProblem } from "./syntax-errors.ts";
+
+export function doesNotParse(path: string, { text }: SyntaxProblem): Refusal {
+  return new Refusal(`the edit to ${path} does not parse, at "${oneLine(text, 60)}"`);
+}
+
+const withMembers = ({ items }: Outline): Item[] => [
+  ...items,
+  ...classesIn(items).flatMap(({ members }) => members),
+];
+const isDefinition = ({ kind, names }: Item): boolean => kind !== "import" && names.length > 0;
+
+/** A test of whether a file defines any name that the block defines. */
+export function definesNamesOf(repo: Repo, block: Block): (path: string) => Promise<boolean> {
+  const given = new Map<Language, Promise<Item[]>>();
+  const read = async (language: Language): Promise<Item[]> => {
+    const items = (await readSnippet(language, block.lines.join("\n"), [])).items.filter(isDefinition);
+    const callable = items.filter(({ kind, names }) => kind !== "assignment" && names[0] !== "main");
+    return callable.length > 0 ? callable : items;
+  };
+  return async (path) => {
+    const [language, text] = [languageOf(path), repo.get(path)?.text];
+    if (!language || text === undefined) return false;
+    const pending = given.get(language) ?? read(language);
+    given.set(language, pending);
+    const items = (await pending).filter(({ names }) => names.some((name) => text.includes(name)));
+    if (items.length === 0) return false;
+    const file = await outlineOf(language, text);
+    const nameOf = ({ key }: Item): string => key.replace(/\(.*/, "");
+    return items.some((item) => {
+      const mayBeMember = item.indent !== "" || language !== "python" || /\((?:self|cls)\b/.test(item.code);
+      return (mayBeMember ? withMembers(file) : file.items).some(
+        (old) =>
+          isDefinition(old) &&
+          (nameOf(old) === nameOf(item) || (item.kind === "assignment" && old.names.includes(item.key))),
+      );
+    });
+  };
+}
+
+function wholeFile(path: string, { lines }: Block, old: string | undefined): string {
+  const gap = lines.find(
+    (line) =>
+      /^\s*(?:#|\/\/|<!--)?\s*[[(]?(?:\.{3}|…|rest of)/i.test(line) &&
+      isPlaceholder(line.trim()) &&
+      old !== undefined &&
+      !old.includes(line),
+  );
+  if (gap)
+    throw new Refusal(`the edit leaves out part of ${path}; the whole file or SEARCH/REPLACE is needed`);
+  const margin = languageOf(path) ? indentOf(lines.find((line) => line.trim() !== "") ?? "") : "";
+  return lines.map((line) => `${line.startsWith(margin) ? line.slice(margin.length) : line}\n`).join("");
+}
+
+interface Applied {
+  /** The file's new text, or undefined if the block holds no edit. */
+  readonly text: string | undefined;
+  /** The code that was left out as examples. */
+  readonly dropped: readonly string[];
+}
+
+/** `original` is the file before the reply: a later block that quotes it must not undo an earlier one. */
+export async function applyCode(
+  path: string,
+  block: Block,
+  current: string | undefined,
+  original: string | undefined,
+  task: string,
+): Promise<Applied> {
+  const language = languageOf(path);
+  if (!language || current === undefined || current.trim() === "")
+    return { text: wholeFile(path, block, current), dropped: [] };
+  const file = await outlineOf(language, current);
+  const snippet = await readSnippet(language, block.lines.join("\n"), file.problems);
+  const problem = firstNewProblem(file.problems, snippet.problems);
+  if (problem) {
+    const hasCode = block.lines.some(
+      (line) => declares(line) || /^\s*(?:def|func|fn|function|class) |\) ?\{$/.test(line),
+    );
+    if (hasCode) throw doesNotParse(path, problem);
+    return { text: undefined, dropped: [] };
+  }
+  const { kept, examples } = splitExamples(snippet, file, path, task);
+  const dropped = examples
+    .filter((item) => !file.items.some((old) => isSameCode(old, item)))
+    .map(({ code }) => code);
+  let items = kept.filter(({ kind }) => kind !== "header");
+  if (items.length === 0) return { text: undefined, dropped };
+  if (original !== undefined && original !== current) {
+    const olds = withMembers(await outlineOf(language, original));
+    items = items.filter(
+      (item) => item.kind === "import" || !olds.some((old) => old.key === item.key && isSameCode(old, item)),
+    );
+  }
+  return { text: await merge(file, snippet, items, block.lead.slice(-3).join("\n")), dropped };
+}

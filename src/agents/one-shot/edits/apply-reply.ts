@@ -1,0 +1,190 @@
+import { withoutThinking } from "../../../conversation/thinking.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { PLAIN_TEXT } from "../../../core/text.ts";
+import { checkCanCreate, safePath } from "../../../repo/paths.ts";
+import { Refusal } from "../../../repo/refusal.ts";
+import { type Repo, type RepoFile, withFiles } from "../../../repo/snapshot.ts";
+import { languageOf, withTree } from "../../../repo/syntax.ts";
+import { applyCode, definesNamesOf, doesNotParse } from "./apply-code.ts";
+import type { Block } from "./blocks.ts";
+import { editBlocksOf } from "./edit-blocks.ts";
+import { roleOf } from "./labels.ts";
+import { declares } from "./line-kinds.ts";
+import { applyReplacement, canFind, type Replacement, replacementsOf } from "./replacements.ts";
+import { firstNewProblem, type SyntaxProblem, syntaxProblems } from "./syntax-errors.ts";
+import { extensionOfTag, isSettingsOf, tagSuits } from "./tags.ts";
+import { type Clues, inferPath, readLabel, resolvePath } from "./target.ts";
+
+const MAX_REPLY_LENGTH = 500_000;
+const MAX_BLOCKS = 200;
+
+/** The repo partway through a reply. */
+interface Draft {
+  readonly original: Repo;
+  readonly repo: Repo;
+  readonly defaultPath: string | undefined;
+  readonly task: string;
+  readonly dropped: readonly string[];
+  /** The files edited so far, the latest last. */
+  readonly edited: readonly string[];
+  /** A block held code, but nothing said where it goes. */
+  readonly hasStrayCode: boolean;
+}
+
+interface Edit {
+  /** Empty if the reply only repeats code that is already there. */
+  readonly changed: readonly RepoFile[];
+  /** The code that was left out as examples. */
+  readonly dropped: readonly string[];
+}
+
+function withText(draft: Draft, path: string, text: string): Draft {
+  const file = draft.repo.get(path);
+  if (!file) checkCanCreate(draft.repo, safePath(path));
+  const repo = withFiles(draft.repo, [{ path, text, format: file?.format ?? PLAIN_TEXT }]);
+  return { ...draft, repo, edited: [...draft.edited, path] };
+}
+
+async function applyReplacements(
+  start: Draft,
+  block: Block,
+  replacements: readonly Replacement[],
+): Promise<Draft> {
+  let draft = start;
+  let label = readLabel(draft.repo, { ...block, lines: [] }).path;
+  for (const replacement of replacements) {
+    const { repo, defaultPath, edited } = draft;
+    label = readLabel(repo, { ...block, info: "", lines: [], lead: replacement.lead }).path ?? label;
+    const holds = async (path: string): Promise<boolean> => canFind(repo.get(path)?.text ?? "", replacement);
+    // Blocks that follow one another under one path are all for that file.
+    const isContinued = block.lead.length === 0 && edited.length > 0;
+    const clues: Clues = {
+      holds,
+      suits: () => true,
+      previousPath: edited.at(-1),
+      defaultPath: isContinued ? edited.at(-1) : defaultPath,
+    };
+    const path = label ? await resolvePath(repo, label, clues) : await inferPath(repo, block, clues);
+    if (!path) throw new Refusal("the reply names no file, and no file holds the text to replace");
+    const text = repo.get(path)?.text;
+    if (text === undefined && replacement.search.join("").trim() !== "")
+      throw new Refusal(`${path} does not exist`);
+    draft = withText(draft, path, applyReplacement(path, text ?? "", replacement));
+  }
+  return draft;
+}
+
+async function applyBlock(draft: Draft, written: Block, isAside: boolean): Promise<Draft> {
+  const { repo, defaultPath, edited } = draft;
+  const { path: label, block } = readLabel(repo, written);
+  const role = roleOf(block);
+  if (isAside && (role === "before" || !label)) return draft;
+  const hasCode = block.lines.some(declares);
+  const isUntagged = extensionOfTag(block.info) === "";
+  const suits = (path: string): boolean => {
+    if (
+      path === defaultPath &&
+      languageOf(path) &&
+      isSettingsOf(block.info, block.lines, repo.get(path)?.text ?? "")
+    )
+      return true;
+    if (languageOf(path)) return tagSuits(block.info, path) && (repo.has(path) || hasCode || !isUntagged);
+    // Such a file is replaced whole, so a second block without a label would wipe out the first.
+    return (
+      tagSuits(block.info, path) &&
+      !edited.includes(path) &&
+      block.isFenced &&
+      (!isUntagged || !hasCode || path === defaultPath)
+    );
+  };
+  const clues: Clues = {
+    holds: definesNamesOf(repo, block),
+    suits,
+    defaultPath,
+    previousPath: edited.at(-1),
+  };
+  const path = label ? await resolvePath(repo, label, clues) : await inferPath(repo, block, clues);
+  if (!path) return { ...draft, hasStrayCode: draft.hasStrayCode || hasCode };
+  if (label && !tagSuits(block.info, path) && languageOf(path) && !hasCode) return draft;
+  if (block.lines.length === 0 && repo.has(path)) return draft;
+  const { text, dropped } = await applyCode(
+    path,
+    block,
+    repo.get(path)?.text,
+    draft.original.get(path)?.text,
+    draft.task,
+  );
+  const noted = { ...draft, dropped: [...draft.dropped, ...dropped] };
+  return text === undefined ? noted : withText(noted, path, text);
+}
+
+async function applyBlocks(start: Draft, blocks: readonly Block[]): Promise<Draft> {
+  if (blocks.length > MAX_BLOCKS) throw new Refusal(`the reply has over ${MAX_BLOCKS} blocks`);
+  const replacements = blocks.map(replacementsOf);
+  const hasReplacements = replacements.some((some) => some !== undefined);
+  const applyAll = async (isAside: (block: Block, draft: Draft) => boolean): Promise<Draft> => {
+    let draft = start;
+    for (const [index, block] of blocks.entries()) {
+      const some = replacements[index];
+      draft = some
+        ? await applyReplacements(draft, block, some)
+        : await applyBlock(draft, block, isAside(block, draft));
+    }
+    return draft;
+  };
+  const draft = await applyAll((block) => hasReplacements || roleOf(block) !== "edit");
+  // Words such as "example" or "original" above the only edit do not make it an aside.
+  const isChanged = ({ edited, repo }: Draft): boolean =>
+    edited.some((path) => repo.get(path)?.text !== start.repo.get(path)?.text);
+  return isChanged(draft) || hasReplacements ? draft : applyAll((_, soFar) => isChanged(soFar));
+}
+
+async function checkParses({ path, text }: RepoFile, before: string): Promise<void> {
+  const language = languageOf(path);
+  if (!language) return;
+  const problemsIn = (code: string): Promise<SyntaxProblem[]> =>
+    withTree(language, code, (root) => syntaxProblems(root, code, language));
+  const after = await problemsIn(text);
+  const problem = after.length > 0 ? firstNewProblem(await problemsIn(before), after) : undefined;
+  if (problem) throw doesNotParse(path, problem);
+}
+
+async function editOf(
+  repo: Repo,
+  reply: string,
+  defaultPath: string | undefined,
+  task: string,
+): Promise<Edit> {
+  if (reply.length > MAX_REPLY_LENGTH)
+    throw new Refusal(`the reply is over ${MAX_REPLY_LENGTH.toLocaleString("en-US")} characters`);
+  const text = withoutThinking(reply.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
+  const blocks = editBlocksOf(text, defaultPath);
+  const draft = await applyBlocks(
+    { original: repo, repo, defaultPath, task, dropped: [], edited: [], hasStrayCode: false },
+    blocks,
+  );
+  if (draft.edited.length === 0)
+    throw new Refusal(
+      draft.hasStrayCode ? "the reply does not say which file its code is for" : "the reply holds no edit",
+    );
+  const changed = [...draft.repo.values()].filter((file) => file.text !== repo.get(file.path)?.text);
+  for (const file of changed) await checkParses(file, repo.get(file.path)?.text ?? "");
+  return { changed, dropped: draft.dropped };
+}
+
+/** Applies all of a reply's edits or none. What `task` names is never taken for an example. */
+export async function applyReply(
+  repo: Repo,
+  reply: string,
+  defaultPath: string | undefined,
+  task = "",
+): Promise<({ ok: true } & Edit) | { ok: false; reason: string }> {
+  try {
+    return { ok: true, ...(await editOf(repo, reply, defaultPath, task)) };
+  } catch (error) {
+    return {
+      ok: false,
+      reason: error instanceof Refusal ? error.message : `the reply could not be read: ${messageOf(error)}`,
+    };
+  }
+}

@@ -1,0 +1,193 @@
+import type { Node } from "web-tree-sitter";
+import { type DefinitionKind, declarationOf } from "../../../repo/declarations.ts";
+import {
+  type Definition,
+  definitionsOf,
+  type Span,
+  statementsOf,
+  trimmedEnd,
+} from "../../../repo/definitions.ts";
+import { type Language, withTree } from "../../../repo/syntax.ts";
+import { type Binding, bindingsOf } from "./bindings.ts";
+import { type References, referencesOf } from "./references.ts";
+import { indentOf, lineStart, withoutSpaces } from "./splice.ts";
+import { type SyntaxProblem, syntaxProblems } from "./syntax-errors.ts";
+
+/** One statement of a file or a class. Its span runs from the comments above it to its last character. */
+export interface Item extends Span, References {
+  readonly kind: DefinitionKind | "header" | "main" | "exports" | "statement";
+  /** Items with the same key replace one another. */
+  readonly key: string;
+  readonly names: readonly string[];
+  readonly codeStart: number;
+  /** Its text without the comments above it. */
+  readonly code: string;
+  readonly indent: string;
+  readonly body: Span | undefined;
+  readonly members: readonly Item[];
+  readonly bindings: readonly Binding[];
+  /** Each declaration in `const a = 1, b = 2` or in a Go group. */
+  readonly parts: readonly (Span & { readonly name: string })[];
+  /** One of several signatures of the same function. */
+  readonly isOverload: boolean;
+}
+
+export interface Outline {
+  readonly text: string;
+  readonly language: Language;
+  readonly items: readonly Item[];
+  readonly comments: readonly Span[];
+  /** Strings of several lines, whose indentation is part of their value. */
+  readonly longStrings: readonly Span[];
+  readonly problems: readonly SyntaxProblem[];
+}
+
+const HEADERS = /^(?:package_clause|package_declaration|hash_bang_line|inner_attribute_item)$/;
+const PARTS = ["variable_declarator", "const_spec", "var_spec", "type_spec", "type_alias"];
+const MAIN_GUARD =
+  /^if\W+(?:__name__ *==|["']?__main__["'] *==|require\.main ===|import\.meta\.(?:main|url))/;
+
+const spanOf = (node: Node): Span => ({
+  start: node.startIndex,
+  end: trimmedEnd(node),
+});
+
+function codeOf(block: Node): Node[] {
+  return statementsOf(block).filter(
+    (child) => !/comment$|^(?:decorator|attribute_item|empty_statement|line_continuation)$/.test(child.type),
+  );
+}
+
+/** What tells apart definitions of one name: a setter from its getter, a Java method from its overloads. */
+function variantOf(node: Node, code: string, language: Language): string {
+  if (language === "java") {
+    const parameters = node
+      .childForFieldName("parameters")
+      ?.namedChildren.filter((child) => child.type.endsWith("parameter"));
+    return parameters
+      ? `(${parameters.map((one) => withoutSpaces(one.childForFieldName("type")?.text ?? "...")).join()})`
+      : "";
+  }
+  if (language === "rust")
+    return ` ${/^(?:#\[cfg\(.*|macro_rules)/.exec(code)?.[0].replace("#[cfg(test)]", "") ?? ""}`.trimEnd();
+  if (language !== "python")
+    return node.type === "method_definition"
+      ? node.children.map(({ type }) => (/^(?:set|static)$/.test(type) ? ` ${type}` : "")).join("")
+      : "";
+  const decorators = node.namedChildren
+    .filter((child) => child.type === "decorator")
+    .map(({ text }) => text)
+    .join("\n");
+  const registered = /\.register\b.*/.exec(decorators)?.[0];
+  return registered && /def _\(/.test(code)
+    ? `${registered}${/def _\(.*/.exec(code)?.[0]}`
+    : (/\.(?:setter|deleter)\b/.exec(decorators)?.[0] ?? "");
+}
+
+/** A statement that declares nothing is known by how it starts: `test("name"`, `TABLE["key"] =`, `try: import x`. */
+function otherItem(node: Node, code: string, isFirst: boolean): Pick<Item, "kind" | "key" | "names"> {
+  const isText = node.type === "expression_statement" && node.firstNamedChild?.type === "string";
+  if (HEADERS.test(node.type) || (isText && isFirst)) return { kind: "header", key: node.type, names: [] };
+  if (MAIN_GUARD.test(code)) return { kind: "main", key: "main guard", names: [] };
+  if (node.type === "export_statement")
+    return { kind: "exports", key: /^export (?:type )?./.exec(code)?.[0] ?? code, names: [] };
+  const isConditional = node.type === "try_statement" || node.type === "if_statement";
+  const inner = isConditional
+    ? node.namedChildren
+        .filter(({ type }) => type === "block")
+        .flatMap(codeOf)
+        .map(declarationOf)
+    : [];
+  const names = inner.every((one) => one) ? inner.flatMap((one) => one?.names ?? []) : [];
+  const opening = /^[\w.]+(?:\(\s*(["'`]).*?\1(?=\s*,)|\[.*?\](?= *=[^=]))/.exec(code.slice(0, 300))?.[0];
+  return {
+    kind: "statement",
+    key: names.length > 0 ? `conditional ${names[0]}` : withoutSpaces(opening ?? code).replaceAll("'", '"'),
+    names,
+  };
+}
+
+function partsOf(node: Node): Item["parts"] {
+  const holder =
+    node.childForFieldName("declaration") ??
+    node.namedChildren.find(({ type }) => type.endsWith("_spec_list")) ??
+    node;
+  return holder.namedChildren
+    .filter(({ type }) => PARTS.includes(type))
+    .map((part) => ({ ...spanOf(part), name: part.childForFieldName("name")?.text ?? "" }));
+}
+
+function itemsOf(block: Node, definitions: readonly Definition[], text: string, language: Language): Item[] {
+  let next = 0;
+  return codeOf(block).map((node, index) => {
+    const definition =
+      (definitions[next]?.start ?? text.length) <= node.startIndex ? definitions[next++] : undefined;
+    const { start, end } = definition ?? spanOf(node);
+    const codeStart = definition?.codeStart ?? start;
+    const code = text.slice(codeStart, end);
+    const isOverload =
+      /^(?:export )?(?:declare )?function.*[^}]$/s.test(code) ||
+      node.type === "method_signature" ||
+      (node.type === "decorated_definition" && /^@(?:\w+\.)?overload\b/.test(code));
+    const body = definition?.kind === "class" ? declarationOf(node)?.body : undefined;
+    const identity = definition
+      ? {
+          kind: definition.kind,
+          names: definition.names,
+          key: `${definition.name}${variantOf(node, code, language)}${isOverload ? " overload" : ""}`,
+        }
+      : otherItem(node, code, index === 0);
+    return {
+      ...identity,
+      ...referencesOf(node),
+      start,
+      codeStart,
+      end,
+      code,
+      isOverload,
+      indent: indentOf(text.slice(lineStart(text, codeStart), codeStart)),
+      body: definition?.body,
+      members: body && definition ? itemsOf(body, definition.members, text, language) : [],
+      bindings: definition?.kind === "import" ? bindingsOf(node, language) : [],
+      parts: partsOf(node),
+    };
+  });
+}
+
+export function outlineOf(language: Language, text: string): Promise<Outline> {
+  return withTree(language, text, (root) => {
+    const isDocstring = (node: Node): boolean =>
+      language === "python" && node.parent?.type === "expression_statement";
+    const strings = root.descendantsOfType([
+      "string",
+      "template_string",
+      "raw_string_literal",
+      "string_literal",
+    ]);
+    return {
+      text,
+      language,
+      items: itemsOf(root, definitionsOf(root), text, language),
+      comments: root.descendantsOfType(["comment", "line_comment", "block_comment"]).map(spanOf),
+      longStrings: strings
+        .filter((node) => node.startPosition.row < node.endPosition.row && !isDocstring(node))
+        .map(spanOf),
+      problems: syntaxProblems(root, text, language),
+    };
+  });
+}
+
+/** A span of the outline's text, moved from one indentation to another. Its first line is left bare. */
+export function reindented(
+  { text, longStrings }: Outline,
+  { start, end }: Span,
+  from: string,
+  to: string,
+): string {
+  if (from === to) return text.slice(start, end);
+  const strings = longStrings.filter((string) => string.end > start && string.start < end);
+  return text.slice(start, end).replace(/\n([ \t]*)(?=\S)/g, (written, indent: string, offset: number) => {
+    const inString = strings.some((string) => string.start < start + offset && start + offset < string.end);
+    return inString || !indent.startsWith(from) ? written : `\n${to}${indent.slice(from.length)}`;
+  });
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { InputError } from "../core/errors.ts";
+import { loadStrategy } from "../gateway/load-strategy.ts";
+import { PARTS } from "../strategies/parts.ts";
+import { historyPart, presets } from "../strategies/recipe.ts";
+import type { NamedHistory } from "./arm.ts";
+
+export interface AnalyzeOptions {
+  /** Files and folders. With none, the usual folders of Claude Code and Codex. */
+  readonly paths?: readonly string[];
+  /** History parts, presets, recipes or module paths. Only the history part of each is used. */
+  readonly strategy?: readonly string[];
+  /** Price every request as these models; the first is primary. By default, each as its own model. */
+  readonly price?: readonly string[];
+  readonly prices?: string;
+  /** A date, a date and time, or an age such as `7d`. */
+  readonly since?: string;
+  readonly summaryTokens?: number;
+  /** Adds the start of each of the dearest tool calls to the result. */
+  readonly showText?: boolean;
+  readonly onProgress?: (doneBytes: number, totalBytes: number) => void;
+}
+
+const names = z.array(z.string().min(1)).optional();
+
+const optionsSchema = z.strictObject({
+  paths: names,
+  strategy: names,
+  price: names,
+  prices: z.string().min(1).optional(),
+  since: z.string().optional(),
+  summaryTokens: z.int().min(1).max(100_000).optional(),
+  showText: z.boolean().optional(),
+  onProgress: z.custom((value) => typeof value === "function").optional(),
+});
+
+export function checkOptions(options: AnalyzeOptions): void {
+  const [issue] = optionsSchema.safeParse(options).error?.issues ?? [];
+  if (issue) throw new InputError(`Bad option for analyze: ${[...issue.path, issue.message].join(": ")}.`);
+}
+
+const UNIT_MS: Readonly<Record<string, number>> = { h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const ANY_ZONE = { local: true, offset: true } as const;
+const moment = z.union([
+  z.iso.date(),
+  z.iso.datetime(ANY_ZONE),
+  z.iso.datetime({ ...ANY_ZONE, precision: z.TimePrecision.Minute }),
+]);
+
+/** A date means its local midnight. */
+export function parseSince(text: string, nowMs = Date.now()): number {
+  const [, amount, unit = ""] = /^(\d{1,5})([hdw])$/.exec(text) ?? [];
+  if (amount) return nowMs - Number(amount) * (UNIT_MS[unit] ?? 0);
+  if (moment.safeParse(text).success) return Date.parse(text.includes("T") ? text : `${text}T00:00`);
+  throw new InputError(
+    `Cannot read --since "${text}". Give a date (2026-06-01), a time (2026-06-01T09:00Z) or an age (12h, 7d, 4w).`,
+  );
+}
+
+/** `cache-aware` alone is the preset; with a number it is the history part. */
+export async function loadHistory(name: string): Promise<NamedHistory> {
+  const isPart =
+    !presets().has(name) && PARTS.history.some(({ usage }) => usage.split(":")[0] === name.split(":")[0]);
+  return { name, history: isPart ? historyPart(name) : (await loadStrategy(name)).history };
+}

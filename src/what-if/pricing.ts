@@ -1,0 +1,117 @@
+import { findCacheRules, LIFETIME_OPTIONS } from "../accounting/cache/rules.ts";
+import { type Bill, charge, NO_BILL, ratesFor, type Usage } from "../accounting/prices/charge.ts";
+import type { PriceBook } from "../accounting/prices/price-book.ts";
+import { DEFAULT_PRICES } from "../core/defaults.ts";
+import type { CacheRules, PriceCard } from "../core/price-card.ts";
+import type { RecordedUsage } from "../logs/types.ts";
+
+/** How one request is cached and billed. */
+export interface Terms {
+  /** Undefined for a model with no known price. */
+  readonly card: PriceCard | undefined;
+  readonly rules: CacheRules | null;
+  /** The share of a matching prefix that is expected to be billed as fresh all the same. */
+  readonly missShare: number;
+}
+
+export interface Asked {
+  readonly format: string;
+  readonly model: string | undefined;
+  readonly atMs: number | undefined;
+  readonly hourLong: boolean;
+}
+
+export type Pricing = (asked: Asked) => Terms;
+
+/**
+ * OpenAI's prefix cache is best effort: in real Codex logs about one request in twenty loses most of it for no
+ * visible reason, and entries outlast the five minutes that can be counted on. docs/analyze.md has the evidence.
+ */
+const CODEX_MISS_SHARE = 0.025;
+const CODEX_LIFETIME_SECONDS = 600;
+
+/** The catalog's time-of-day rates change on the half hour. */
+const RATE_PERIOD_MS = 30 * 60 * 1000;
+
+/** The price for a log that names no model. */
+export const FALLBACK_PRICE = DEFAULT_PRICES[0] as string;
+
+/** A model too new for the catalog still caches as its family does. */
+function familyRules({ model = "", hourLong }: Asked): CacheRules | null {
+  const found = findCacheRules("anthropic", model) ?? findCacheRules("openai", model);
+  if (!found) return null;
+  return hourLong && found.option === "1h"
+    ? { ...found.rules, lifetimeSeconds: LIFETIME_OPTIONS["1h"] }
+    : found.rules;
+}
+
+function termsOf(card: PriceCard | undefined, asked: Asked): Terms {
+  const rules = card ? card.cache : familyRules(asked);
+  const isBestEffort =
+    asked.format === "codex" && rules?.match === "prefix" && (card?.provider ?? "openai") === "openai";
+  if (!isBestEffort) return { card, rules, missShare: 0 };
+  const longer =
+    rules.lifetimeSeconds < CODEX_LIFETIME_SECONDS
+      ? { ...rules, lifetimeSeconds: CODEX_LIFETIME_SECONDS, assumed: [...rules.assumed, "lifetime"] }
+      : rules;
+  return { card: card && { ...card, cache: longer }, rules: longer, missShare: CODEX_MISS_SHARE };
+}
+
+function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
+  const known = new Map<string, Terms>();
+  return (asked) => {
+    const key = [
+      asked.format,
+      asked.model,
+      asked.hourLong,
+      Math.floor((asked.atMs ?? -1) / RATE_PERIOD_MS),
+    ].join();
+    const terms = known.get(key) ?? termsOf(cardFor(asked), asked);
+    known.set(key, terms);
+    return terms;
+  };
+}
+
+/** Each request as its own model, at the rates of its day. */
+export function loggedPricing(book: PriceBook): Pricing {
+  return remembered(({ model = FALLBACK_PRICE, atMs, hourLong }) =>
+    book.logged(model, atMs === undefined ? undefined : new Date(atMs), hourLong),
+  );
+}
+
+/** Every request at one price. Unless the name sets a lifetime, the one that the client asked for is kept. */
+export function namedPricing(book: PriceBook, name: string): Pricing {
+  const card = book.typed(name);
+  const setsLifetime = /:(5m|1h|24h)$/i.test(name);
+  const hourCard = setsLifetime ? card : { ...(book.logged(name, undefined, true) ?? card), name };
+  return remembered(({ hourLong }) => (hourLong ? hourCard : card));
+}
+
+/** Without a price, the bill has the tokens and no dollars. */
+export function billOf(usage: Usage, card: PriceCard | undefined): Bill {
+  if (card) return charge(usage, card);
+  const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = usage;
+  return { ...NO_BILL, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens };
+}
+
+/** Output tokens alone, at the tier of a request of that size. */
+export function outputBill(outputTokens: number, inputTokens: number, card: PriceCard | undefined): Bill {
+  const usd = card ? (outputTokens * ratesFor(card, inputTokens).output) / 1e6 : 0;
+  return { ...NO_BILL, outputTokens, outputUsd: usd, noCacheUsd: usd, withCacheUsd: usd };
+}
+
+/** One request can write with both lifetimes, each at its own rate. */
+export function recordedBill(usage: RecordedUsage, pricing: Pricing, asked: Asked): Bill {
+  const { card } = pricing({ ...asked, hourLong: false });
+  const bill = billOf(usage, card);
+  const hourCard = usage.hourWriteTokens > 0 && pricing({ ...asked, hourLong: true }).card;
+  if (!card || !hourCard) return bill;
+  const premium =
+    ratesFor(hourCard, usage.inputTokens).cacheWrite - ratesFor(card, usage.inputTokens).cacheWrite;
+  const extraUsd = (usage.hourWriteTokens * premium) / 1e6;
+  return {
+    ...bill,
+    cacheWriteUsd: bill.cacheWriteUsd + extraUsd,
+    withCacheUsd: bill.withCacheUsd + extraUsd,
+  };
+}
