@@ -1,7 +1,7 @@
 import { closeSync, existsSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { renderEntry } from "../src/conversation/transcript.ts";
+import { textOf } from "../src/conversation/messages.ts";
 import { packagePath } from "../src/core/package-path.ts";
 import { findLogs } from "../src/logs/find-logs.ts";
 import { readLog } from "../src/logs/read-log.ts";
@@ -62,7 +62,7 @@ async function textsOf(path: string): Promise<string[]> {
   for (const file of findLogs([path]).files) {
     await readLog(file, {
       async stretch({ requests }) {
-        for (const { opening, answer } of requests) texts.push(...[...opening, ...answer].map(renderEntry));
+        for (const { added } of requests) texts.push(...added.map(textOf));
       },
       progress() {},
     });

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getEncoding, type Tiktoken } from "js-tiktoken";
 import { buildResults } from "../src/accounting/results/build.ts";
+import { messagesOf } from "../src/conversation/exchange.ts";
 import { loadTokenizer, type Tokenizer } from "../src/conversation/tokenizer.ts";
 import { packagePath } from "../src/core/package-path.ts";
 import { run } from "../src/index.ts";
@@ -83,7 +84,7 @@ async function accounting(tokenizer: Tokenizer, peer: Tiktoken, folder: string):
     ours = buildResults(record, { ...tokenizer }).variants[0]?.inputTokens ?? 0;
   });
   const peerMs = await elapsedMs(() => {
-    for (const { messages } of record.attempts.flatMap(({ calls }) => calls)) {
+    for (const messages of record.attempts.flatMap(({ calls }) => calls.map(messagesOf))) {
       theirs += messages.reduce(
         (sum, { role, content }) => sum + 3 + peer.encode(role).length + peer.encode(content).length,
         3,

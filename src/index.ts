@@ -4,7 +4,7 @@ import { runAndPublish } from "./library/run.ts";
 import type { RunOptions } from "./run/options.ts";
 
 export type { Results } from "./accounting/results/types.ts";
-export type { Message } from "./conversation/messages.ts";
+export type { TextMessage as Message } from "./conversation/messages.ts";
 export type { Entry, Excerpt, Turn } from "./conversation/transcript.ts";
 export { InputError, StoppedError } from "./core/errors.ts";
 export { type ReportOptions, report } from "./library/report.ts";

@@ -3,31 +3,28 @@ import { expect, test } from "vitest";
 import { packagePath } from "../src/core/package-path.ts";
 import { loadRepo } from "../src/repo/load.ts";
 
-const BELOW_RUN = [
-  "core",
-  "repo",
-  "strategies",
-  "backends",
-  "scenarios",
-  "agent-logs",
-  "journal",
-  "analysis",
-];
+const BASE = ["core", "conversation"];
 const MAY_IMPORT = {
   core: [],
-  repo: ["core"],
-  strategies: ["core", "repo"],
-  backends: ["core"],
-  scenarios: ["core", "repo"],
-  "agent-logs": ["core"],
-  journal: ["core"],
-  analysis: ["core", "journal"],
-  run: BELOW_RUN,
-  report: ["core", "journal", "analysis"],
-  library: [...BELOW_RUN, "run", "report"],
-  "index.ts": [...BELOW_RUN, "run", "library"],
-  cli: [...BELOW_RUN, "run", "report", "library"],
+  conversation: ["core"],
+  wire: BASE,
+  backends: [...BASE, "wire"],
+  repo: BASE,
+  workspace: [...BASE, "repo"],
+  strategies: [...BASE, "repo"],
+  journal: BASE,
+  logs: [...BASE, "wire", "journal"],
+  accounting: [...BASE, "journal"],
+  gateway: [...BASE, "backends", "workspace", "strategies", "journal", "accounting"],
+  // Not scenarios, which hold the answers, and not backends, which would let a call go uncounted.
+  agents: [...BASE, "wire", "repo", "workspace", "strategies", "gateway"],
+  scenarios: [...BASE, "repo", "workspace", "agents"],
+  "what-if": [...BASE, "strategies", "logs", "accounting", "gateway"],
+  report: [...BASE, "journal", "accounting", "what-if"],
 };
+MAY_IMPORT.run = Object.keys(MAY_IMPORT).filter((layer) => layer !== "report");
+MAY_IMPORT.library = Object.keys(MAY_IMPORT);
+MAY_IMPORT["index.ts"] = MAY_IMPORT.cli = Object.keys(MAY_IMPORT);
 
 const imports = new Map(
   [...loadRepo(packagePath("src"), []).repo.values()].map(({ path, text }) => [
@@ -45,7 +42,7 @@ test("each layer imports only those below it", () => {
       .filter((target) => ![layerOf(path), ...MAY_IMPORT[layerOf(path)]].includes(layerOf(target)))
       .map((target) => `${path} -> ${target}`),
   );
-  expect(imports.get("run/meter.ts")).toContain("core/chat-tokens.ts");
+  expect(imports.get("gateway/gateway.ts")).toContain("conversation/chat-tokens.ts");
   expect(upward).toEqual([]);
 });
 

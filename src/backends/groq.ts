@@ -1,5 +1,7 @@
 import Groq from "groq-sdk";
-import { completionBody, ModelList, readCompletion } from "../wire/chat-completions.ts";
+import type { ChatCompletionCreateParamsNonStreaming } from "groq-sdk/resources/chat/completions";
+import { completionBody, readCompletion } from "../wire/chat-completions.ts";
+import { ModelList } from "./openai-compatible.ts";
 import type { Driver } from "./providers.ts";
 import type { Transport } from "./transport.ts";
 
@@ -10,6 +12,12 @@ export function createDriver({ endpoint: { url, key }, probe, send }: Transport)
   return {
     listModels: () => probe(ModelList, (fetch) => client(fetch).models.list()),
     chat: async (request) =>
-      readCompletion(await send((fetch) => client(fetch).chat.completions.create(completionBody(request)))),
+      readCompletion(
+        await send((fetch) =>
+          client(fetch).chat.completions.create(
+            completionBody(request) as ChatCompletionCreateParamsNonStreaming,
+          ),
+        ),
+      ),
   };
 }

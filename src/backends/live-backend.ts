@@ -1,3 +1,4 @@
+import type { Outcome, Reply } from "../conversation/exchange.ts";
 import { oneLine } from "../core/text.ts";
 import { Fault } from "../wire/fault.ts";
 import { scrubReply } from "../wire/scrub.ts";
@@ -11,7 +12,7 @@ import {
 } from "./providers.ts";
 import { createRetrier } from "./retry.ts";
 import { createTransport, type Transport } from "./transport.ts";
-import { type Backend, BackendError, type ChatOutcome, type ChatRequest } from "./types.ts";
+import { type Backend, BackendError, type ChatRequest } from "./types.ts";
 
 type DriverModule = { createDriver(transport: Transport, options: ConnectOptions): Driver };
 
@@ -21,6 +22,10 @@ const DRIVERS: Readonly<Record<LiveProvider, () => Promise<DriverModule>>> = {
   ollama: () => import("./ollama.ts"),
   "openai-compatible": () => import("./openai-compatible.ts"),
 };
+
+const TOOLS_REMEDY =
+  "Choose a model that can call tools with --model, turn tool calling on in the server (llama.cpp: --jinja; " +
+  "vLLM: --enable-auto-tool-choice), or give --agent one-shot.";
 
 const MAX_LISTED_MODELS = 60;
 /** Node's timers overflow at about 24 days, and then fire at once. */
@@ -73,7 +78,7 @@ async function readyBackend(connection: Connection): Promise<Backend> {
       try {
         return await retry(() => attempt(connection, request, contextWindow));
       } catch (error) {
-        throw error instanceof Fault ? loss(error, remedy(connection, error)) : error;
+        throw error instanceof Fault ? loss(error, remedy(connection, error, request)) : error;
       }
     },
   };
@@ -111,16 +116,14 @@ async function attempt(
   { provider, driver, endpoint, options }: Connection,
   request: ChatRequest,
   contextWindow: number | undefined,
-): Promise<ChatOutcome> {
+): Promise<Outcome> {
   let minutes = 0;
   const reminder = setInterval(() => {
     options.notify(`${provider}: no reply yet after ${++minutes} min; still waiting (see --request-timeout)`);
   }, 60_000);
   try {
     const outcome = await driver.chat(request, contextWindow);
-    return outcome.kind === "reply"
-      ? { ...outcome, text: scrubReply(outcome.text, endpoint.secrets) }
-      : outcome;
+    return outcome.kind === "reply" ? cleaned(outcome, request, endpoint) : outcome;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     if (error.kind === "overflow") return { kind: "overflow", detail: error.message };
@@ -131,11 +134,28 @@ async function attempt(
   }
 }
 
+/** Hides keys. Calls and thinking are kept only where tools were offered, as only then do they go back to the model. */
+function cleaned(
+  { text, calls, reasoning, echo, ...rest }: Reply,
+  { tools }: ChatRequest,
+  { secrets }: Endpoint,
+): Reply {
+  const hide = (said: string): string => scrubReply(said, secrets);
+  if (!tools?.length) return { ...rest, text: hide(text) };
+  return {
+    ...rest,
+    text: hide(text),
+    calls: calls?.length ? calls.map((call) => ({ ...call, arguments: hide(call.arguments) })) : undefined,
+    reasoning: reasoning && hide(reasoning),
+    echo: echo && hide(echo),
+  };
+}
+
 function loss({ message }: Fault, fix: string): BackendError {
   return new BackendError(`${message}${/[.!?…]$/.test(message) ? "" : "."} ${fix}`);
 }
 
-function remedy(connection: Connection, { kind }: Fault): string {
+function remedy(connection: Connection, { kind }: Fault, { tools }: ChatRequest): string {
   switch (kind) {
     case "key":
       return keyRemedy(connection.provider, connection.options);
@@ -147,8 +167,10 @@ function remedy(connection: Connection, { kind }: Fault): string {
       return "If the model is only slow, raise --request-timeout.";
     case "not-found":
       return `Check --model and --base-url. ${onOffer(connection)}`.trim();
+    case "no-tools":
+      return TOOLS_REMEDY;
     case "refused":
-      return "Check --base-url and the settings that the server names.";
+      return `Check --base-url and the settings that the server names.${tools ? ` If it refused the tools: ${TOOLS_REMEDY}` : ""}`;
     default:
       return serverRemedy(connection.provider);
   }

@@ -1,13 +1,14 @@
-import { Ollama } from "ollama";
+import { type ChatRequest, Ollama } from "ollama";
 import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { type Answer, cutShort, eventsOf, lastOf, TokenCount } from "../wire/answer.ts";
+import { TokenCount } from "../wire/answer.ts";
+import { chatBody, readChat } from "../wire/ollama.ts";
 import { scrub } from "../wire/scrub.ts";
 import { isCloudModel } from "./endpoint.ts";
 import type { ConnectOptions, Driver, OfferedModel } from "./providers.ts";
 import type { Transport } from "./transport.ts";
-import { BackendError, type ChatOutcome } from "./types.ts";
+import { BackendError } from "./types.ts";
 
 /** The first release that honours `truncate` and `shift`. */
 const MIN_VERSION = "0.12.6";
@@ -22,17 +23,6 @@ const ModelDetails = z.object({
   model_info: z.record(z.string(), z.unknown()).nullish(),
   remote_host: z.string().nullish(),
 });
-
-const ChatEvent = z
-  .object({
-    model: z.string().nullish(),
-    message: z.object({ content: z.string().nullish() }).nullish(),
-    done: z.boolean().optional(),
-    done_reason: z.string().nullish(),
-    prompt_eval_count: TokenCount,
-    eval_count: TokenCount,
-  })
-  .refine((event) => event.message || event.done);
 
 export function createDriver(transport: Transport, options: ConnectOptions): Driver {
   const { endpoint, probe, send } = transport;
@@ -62,17 +52,9 @@ export function createDriver(transport: Transport, options: ConnectOptions): Dri
       return { name, contextLength: trainedLength(details?.model_info ?? {}) };
     },
 
-    async chat({ model, messages, maxOutputTokens, temperature, seed }, contextWindow) {
-      const request = {
-        model,
-        messages: [...messages],
-        stream: false as const,
-        // Without these two, Ollama drops the oldest messages of a long prompt and tells nobody.
-        truncate: false,
-        shift: false,
-        options: { num_ctx: contextWindow, num_predict: maxOutputTokens, temperature, seed },
-      };
-      return readChat(await send((fetch) => client(fetch).chat(request)));
+    async chat(request, contextWindow) {
+      const body = chatBody(request, contextWindow) as ChatRequest & { stream: false };
+      return readChat(await send((fetch) => client(fetch).chat(body)));
     },
   };
 }
@@ -117,22 +99,4 @@ async function pull(
   } finally {
     bar.finish();
   }
-}
-
-function readChat(answer: Answer): ChatOutcome {
-  const events = eventsOf(answer, ChatEvent);
-  const text = events.map((event) => event.message?.content ?? "").join("");
-  const last = events.at(-1);
-  // Ollama stops a model that repeats one token about 30 times, and never marks that reply done.
-  // In a stream, only the repetition tells this from a cut.
-  const isUnfinished = answer.streamed ? !last?.done : last?.done === false;
-  if (isUnfinished && answer.streamed && !/(.{1,24})\1{19}$/s.test(text.slice(-480))) throw cutShort();
-  return {
-    kind: "reply",
-    text,
-    finish: isUnfinished ? "aborted" : last?.done_reason === "length" ? "length" : "stop",
-    inputTokens: last?.prompt_eval_count,
-    outputTokens: last?.eval_count,
-    servedModel: lastOf(events, (event) => event.model),
-  };
 }

@@ -1,4 +1,5 @@
-import type { ChatOutcome, ChatRequest } from "./types.ts";
+import type { Outcome } from "../conversation/exchange.ts";
+import type { ChatRequest } from "./types.ts";
 
 export const LIVE_PROVIDERS = ["groq", "gemini", "ollama", "openai-compatible"] as const;
 export type LiveProvider = (typeof LIVE_PROVIDERS)[number];
@@ -35,7 +36,7 @@ export interface Driver {
   /** Readies a model, or gives undefined if it is missing. Without this, the list alone decides. */
   findModel?(name: string, offered: readonly OfferedModel[] | undefined): Promise<OfferedModel | undefined>;
   /** One attempt. Rejects with a `Fault`. */
-  chat(request: ChatRequest, contextWindow: number | undefined): Promise<ChatOutcome>;
+  chat(request: ChatRequest, contextWindow: number | undefined): Promise<Outcome>;
 }
 
 interface Provider {

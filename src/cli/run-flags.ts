@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { ENCODINGS } from "../conversation/encodings.ts";
 import {
   DEFAULT_CACHE_MIN_PREFIX,
+  DEFAULT_MAX_REQUESTS,
   DEFAULT_MAX_TRIALS,
   DEFAULT_PRICES,
   DEFAULT_RESULTS_DIR,
@@ -60,7 +61,7 @@ export function addBackendFlags(command: Command): Command {
 }
 
 export const allowCommandsFlag = (): Option =>
-  new Option("--allow-commands", "let command checks run on this machine, with no sandbox");
+  new Option("--allow-commands", "let command checks and the test tool run on this machine, with no sandbox");
 
 export function addScenarioFlags(command: Command): Command {
   return command
@@ -73,6 +74,12 @@ export function addScenarioFlags(command: Command): Command {
       "--strategy <text>",
       "preset, recipe or module; repeatable, the first is the baseline",
       repeatable,
+    )
+    .option("--agent <name>", "agent of every strategy that names none: one-shot (default) or tools")
+    .option(
+      "--max-requests <count>",
+      `most requests that an agent may send in one step (default: ${DEFAULT_MAX_REQUESTS})`,
+      wholeNumber(1, 100_000),
     )
     .option(
       "--summary-threshold <tokens>",

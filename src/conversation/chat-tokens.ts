@@ -1,4 +1,5 @@
-import type { Message } from "./messages.ts";
+import type { Delta } from "./exchange.ts";
+import { type Message, textOf, toolsAsMessages } from "./messages.ts";
 import type { Tokenizer } from "./tokenizer.ts";
 
 // Stand-ins for the three tokens that frame a message, above the ids of every vocabulary.
@@ -8,7 +9,6 @@ const END = 0xffff_fff2;
 
 /** Every request ends by opening the reply: start, role, separator. */
 export const REPLY_OPENING_TOKENS = 3;
-const EMPTY_REPLY: Message = { role: "assistant", content: "" };
 
 const MAX_REMEMBERED_CHARACTERS = 8_000_000;
 
@@ -20,7 +20,8 @@ interface Memo {
 const memos = new WeakMap<Tokenizer, Memo>();
 
 /** A message in OpenAI's chat framing: 3 + role + content. Remembered, since history is sent again and again. */
-export function messageTokens({ role, content }: Message, tokenizer: Tokenizer): Uint32Array {
+export function messageTokens(message: Message, tokenizer: Tokenizer): Uint32Array {
+  const [role, content] = [message.role, textOf(message)];
   const memo: Memo = memos.get(tokenizer) ?? { characters: 0, byContent: new Map() };
   const known = memo.byContent.get(content);
   if (known?.role === role) return known.ids;
@@ -51,25 +52,28 @@ export function sharedIds(a: Uint32Array, b: Uint32Array): number {
   return shared;
 }
 
-/** Length of the longest token-exact prefix of two requests. */
-export function sharedPrefixTokens(
-  a: readonly Message[],
-  b: readonly Message[],
-  tokenizer: Tokenizer,
-): number {
-  const tokensOf = (message: Message | undefined): Uint32Array =>
-    message
-      ? messageTokens(message, tokenizer)
-      : messageTokens(EMPTY_REPLY, tokenizer).subarray(0, REPLY_OPENING_TOKENS);
+/** For each request, where each of its added messages ends. A long conversation is then counted only once. */
+const messageEnds = new WeakMap<Tokenizer, WeakMap<Delta, number[]>>();
 
-  let shared = 0;
-  for (let index = 0; ; index++) {
-    const [left, right] = [a[index], b[index]];
-    const leftIds = tokensOf(left);
-    if (left && left.role === right?.role && left.content === right.content) {
-      shared += leftIds.length;
-      continue;
-    }
-    return shared + sharedIds(leftIds, tokensOf(right));
+function leadingTokens(delta: Delta | undefined, messages: number, tokenizer: Tokenizer): number {
+  let owner = delta;
+  while (owner && messages <= owner.kept) owner = owner.parent;
+  if (!owner) return 0;
+  const known = messageEnds.get(tokenizer) ?? new WeakMap<Delta, number[]>();
+  messageEnds.set(tokenizer, known);
+  let ends = known.get(owner);
+  if (!ends) {
+    let tokens = leadingTokens(owner.parent, owner.kept, tokenizer);
+    ends = owner.added.map((message) => {
+      tokens += messageTokens(message, tokenizer).length;
+      return tokens;
+    });
+    known.set(owner, ends);
   }
+  return ends[messages - owner.kept - 1] ?? 0;
 }
+
+/** A request's input, tool definitions included. */
+export const inputTokensOf = (delta: Delta, tokenizer: Tokenizer): number =>
+  requestTokens(toolsAsMessages(delta.tools), tokenizer) +
+  leadingTokens(delta, delta.kept + delta.added.length, tokenizer);

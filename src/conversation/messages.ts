@@ -1,8 +1,80 @@
-export interface Message {
+/** Plain text from one side. This is what strategy modules send to a helper model. */
+export interface TextMessage {
   readonly role: "system" | "user" | "assistant";
   readonly content: string;
 }
 
-/** Why a model is called: to answer a step, or to help a strategy prepare one. */
-export const PURPOSES = ["step", "summary", "memory", "select", "helper"] as const;
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** As the model wrote them: JSON, if it wrote them well. */
+  readonly arguments: string;
+  readonly echo?: string | undefined;
+}
+
+export const ROLES = ["system", "user", "assistant", "tool"] as const;
+
+/** The one message type of runs and logs. Each protocol is converted to and from it at the edge. */
+export interface Message {
+  readonly role: (typeof ROLES)[number];
+  readonly content: string;
+  readonly calls?: readonly ToolCall[] | undefined;
+  /** For a tool's result: the call that it answers. */
+  readonly callId?: string | undefined;
+  /** Thinking that goes back to the model, and so counts as input. */
+  readonly reasoning?: string | undefined;
+  /** JSON of the fields that a provider wants back untouched, such as signatures. Only its codec reads it. */
+  readonly echo?: string | undefined;
+  /** On the user's side, but added by the client program. */
+  readonly isNote?: boolean | undefined;
+}
+
+export interface ToolDefinition {
+  readonly name: string;
+  readonly description: string;
+  /** A JSON Schema. */
+  readonly parameters: Readonly<Record<string, unknown>>;
+}
+
+export interface Request {
+  readonly messages: readonly Message[];
+  readonly tools?: readonly ToolDefinition[] | undefined;
+}
+
+/** Why a model is called: to work on a step, or to help a strategy prepare one. */
+export const PURPOSES = ["step", "summary", "memory", "gate", "select", "helper"] as const;
 export type Purpose = (typeof PURPOSES)[number];
+
+/** All that the model reads in a message. */
+export function textOf({ content, calls, reasoning }: Omit<Message, "role">): string {
+  if (!calls && !reasoning) return content;
+  const called = (calls ?? []).map((call) => `${call.name} ${call.arguments}`);
+  return [reasoning, content, ...called].filter(Boolean).join("\n");
+}
+
+export const sameMessage = (a: Message | undefined, b: Message | undefined): boolean =>
+  a === b || (!!a && !!b && a.role === b.role && a.callId === b.callId && textOf(a) === textOf(b));
+
+/** How many leading messages two requests have in common. */
+export function sharedMessages(a: readonly Message[], b: readonly Message[]): number {
+  const limit = Math.min(a.length, b.length);
+  let shared = 0;
+  while (shared < limit && sameMessage(a[shared], b[shared])) shared++;
+  return shared;
+}
+
+/** The definitions as Chat Completions takes them, which is also the form in which they are counted. */
+export const asFunctions = (
+  tools: readonly ToolDefinition[],
+): { type: "function"; function: ToolDefinition }[] =>
+  tools.map((definition) => ({ type: "function", function: definition }));
+
+const toolMessages = new WeakMap<readonly ToolDefinition[], Message>();
+
+/** Tool definitions open a prompt, ahead of its messages. They are counted, cached and shown as one more of those. */
+export function toolsAsMessages(tools: Request["tools"]): Message[] {
+  if (!tools?.length) return [];
+  const message = toolMessages.get(tools) ?? { role: "system", content: JSON.stringify(asFunctions(tools)) };
+  toolMessages.set(tools, message);
+  return [message];
+}

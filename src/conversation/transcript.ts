@@ -1,3 +1,5 @@
+import type { Message } from "./messages.ts";
+
 /** Text from one file: all of it, some of its definitions, or only its signatures. */
 export interface Excerpt {
   readonly path: string;
@@ -9,9 +11,16 @@ export interface Excerpt {
 export type Entry =
   | { readonly kind: "task"; readonly text: string }
   | ({ readonly kind: "file" } & Excerpt)
-  | { readonly kind: "reply"; readonly text: string }
+  | ({ readonly kind: "reply"; readonly text: string } & Pick<Message, "reasoning" | "echo">)
   /** A call and its result are one entry, so that trimming cannot orphan either. */
-  | { readonly kind: "tool"; readonly name: string; readonly call: string; readonly result: string }
+  | {
+      readonly kind: "tool";
+      readonly name: string;
+      readonly call: string;
+      readonly result: string;
+      readonly id?: string;
+      readonly echo?: string | undefined;
+    }
   /** Written by a history part in place of what it removed: a summary, a record, a placeholder. */
   | { readonly kind: "note"; readonly text: string };
 

@@ -42,6 +42,8 @@ export const priceCardSchema = z.object({
   rates: z.tuple([ratesSchema], ratesSchema),
   /** A flat fee, which a few providers add. */
   requestUsd: usd,
+  /** The most input that the model takes, where that is known. */
+  contextWindow: count.optional(),
   /** Null where no rules are known: the model is then priced without cache. */
   cache: cacheRulesSchema.nullable(),
 });

@@ -1,68 +1,183 @@
 import { setImmediate } from "node:timers/promises";
 import { callTokens } from "../accounting/results/arm-trial.ts";
-import type { ChatOutcome } from "../backends/types.ts";
-import { requestTokens } from "../conversation/chat-tokens.ts";
-import type { Message } from "../conversation/messages.ts";
+import { inputTokensOf } from "../conversation/chat-tokens.ts";
+import { type Exchange, type Outcome, requestOf } from "../conversation/exchange.ts";
+import { type Message, type Purpose, type Request, sharedMessages } from "../conversation/messages.ts";
+import type { Tokenizer } from "../conversation/tokenizer.ts";
+import { StoppedError } from "../core/errors.ts";
 import { formatCount } from "../core/format.ts";
-import type { Call } from "../journal/events.ts";
+import type { Call, Event, Header, ToolResult } from "../journal/events.ts";
 import type { Attempt } from "../journal/record.ts";
-import type { RunContext } from "../run/context.ts";
-import { type CallAddress, findCall, requireSamePrompt } from "./responder.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { promptDifference } from "./prompt-difference.ts";
+import type { Responder } from "./responder.ts";
+import type { TokenBudget } from "./token-budget.ts";
+
+export interface GatewayContext {
+  readonly header: Header;
+  readonly tokenizer: Tokenizer;
+  readonly responder: Responder;
+  readonly budget: TokenBudget;
+  /** Nothing that shapes a prompt has changed since version 1 recorded it, except this program. */
+  readonly keepsRecordedPrompts: boolean;
+  /** Once aborted, no further call starts. */
+  readonly signal: AbortSignal;
+  append(event: Event): void;
+  notify(line: string): void;
+}
 
 /**
- * The only caller of a backend. It answers from the attempt's recorded calls while they last, then goes
- * live, and journals each call before anything reads the reply.
+ * An agent's only door to a model, for one step. It answers from the journal while that lasts, then goes live, and
+ * journals each call before anything reads the reply.
  */
-export async function meteredCall(
-  context: RunContext,
+export interface Gateway {
+  call(request: Request, purpose: Purpose): Promise<Exchange>;
+  /** What a tool gave for a call in the latest reply: as recorded, or else from `run`, which is then journalled. */
+  toolResult(position: number, name: string, run: () => Promise<string>): Promise<string>;
+}
+
+/** Subagents take turns with their parent, so the request that a new one continues may be a few back. */
+const REMEMBERED_REQUESTS = 4;
+
+const NOT_ASKED: Exchange = {
+  model: undefined,
+  kept: 0,
+  added: [],
+  outcome: { kind: "reply", text: "", finish: "stop" },
+};
+
+/** One arm's gateway in one trial. Call the result for each step. */
+export function openGateway(
+  context: GatewayContext,
   attempt: Attempt,
-  place: Omit<CallAddress, "trial">,
-  messages: readonly Message[],
-): Promise<ChatOutcome> {
-  const address = { ...place, trial: attempt.trial };
-  const recorded = findCall(attempt.calls, address);
-  if (recorded) {
-    requireSamePrompt(recorded, messages, address);
-    return recorded.outcome;
+  arm: string,
+): (step: string, workspace: Workspace) => Gateway {
+  const { responder, tokenizer, budget, signal } = context;
+  const { trial } = attempt;
+  const recent = new Map<Purpose, { call: Call; messages: readonly Message[] }[]>();
+
+  function remember(call: Call, messages: readonly Message[]): Call {
+    const others = (recent.get(call.purpose) ?? []).filter(
+      (earlier) => earlier.call !== call.parent || earlier.messages.length > call.kept,
+    );
+    recent.set(call.purpose, [{ call, messages }, ...others].slice(0, REMEMBERED_REQUESTS));
+    return call;
   }
 
-  // Offline and replayed calls never wait, and Ctrl-C is heard only when the event loop turns.
-  await setImmediate();
-  context.signal.throwIfAborted();
-  const { responder, tokenizer, budget } = context;
-  const { temperature, seed, maxOutputTokens } = context.header.settings;
-  const { contextWindow = Number.POSITIVE_INFINITY } = responder.backend;
-  const model = place.purpose === "step" ? responder.backend.model : responder.backend.helperModel;
-  const inputTokens = requestTokens(messages, tokenizer);
-  const fits = inputTokens <= contextWindow;
-  const settle = budget.reserve(fits ? inputTokens + maxOutputTokens : 0);
-  const startedAt = performance.now();
-  let usedTokens = 0;
-  try {
-    const outcome: ChatOutcome = fits
-      ? await responder.respond(
-          { model, messages, maxOutputTokens, temperature, seed: seed + attempt.trial - 1 },
-          address,
-        )
-      : {
-          kind: "overflow",
-          detail: `${formatCount(inputTokens)} tokens do not fit the context window of ${formatCount(contextWindow)}`,
-        };
-    const durationMs = Math.round(performance.now() - startedAt);
-    const call: Call = {
-      type: "call",
-      attempt: attempt.attempt,
-      ...place,
-      model,
-      messages: [...messages],
-      outcome,
-      durationMs,
-    };
-    context.append(call);
-    attempt.calls.push(call);
-    usedTokens = callTokens(call, tokenizer);
-    return outcome;
-  } finally {
-    settle(usedTokens);
+  function deltaOf(
+    { messages, tools }: Request,
+    purpose: Purpose,
+  ): Pick<Call, "parent" | "kept" | "added" | "tools"> {
+    let [parent, kept]: [Call | undefined, number] = [undefined, 0];
+    for (const earlier of recent.get(purpose) ?? []) {
+      const shared = sharedMessages(earlier.messages, messages);
+      if (shared > kept) [parent, kept] = [earlier.call, shared];
+    }
+    return { parent, kept, added: messages.slice(kept), tools };
   }
+
+  /** Offline and replayed calls never wait, and Ctrl-C is heard only when the event loop turns. */
+  async function heedInterrupt(): Promise<void> {
+    await setImmediate();
+    signal.throwIfAborted();
+  }
+
+  return (step, workspace) => {
+    const inStep = <Line extends { arm: string; step: string }>(lines: readonly Line[] = []): Line[] =>
+      lines.filter((line) => line.step === step && line.arm === arm);
+    const recording = responder.recording?.(trial);
+    const [saved, replayed] = [inStep(attempt.calls), inStep(recording?.calls)];
+    const [savedResults, replayedResults] = [inStep(attempt.toolResults), inStep(recording?.toolResults)];
+    const calls: Call[] = [];
+    let nextIndex = 0;
+
+    async function send(request: Request, purpose: Purpose, index: number, known?: Call): Promise<Call> {
+      await heedInterrupt();
+      const { temperature, seed, maxOutputTokens } = context.header.settings;
+      const { contextWindow = Number.POSITIVE_INFINITY } = responder.backend;
+      const model = purpose === "step" ? responder.backend.model : responder.backend.helperModel;
+      const delta = deltaOf(request, purpose);
+      const inputTokens = inputTokensOf(delta, tokenizer);
+      const fits = inputTokens <= contextWindow;
+      const settle = budget.reserve(fits ? inputTokens + maxOutputTokens : 0);
+      const startedAt = performance.now();
+      let usedTokens = 0;
+      try {
+        const sampled = { ...request, model, maxOutputTokens, temperature, seed: seed + trial - 1 };
+        const outcome: Outcome = fits
+          ? (known?.outcome ??
+            (await responder.respond(sampled, { trial, arm, step, index, purpose }, { workspace, calls })))
+          : {
+              kind: "overflow",
+              detail: `${formatCount(inputTokens)} tokens do not fit the context window of ${formatCount(contextWindow)}`,
+            };
+        const durationMs = Math.round(performance.now() - startedAt);
+        const place = { attempt: attempt.attempt, arm, step, index, purpose };
+        const call: Call = {
+          type: "call",
+          ...place,
+          model,
+          ...delta,
+          asRecorded: known?.asRecorded,
+          outcome,
+          durationMs,
+        };
+        context.append(call);
+        attempt.calls.push(call);
+        usedTokens = callTokens(call, tokenizer);
+        return call;
+      } finally {
+        settle(usedTokens);
+      }
+    }
+
+    async function call(request: Request, purpose: Purpose): Promise<Exchange> {
+      const index = nextIndex;
+      const recorded = saved[index] ?? replayed[index];
+      const sent = recorded ? requestOf(recorded) : request;
+      const difference = recorded && promptDifference(sent, request);
+      if (difference) {
+        const where = `trial ${trial}, ${arm}, step ${step}`;
+        if (!context.keepsRecordedPrompts) {
+          throw new StoppedError(
+            `The prompt differs from the recorded one at ${where}, ${difference}. ` +
+              "The scenario, its repo, a strategy or a setting has changed; restore it, or start a new run.",
+          );
+        }
+        context.notify(`At ${where}, this release would build another prompt, so the recorded one is used.`);
+        // Another prompt can also make a strategy ask its helper at other times than it did.
+        if (purpose !== "step" && recorded.purpose === "step") return NOT_ASKED;
+      }
+      nextIndex++;
+      const known = difference ? { ...recorded, asRecorded: true } : recorded;
+      const made = saved[index] ?? (await send(sent, recorded?.purpose ?? purpose, index, known));
+      calls.push(remember(made, sent.messages));
+      const isOwed = purpose === "step" && made.purpose !== "step" && made.outcome.kind === "reply";
+      return isOwed ? call(request, purpose) : made;
+    }
+
+    async function toolResult(position: number, name: string, run: () => Promise<string>): Promise<string> {
+      const index = nextIndex - 1;
+      const isIt = (line: ToolResult): boolean => line.index === index && line.position === position;
+      const known = savedResults.find(isIt);
+      if (known) return known.result;
+      await heedInterrupt();
+      const result = replayedResults.find(isIt)?.result ?? (await run());
+      const line: ToolResult = {
+        type: "tool",
+        attempt: attempt.attempt,
+        arm,
+        step,
+        index,
+        position,
+        name,
+        result,
+      };
+      context.append(line);
+      attempt.toolResults.push(line);
+      return result;
+    }
+
+    return { call, toolResult };
+  };
 }

@@ -3,7 +3,14 @@ import { InputError, messageOf } from "../core/errors.ts";
 import { readTextFile } from "../core/read-text-file.ts";
 import { hashText, oneLine } from "../core/text.ts";
 import { defineStrategy, pluginStrategy } from "../strategies/plugin.ts";
-import { historyPart, isModulePath, parseRecipe, selectPart, strategyOf } from "../strategies/recipe.ts";
+import {
+  historyPart,
+  isModulePath,
+  parseRecipe,
+  type RecipeDefaults,
+  selectPart,
+  strategyOf,
+} from "../strategies/recipe.ts";
 import type { Strategy } from "../strategies/types.ts";
 
 async function importModule(path: string, source: string): Promise<unknown> {
@@ -16,8 +23,12 @@ async function importModule(path: string, source: string): Promise<unknown> {
 }
 
 /** A strategy from a preset's name, a recipe, or the path of a module, which is relative to `folder`. */
-export async function loadStrategy(text: string, summaryThreshold?: number, folder = "."): Promise<Strategy> {
-  if (!isModulePath(text)) return strategyOf(text, parseRecipe(text, summaryThreshold));
+export async function loadStrategy(
+  text: string,
+  defaults: RecipeDefaults = {},
+  folder = ".",
+): Promise<Strategy> {
+  if (!isModulePath(text)) return strategyOf(text, parseRecipe(text, defaults));
 
   const path = resolve(folder, text);
   const source = readTextFile(path, "strategy module");
@@ -27,5 +38,5 @@ export async function loadStrategy(text: string, summaryThreshold?: number, fold
   } catch (error) {
     throw new InputError(`The strategy module ${text} failed to load: ${oneLine(messageOf(error), 300)}`);
   }
-  return pluginStrategy(text, `module:${hashText(source)}`, exported);
+  return pluginStrategy(text, hashText(source), exported, defaults.agent);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { ChatOutcome } from "../backends/types.ts";
-import { type Message, PURPOSES, type Purpose } from "../conversation/messages.ts";
+import type { Outcome } from "../conversation/exchange.ts";
+import { PURPOSES, type Purpose, type TextMessage } from "../conversation/messages.ts";
 import { withoutThinking } from "../conversation/thinking.ts";
 import { messageOf, StoppedError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
@@ -23,7 +23,7 @@ interface Guarded<T> {
   /** Names the strategy and the step in errors. */
   readonly where: string;
   count(text: string): number;
-  call(messages: readonly Message[], purpose: Purpose): Promise<ChatOutcome>;
+  call(messages: readonly TextMessage[], purpose: Purpose): Promise<Outcome>;
   work(helpers: Helpers): Promise<T>;
 }
 

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { ENCODINGS } from "../conversation/encodings.ts";
-import { PURPOSES } from "../conversation/messages.ts";
+import type { Exchange } from "../conversation/exchange.ts";
+import { PURPOSES, ROLES } from "../conversation/messages.ts";
 import { priceCardSchema } from "../core/price-card.ts";
 
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 const count = z.int().nonnegative();
 const fromOne = z.int().positive();
@@ -22,6 +23,11 @@ const settingsSchema = z.object({
   helperModel: z.string().optional(),
   margin: z.number(),
   alpha: z.number(),
+  /** The agent of every strategy that names none. */
+  agent: z.string().optional(),
+  maxRequests: fromOne.optional(),
+  /** Agents were offered the `test` tool. */
+  offersTests: z.boolean().optional(),
 });
 
 const backendSchema = z.object({
@@ -37,6 +43,8 @@ const backendSchema = z.object({
 const headerSchema = z.object({
   type: z.literal("run"),
   version: z.literal(JOURNAL_VERSION),
+  /** Where prompts were first built by version 1, whose edits and selection have since been corrected. */
+  promptsVersion: z.literal(1).optional(),
   id: z.string(),
   startedAt: z.string(),
   scenario: z.object({
@@ -48,7 +56,9 @@ const headerSchema = z.object({
     stepIds: z.array(z.string()).min(1),
     hasSmoke: z.boolean(),
   }),
-  strategies: z.array(z.object({ name: z.string(), recipe: z.string() })).min(1),
+  strategies: z
+    .array(z.object({ name: z.string(), recipe: z.string(), agent: z.string().default("one-shot") }))
+    .min(1),
   ablation: z.boolean(),
   /** Where the paths above were typed, relative to the run's folder. Absent if there are none. */
   folder: z.string().optional(),
@@ -88,6 +98,26 @@ const attemptSchema = z.object({
 
 const inArm = { attempt: fromOne, arm: z.string() };
 
+const extras = {
+  calls: z
+    .array(z.object({ id: z.string(), name: z.string(), arguments: stored, echo: stored.optional() }))
+    .optional(),
+  reasoning: stored.optional(),
+  echo: stored.optional(),
+};
+
+const messageSchema = z.object({
+  role: z.enum(ROLES),
+  content: stored,
+  callId: z.string().optional(),
+  isNote: z.boolean().optional(),
+  ...extras,
+});
+
+export const toolsSchema = z.array(
+  z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
+);
+
 const callSchema = z.object({
   type: z.literal("call"),
   ...inArm,
@@ -95,11 +125,18 @@ const callSchema = z.object({
   index: count,
   purpose: z.enum(PURPOSES),
   model: z.string(),
-  messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: stored })),
+  /** An earlier call of the same arm and attempt. */
+  parent: z.object({ step: z.string(), index: count }).optional(),
+  kept: count,
+  added: z.array(messageSchema),
+  tools: stored.optional(),
+  /** The prompt is the one that version 1 recorded, where today's code builds another. */
+  asRecorded: z.boolean().optional(),
   outcome: z.discriminatedUnion("kind", [
     z.object({
       kind: z.literal("reply"),
       text: stored,
+      ...extras,
       finish: z.enum(["stop", "length", "blocked", "aborted"]),
       inputTokens: count.optional(),
       cachedTokens: count.optional(),
@@ -109,6 +146,18 @@ const callSchema = z.object({
     z.object({ kind: z.literal("overflow"), detail: z.string() }),
   ]),
   durationMs: count,
+});
+
+/** What a tool gave for one of a reply's calls. */
+const toolSchema = z.object({
+  type: z.literal("tool"),
+  ...inArm,
+  step: z.string(),
+  /** The model call's index, and the place among its tool calls. */
+  index: count,
+  position: count,
+  name: z.string(),
+  result: stored,
 });
 
 const checked = { passed: z.boolean(), reason: z.string().optional(), output: stored };
@@ -123,6 +172,8 @@ const gradeSchema = z.object({
   missingNeeds: z.array(z.string()).nullable(),
   /** Every missing need is absent from the arm's whole repo and conversation too, so no strategy could have sent it. */
   needsUnmeetable: z.boolean().optional(),
+  /** The agent was stopped at `--max-requests`, and the step graded as it stood. */
+  hitRequestLimit: z.boolean().optional(),
   filesSent: z.array(z.string()),
   diff: stored,
 });
@@ -140,6 +191,7 @@ export const lineSchema = z.discriminatedUnion("type", [
   planSchema,
   attemptSchema,
   callSchema,
+  toolSchema,
   gradeSchema,
   smokeSchema,
   endSchema,
@@ -150,29 +202,13 @@ export type Settings = z.infer<typeof settingsSchema>;
 export type BackendFacts = z.infer<typeof backendSchema>;
 export type Header = z.infer<typeof headerSchema>;
 export type Plan = z.infer<typeof planSchema>;
-export type Call = z.infer<typeof callSchema>;
+export interface Call extends Exchange, Omit<z.infer<typeof callSchema>, keyof Exchange> {
+  readonly model: string;
+  readonly parent?: Call | undefined;
+}
+export type ToolResult = z.infer<typeof toolSchema>;
 export type Grade = z.infer<typeof gradeSchema>;
 export type Smoke = z.infer<typeof smokeSchema>;
 export type End = z.infer<typeof endSchema>;
-export type Event = Exclude<z.infer<typeof lineSchema>, { type: "text" }>;
-
-/** Swaps each long text of an event: for its hash on the way to disk, and back on reading. */
-export function mapTexts(event: Event, swap: (text: string) => string): Event {
-  switch (event.type) {
-    case "call":
-      return {
-        ...event,
-        messages: event.messages.map(({ role, content }) => ({ role, content: swap(content) })),
-        outcome:
-          event.outcome.kind === "reply"
-            ? { ...event.outcome, text: swap(event.outcome.text) }
-            : event.outcome,
-      };
-    case "grade":
-      return { ...event, output: swap(event.output), diff: swap(event.diff) };
-    case "smoke":
-      return { ...event, output: swap(event.output) };
-    default:
-      return event;
-  }
-}
+export type Line = z.infer<typeof lineSchema>;
+export type Event = Exclude<Line, { type: "text" | "call" }> | Call;

@@ -86,9 +86,9 @@ export function saveMerged(merged: RunRecord, resultsDir: string): RunRecord {
   };
   const journal = createJournal(folder, header, merged.plan);
   try {
-    for (const { calls, grades, smokes, ...started } of merged.attempts) {
+    for (const { calls, toolResults, grades, smokes, ...started } of merged.attempts) {
       journal.append({ type: "attempt", ...started });
-      for (const event of [...calls, ...grades, ...smokes])
+      for (const event of [...calls, ...toolResults, ...grades, ...smokes])
         journal.append({ ...event, attempt: started.attempt });
     }
     if (merged.end) journal.append(merged.end);

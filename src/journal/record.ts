@@ -1,13 +1,28 @@
-import type { BackendFacts, Call, End, Grade, Header, Plan, Smoke } from "./events.ts";
+import type { BackendFacts, Call, End, Grade, Header, Plan, Smoke, ToolResult } from "./events.ts";
 
 export interface Attempt {
   readonly attempt: number;
   readonly trial: number;
   readonly backend: BackendFacts;
   readonly calls: Call[];
+  readonly toolResults: ToolResult[];
   readonly grades: Grade[];
   readonly smokes: Smoke[];
 }
+
+export const newAttempt = ({
+  attempt,
+  trial,
+  backend,
+}: Pick<Attempt, "attempt" | "trial" | "backend">): Attempt => ({
+  attempt,
+  trial,
+  backend,
+  calls: [],
+  toolResults: [],
+  grades: [],
+  smokes: [],
+});
 
 /** A journal as it is read: its facts, grouped by attempt. */
 export interface RunRecord {

@@ -1,10 +1,12 @@
 import { appendFileSync, closeSync, openSync } from "node:fs";
 import { fileProblem, StoppedError } from "../core/errors.ts";
 import { hashText } from "../core/text.ts";
-import { type Event, type Header, mapTexts, type Plan } from "./events.ts";
+import { checksumOf } from "./checksum.ts";
+import type { Event, Header, Plan } from "./events.ts";
 import { journalPath, writeWhole } from "./folders.ts";
+import { readLines } from "./lines.ts";
 import { lockRun } from "./lock.ts";
-import { readLines } from "./read.ts";
+import { toStored } from "./stored.ts";
 
 export interface Journal {
   /** Returns once the event is with the operating system, so that killing the process cannot lose it. */
@@ -12,9 +14,16 @@ export interface Journal {
   close(): void;
 }
 
-const toLine = (value: unknown): string => `${JSON.stringify(value)}\n`;
-
-function openForAppending(path: string, storedHashes: Set<string>, unlock: () => void): Journal {
+/** Writes the journal anew with these lines, whole or not at all, and goes on from there. */
+function startWith(path: string, lines: readonly object[], lock: () => () => void): Journal {
+  const storedHashes = new Set<unknown>(lines.flatMap((line) => ("hash" in line ? [line.hash] : [])));
+  let sum = "";
+  const toText = (line: object): string => {
+    sum = checksumOf(sum, line);
+    return `${JSON.stringify({ ...line, sum })}\n`;
+  };
+  writeWhole(path, lines.map(toText).join(""));
+  const unlock = lock();
   let descriptor: number | undefined = openSync(path, "a");
   const close = (): void => {
     if (descriptor === undefined) return;
@@ -27,14 +36,14 @@ function openForAppending(path: string, storedHashes: Set<string>, unlock: () =>
     append(event) {
       if (descriptor === undefined) throw new StoppedError(`The journal ${path} is closed.`);
       let textLines = "";
-      const hashed = mapTexts(event, (text) => {
+      const stored = toStored(event, (text) => {
         const hash = hashText(text);
-        if (!storedHashes.has(hash)) textLines += toLine({ type: "text", hash, text });
+        if (!storedHashes.has(hash)) textLines += toText({ type: "text", hash, text });
         storedHashes.add(hash);
         return hash;
       });
       try {
-        appendFileSync(descriptor, textLines + toLine(hashed));
+        appendFileSync(descriptor, textLines + toText(stored));
       } catch (error) {
         // Only the last line may be torn, so nothing more is written.
         close();
@@ -44,17 +53,16 @@ function openForAppending(path: string, storedHashes: Set<string>, unlock: () =>
   };
 }
 
-export function createJournal(folder: string, header: Header, plan: Plan): Journal {
-  writeWhole(journalPath(folder), toLine(header) + toLine(plan));
-  return openForAppending(journalPath(folder), new Set(), lockRun(folder));
-}
+export const createJournal = (folder: string, header: Header, plan: Plan): Journal =>
+  startWith(journalPath(folder), [header, plan], () => lockRun(folder));
 
-/** Opens a saved journal to go on with it, first mending a torn last line or a changed encoding. */
+/** Opens a saved journal to go on with it. That upgrades an older version, and mends a torn last line or a changed encoding. */
 export function reopenJournal(folder: string): Journal {
   const unlock = lockRun(folder);
   const path = journalPath(folder);
-  const lines = readLines(path);
-  writeWhole(path, `${lines.join("\n")}\n`);
-  const hashes = lines.flatMap((line) => /^\{"type":"text","hash":"(\w+)"/.exec(line)?.[1] ?? []);
-  return openForAppending(path, new Set(hashes), unlock);
+  return startWith(
+    path,
+    Array.from(readLines(path), ({ line }) => line),
+    () => unlock,
+  );
 }

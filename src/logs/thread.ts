@@ -1,7 +1,7 @@
-import { type Entry, renderEntry } from "../conversation/transcript.ts";
+import { type Message, type ToolCall, textOf } from "../conversation/messages.ts";
+import { asMessage } from "../conversation/reply.ts";
+import { sum } from "../core/sum.ts";
 import type { LoggedRequest, LogSink, RequestFacts } from "./types.ts";
-
-type ToolEntry = { kind: "tool"; name: string; call: string; result: string };
 
 /** A request whose facts a later line may still replace. */
 export type OpenRequest = { -readonly [Key in keyof LoggedRequest]: LoggedRequest[Key] };
@@ -32,14 +32,10 @@ function wasCompacted(inputTokens: number, previousTokens: number, heldCharacter
   return lostText || inputTokens < previousTokens / 2;
 }
 
-const lengthOf = (entries: readonly Entry[]): number =>
-  entries.reduce((sum, entry) => sum + renderEntry(entry).length, 0);
-
 export function createThread(name: string, sink: LogSink, system = ""): Thread {
   let requests: OpenRequest[] = [];
-  let opening: Entry[] = [];
-  let answer: Entry[] | undefined;
-  const calls = new Map<string | undefined, ToolEntry>();
+  /** What has come since the latest reply. */
+  let pending: Message[] = [];
   let lastInputMs: number | undefined;
   let resumed = false;
   let heldCharacters = 0;
@@ -50,51 +46,57 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
     if (requests.length > 0) sink.stretch({ thread: name, system, requests });
     requests = [];
     heldCharacters = 0;
-    answer = undefined;
-    calls.clear();
   }
 
-  function say(kind: "task" | "note", text: string, atMs?: number): void {
-    if (text !== "") opening.push({ kind, text });
+  function hear(message: Message, atMs: number | undefined): void {
+    pending.push(message);
     lastInputMs = atMs ?? lastInputMs;
   }
 
+  /** Before a stretch's first request, what the model said is history that the stretch starts with. */
+  function extendReply(text: string, calls: readonly ToolCall[]): void {
+    const latest = requests.at(-1);
+    if (!latest) {
+      pending.push({ role: "assistant", content: text, calls });
+      return;
+    }
+    const { outcome } = latest;
+    const joined = [outcome.text, text].filter(Boolean).join("\n");
+    latest.outcome = { ...outcome, text: joined, calls: [...(outcome.calls ?? []), ...calls] };
+  }
+
   return {
-    say,
+    say: (kind, content, atMs) => hear({ role: "user", content, isNote: kind === "note" }, atMs),
     request(facts, atMs) {
-      const previousTokens = requests.at(-1)?.usage?.inputTokens ?? 0;
-      heldCharacters += lengthOf(answer ?? []) + lengthOf(opening);
-      if (facts.usage && wasCompacted(facts.usage.inputTokens, previousTokens, heldCharacters)) emit();
-      answer = [];
-      calls.clear();
+      let parent = requests.at(-1);
+      let added = parent ? [asMessage(parent.outcome), ...pending] : pending;
+      heldCharacters += sum(added, (message) => textOf(message).length);
+      if (
+        facts.usage &&
+        wasCompacted(facts.usage.inputTokens, parent?.usage?.inputTokens ?? 0, heldCharacters)
+      ) {
+        emit();
+        [parent, added] = [undefined, pending.filter(({ role }) => role !== "tool")];
+      }
+      const kept = parent ? parent.kept + parent.added.length : 0;
+      const outcome = { kind: "reply", text: "", finish: "stop" } as const;
       // A cache's lifetime runs from the start of a request, which is when its last input was logged.
-      const request = { ...facts, atMs: lastInputMs ?? atMs, opening, answer, resumed };
+      const request = { ...facts, atMs: lastInputMs ?? atMs, parent, kept, added, outcome, resumed };
       requests.push(request);
-      opening = [];
+      pending = [];
       lastInputMs = undefined;
       resumed = false;
       return request;
     },
-    reply(text) {
-      (answer ?? opening).push({ kind: "reply", text });
-    },
-    call(id, name, call) {
-      const entry: ToolEntry = { kind: "tool", name, call, result: "" };
-      (answer ?? opening).push(entry);
-      calls.set(id, entry);
-    },
-    result(id, text, atMs) {
-      const entry = calls.get(id);
-      if (entry) entry.result = text;
-      // A result whose call is not in the last reply cannot be trimmed with it.
-      say("note", entry ? "" : text, atMs);
-    },
+    reply: (text) => extendReply(text, []),
+    call: (id = "", name, call) => extendReply("", [{ id, name, arguments: call }]),
+    result: (callId = "", content, atMs) => hear({ role: "tool", content, callId }, atMs),
     resume() {
       resumed = true;
     },
     cut() {
       emit();
-      opening = [];
+      pending = [];
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { Entry } from "../conversation/transcript.ts";
+import type { Exchange, Reply } from "../conversation/exchange.ts";
 
 /** As the provider reported it. Input includes what was read from and written to the cache. */
 export interface RecordedUsage {
@@ -21,13 +21,10 @@ export interface RequestFacts {
   readonly originalMs?: number | undefined;
 }
 
-export interface LoggedRequest extends RequestFacts {
+export interface LoggedRequest extends Exchange, RequestFacts {
+  readonly outcome: Reply;
   /** When it was sent, by the log's clock. */
   readonly atMs: number | undefined;
-  /** What the user's side added since the previous reply. */
-  readonly opening: readonly Entry[];
-  /** The reply, and each tool call with its result. */
-  readonly answer: readonly Entry[];
   /** True when the client was started again just before. */
   readonly resumed: boolean;
 }

@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { OFFLINE_NOTE } from "../accounting/results/notes.ts";
 import type { Results, TokenCounts } from "../accounting/results/types.ts";
-import { hasOverflowed } from "../accounting/results/variant.ts";
+import { hasOverflowed, toolCallsOf } from "../accounting/results/variant.ts";
 import { printable } from "../core/text.ts";
 
 type Row = Record<string, string | number | boolean | null | undefined>;
@@ -73,6 +73,9 @@ export function variantsCsv(results: Results): string {
       ...Object.fromEntries(costColumns),
       trials: results.run.trials,
       ...runColumns(results),
+      agent: variant.agent,
+      tool_calls: toolCallsOf(variant),
+      rereads: variant.rereads,
     };
   });
   return toCsv(rows, ["variant", "input_tokens", "output_tokens", "total_tokens"]);
@@ -93,6 +96,9 @@ export function stepsCsv(results: Results): string {
         needs_met: step.needsMet,
         ...tokenColumns(step),
         ...runColumns(results),
+        tool_calls: step.toolCalls,
+        rereads: step.rereads,
+        hit_request_limit: step.hitRequestLimit,
       }),
     );
   return toCsv(rows, ["trial", "variant", "step", "passed"]);

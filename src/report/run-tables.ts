@@ -1,5 +1,6 @@
 import { contributionsOf } from "../accounting/results/ablation.ts";
 import type { Results, Variant } from "../accounting/results/types.ts";
+import { toolCallsOf } from "../accounting/results/variant.ts";
 import { formatCount, formatInterval, formatMean, formatPercent, formatUsd } from "../core/format.ts";
 import { type Column, renderTable } from "./table.ts";
 
@@ -57,6 +58,26 @@ export function mainTable({ variants, savings }: Results, width: number): string
     rows,
     width,
   );
+}
+
+/** What the agents did to get there. */
+export function workTable({ variants }: Results, width: number): string {
+  const rows = variants.map((variant) => [
+    variant.name,
+    ...[variant.calls, toolCallsOf(variant), variant.rereads].map(formatMean),
+    ...[variant.inputTokens, variant.inputTokens / (variant.calls || 1), variant.largestRequestTokens].map(
+      formatCount,
+    ),
+  ]);
+  const headers = [
+    "requests",
+    "tool\ncalls",
+    "re-reads",
+    "input\ntokens",
+    "mean\nrequest",
+    "largest\nrequest",
+  ];
+  return renderTable(columnsOf("variant", ...headers), rows, width);
 }
 
 /** The costs at the price with this index. */

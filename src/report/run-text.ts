@@ -1,9 +1,10 @@
 import { describePrice } from "../accounting/prices/resolve.ts";
 import { explainFailure } from "../accounting/results/failures.ts";
 import type { Results, Variant } from "../accounting/results/types.ts";
+import { hasLoops } from "../accounting/results/variant.ts";
 import { formatCount, formatMean } from "../core/format.ts";
 import { oneLine, plural } from "../core/text.ts";
-import { ablationTable, mainTable, priceTable, trialsTable } from "./run-tables.ts";
+import { ablationTable, mainTable, priceTable, trialsTable, workTable } from "./run-tables.ts";
 import { verdictGrounds } from "./shared-text.ts";
 import { wrapText } from "./table.ts";
 
@@ -85,6 +86,11 @@ export function renderRun(results: Results, width: number): string {
         index === 0 ? mainTable(results, width) : priceTable(results, index, width),
       ),
     ),
+    hasLoops(variants) &&
+      headed(
+        "Requests and tool calls. A re-read fetches again what the strategy had dropped.",
+        workTable(results, width),
+      ),
     run.ablation &&
       headed(`What each technique contributes, against ${variants[0]?.name}`, ablationTable(results, width)),
     run.trials > 1 && headed(`Across trials, at ${prices[0]?.name}`, trialsTable(results, width)),

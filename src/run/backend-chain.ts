@@ -8,8 +8,9 @@ import {
 import { PROVIDERS } from "../backends/providers.ts";
 import { BackendError } from "../backends/types.ts";
 import { InputError, StoppedError } from "../core/errors.ts";
-import { liveResponder, offlineResponder, type Responder, replayResponder } from "../gateway/responder.ts";
+import { liveResponder, type Responder, replayResponder } from "../gateway/responder.ts";
 import { lastBackend } from "../journal/record.ts";
+import { offlineResponder } from "./offline/responder.ts";
 import type { Host, RunOptions } from "./options.ts";
 import type { Setup } from "./setup.ts";
 

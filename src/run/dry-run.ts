@@ -1,22 +1,22 @@
-import { requestTokens } from "../conversation/chat-tokens.ts";
-import type { Message, Purpose } from "../conversation/messages.ts";
+import { inputTokensOf } from "../conversation/chat-tokens.ts";
+import { requestOf } from "../conversation/exchange.ts";
+import type { Purpose, Request } from "../conversation/messages.ts";
 import { loadTokenizer } from "../conversation/tokenizer.ts";
-import { offlineResponder } from "../gateway/responder.ts";
 import { tokenBudget } from "../gateway/token-budget.ts";
-import type { Attempt } from "../journal/record.ts";
+import { newAttempt } from "../journal/record.ts";
 import { createGrader, type RunCheck, withCheckRunner } from "../scenarios/grader.ts";
 import { parseProviders } from "./backend-chain.ts";
 import { newHeader } from "./header.ts";
+import { offlineResponder } from "./offline/responder.ts";
 import type { Setup } from "./setup.ts";
 import { runTrial } from "./trial.ts";
 
-export interface PlannedRequest {
+export interface PlannedRequest extends Request {
   readonly variant: string;
   readonly step: string;
   readonly purpose: Purpose;
   readonly inputTokens: number;
   readonly overflow: boolean;
-  readonly messages: readonly Message[];
 }
 
 const skipCheck: RunCheck = async () => ({ passed: true, output: "" });
@@ -28,17 +28,12 @@ export async function dryRun(setup: Setup): Promise<PlannedRequest[]> {
   const tokenizer = await loadTokenizer(settings.encoding);
   const responder = offlineResponder(scenario, settings.contextWindow);
   const grader = withCheckRunner(createGrader(scenario), skipCheck);
-  const attempt: Attempt = {
-    attempt: 1,
-    trial: 1,
-    backend: responder.backend,
-    calls: [],
-    grades: [],
-    smokes: [],
-  };
+  const attempt = newAttempt({ attempt: 1, trial: 1, backend: responder.backend });
   const unrecorded = {
     budget: tokenBudget(undefined, 0),
     signal: new AbortController().signal,
+    keepsRecordedPrompts: false,
+    allowCommands: true,
     append() {},
     notify() {},
   };
@@ -48,12 +43,12 @@ export async function dryRun(setup: Setup): Promise<PlannedRequest[]> {
   } finally {
     await grader.close();
   }
-  return attempt.calls.map(({ arm, step, purpose, messages, outcome }) => ({
-    variant: arm,
-    step,
-    purpose,
-    inputTokens: requestTokens(messages, tokenizer),
-    overflow: outcome.kind === "overflow",
-    messages,
+  return attempt.calls.map((call) => ({
+    variant: call.arm,
+    step: call.step,
+    purpose: call.purpose,
+    inputTokens: inputTokensOf(call, tokenizer),
+    overflow: call.outcome.kind === "overflow",
+    ...requestOf(call),
   }));
 }

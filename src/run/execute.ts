@@ -8,13 +8,13 @@ import { StrategyFailure } from "../gateway/strategy-guard.ts";
 import { tokenBudget } from "../gateway/token-budget.ts";
 import type { End, Event } from "../journal/events.ts";
 import { requireWritable, runFolder } from "../journal/folders.ts";
-import { type Attempt, sameBackend } from "../journal/record.ts";
+import { type Attempt, newAttempt, sameBackend } from "../journal/record.ts";
 import { createJournal, reopenJournal } from "../journal/writer.ts";
 import { createGrader, type Grader, requireCommandConsent } from "../scenarios/grader.ts";
 import { requirePrograms } from "../scenarios/programs.ts";
 import { type BackendChain, openBackendChain, parseProviders } from "./backend-chain.ts";
 import type { RunContext } from "./context.ts";
-import { newHeader } from "./header.ts";
+import { keepsRecordedPrompts, newHeader } from "./header.ts";
 import type { Host, RunOptions } from "./options.ts";
 import type { Setup } from "./setup.ts";
 import { runTrials } from "./trials.ts";
@@ -45,7 +45,7 @@ async function runOnChain(
     const begin = (trial: number): Attempt => {
       const started = { attempt: ++attempts, trial, backend };
       shared.append({ type: "attempt", ...started });
-      return { ...started, calls: [], grades: [], smokes: [] };
+      return newAttempt(started);
     };
     try {
       const { plan, trialNumbers } = setup;
@@ -109,6 +109,8 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
       tokenizer,
       grader,
       budget,
+      keepsRecordedPrompts: keepsRecordedPrompts(setup),
+      allowCommands: setup.requested.allowCommands,
       signal,
       append,
       notify: host.notify,
@@ -142,7 +144,7 @@ export async function executeRun(
     host.notify("That run is already complete. Give a larger --trials to extend it.");
     return resumed.folder;
   }
-  requirePrograms(scenario);
+  requirePrograms(scenario, setup.settings.offersTests && !setup.replayed);
   if (options.resume && !resumed)
     host.notify(`There is no run in ${setup.resultsDir} to resume, so one starts.`);
   if (scenario.leftOutNote) host.notify(scenario.leftOutNote);

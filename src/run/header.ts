@@ -1,7 +1,34 @@
+import { isDeepStrictEqual } from "node:util";
 import { type BackendFacts, type Header, JOURNAL_VERSION } from "../journal/events.ts";
 import { newRunId, portablePath, runFolder } from "../journal/folders.ts";
 import { isModulePath } from "../strategies/recipe.ts";
 import type { Setup } from "./setup.ts";
+
+/**
+ * Whether this run continues or replays one of version 1 with nothing changed that shapes a prompt. Any prompt that
+ * then differs does so because edits or selection have been corrected since.
+ */
+export function keepsRecordedPrompts({
+  resumed,
+  replayed,
+  scenario,
+  strategies,
+  settings,
+  prices,
+}: Setup): boolean {
+  const saved = resumed ?? replayed;
+  if (saved?.header.promptsVersion !== 1 || saved.strategyFailed) return false;
+  const { header } = saved;
+  return (
+    strategies.every(({ name, recipe }) =>
+      header.strategies.some((old) => old.name === name && old.recipe === recipe),
+    ) &&
+    isDeepStrictEqual(
+      [scenario.stepsHash, scenario.repoHash, settings, prices[0]?.name],
+      [header.scenario.stepsHash, header.scenario.repoHash, header.settings, header.prices[0]?.name],
+    )
+  );
+}
 
 export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
   const { scenario, strategies, requested } = setup;
@@ -13,6 +40,7 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
   return {
     type: "run",
     version: JOURNAL_VERSION,
+    promptsVersion: keepsRecordedPrompts(setup) ? 1 : undefined,
     id,
     startedAt: startedAt.toISOString(),
     scenario: {
@@ -23,7 +51,7 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
       stepIds: scenario.steps.map((step) => step.id),
       hasSmoke: scenario.smoke !== undefined,
     },
-    strategies: strategies.map(({ name, recipe }) => ({ name, recipe })),
+    strategies: strategies.map(({ name, recipe, agent }) => ({ name, recipe, agent })),
     ablation: setup.ablation,
     folder: hasPaths ? fromRun(setup.folder) : undefined,
     screen: setup.screenFolder && fromRun(setup.screenFolder),

@@ -18,6 +18,8 @@ const optionsSchema = z
     from: name,
     scenario: name,
     strategy: z.array(name).min(1).readonly(),
+    agent: name,
+    maxRequests: fromOne,
     ablate: z.boolean(),
     summaryThreshold: fromZero,
     cacheMinPrefix: fromZero,

@@ -18,6 +18,8 @@ const SETTING_OF_OPTION = {
   helperModel: "helperModel",
   margin: "margin",
   alpha: "alpha",
+  agent: "agent",
+  maxRequests: "maxRequests",
 } as const satisfies Partial<Record<keyof RunOptions, keyof Settings>>;
 
 type SettingOption = keyof typeof SETTING_OF_OPTION;

@@ -1,7 +1,12 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { resolvePrices } from "../accounting/prices/resolve.ts";
-import { DEFAULT_PRICES, DEFAULT_RESULTS_DIR, DEFAULT_STRATEGIES } from "../core/defaults.ts";
+import {
+  DEFAULT_AGENT_STRATEGIES,
+  DEFAULT_PRICES,
+  DEFAULT_RESULTS_DIR,
+  DEFAULT_STRATEGIES,
+} from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import { loadStrategy } from "../gateway/load-strategy.ts";
@@ -13,7 +18,7 @@ import { DEFAULT_SCENARIO } from "../scenarios/built-in.ts";
 import { loadScenario } from "../scenarios/load.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
 import { singleTechniques } from "../strategies/ablation.ts";
-import { isModulePath, parseRecipe } from "../strategies/recipe.ts";
+import { createPart, isModulePath, ONE_SHOT, parseRecipe } from "../strategies/recipe.ts";
 import type { Strategy } from "../strategies/types.ts";
 import type { RunOptions } from "./options.ts";
 import { requireResumable } from "./resume.ts";
@@ -77,7 +82,7 @@ function runToReplay(provider: string, from: string | undefined): RunRecord | un
 function ablationOf(
   given: readonly string[] | undefined,
   defaults: readonly string[],
-  summaryThreshold: number,
+  settings: Settings,
 ): string[] {
   const [baseline, target, ...extra] =
     given?.length === 1 ? [defaults[0], ...given] : (given ?? defaults.slice(0, 2));
@@ -93,8 +98,9 @@ function ablationOf(
     );
   }
   const singles = singleTechniques(
-    parseRecipe(baseline, summaryThreshold),
-    parseRecipe(target, summaryThreshold),
+    parseRecipe(baseline, settings),
+    parseRecipe(target, settings),
+    settings.agent,
   );
   return [baseline, ...singles, target];
 }
@@ -105,11 +111,12 @@ function strategyNames(
   settings: Settings,
   saved?: RunRecord,
 ): readonly string[] {
-  const defaults = scenario.strategies ?? DEFAULT_STRATEGIES;
+  const isOneShot = createPart("agent", settings.agent ?? ONE_SHOT) === ONE_SHOT;
+  const defaults = isOneShot ? (scenario.strategies ?? DEFAULT_STRATEGIES) : DEFAULT_AGENT_STRATEGIES;
   const savedNames = saved?.header.strategies.map(({ name }) => name);
   const names =
     options.ablate && (options.strategy || !saved)
-      ? ablationOf(options.strategy, defaults, settings.summaryThreshold)
+      ? ablationOf(options.strategy, defaults, settings)
       : (options.strategy ?? savedNames ?? defaults);
   const repeated = names.find((name, index) => names.indexOf(name) < index);
   if (repeated) throw new InputError(`The strategy "${repeated}" is given twice. Give each --strategy once.`);
@@ -131,7 +138,14 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
   const saved = resumed ?? replayed;
   if (replayed) {
     // The replies were sampled under these, so a report under others would misdescribe them.
-    const sampling = ["temperature", "seed", "maxOutputTokens", "helperModel"] as const;
+    const sampling = [
+      "temperature",
+      "seed",
+      "maxOutputTokens",
+      "helperModel",
+      "agent",
+      "maxRequests",
+    ] as const;
     requireSameSettings(options, replayed.header.settings, sampling, "replay");
     const { model, contextWindow } = lastBackend(replayed);
     requireUnchanged("--model", options.model, model, "replay");
@@ -141,12 +155,14 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
   }
 
   const folder = folderOf(saved);
-  const settings = settingsOf(options, saved?.header.settings);
   const scenarioSource = options.scenario ?? saved?.header.scenario.source ?? DEFAULT_SCENARIO;
   const scenario = loadScenario(scenarioSource, { folder: options.scenario ? "." : folder, resultsDir });
+  const settings = settingsOf(options, saved?.header.settings);
+  // The tools on offer are part of every prompt, so a saved run keeps those that it had.
+  if (!saved && options.allowCommands && scenario.testCommand) settings.offersTests = true;
   const strategies = await Promise.all(
     strategyNames(options, scenario, settings, saved).map((name) =>
-      loadStrategy(name, settings.summaryThreshold, options.strategy ? "." : folder),
+      loadStrategy(name, settings, options.strategy ? "." : folder),
     ),
   );
 

@@ -1,17 +1,16 @@
 import { createTwoFilesPatch } from "diff";
-import type { ChatOutcome } from "../backends/types.ts";
+import type { Ending } from "../agents/agent.ts";
+import { type Exchange, followRequests, type Reply } from "../conversation/exchange.ts";
+import type { Message } from "../conversation/messages.ts";
 import type { Grade } from "../journal/events.ts";
 import type { Repo } from "../repo/snapshot.ts";
-import { editedFiles, type RunCheck } from "../scenarios/grader.ts";
-import { missingNeeds, type Step, unmeetableNeeds } from "../scenarios/scenario.ts";
+import { editedFiles, type Graded, type RunCheck } from "../scenarios/grader.ts";
+import { type AnswerKey, type Step, unmeetableNeeds } from "../scenarios/scenario.ts";
 import type { RunContext } from "./context.ts";
-import type { ArmState, TakenTurn } from "./turn.ts";
 
 const MAX_DIFF_EDITS = 2000;
 /** Engines stop a few tokens short of the window's very end. */
 const WINDOW_SLACK_TOKENS = 8;
-
-type Reply = Extract<ChatOutcome, { kind: "reply" }>;
 
 const FINISH_NOTES: Readonly<Record<Reply["finish"], string>> = {
   stop: "",
@@ -42,17 +41,61 @@ function ranOutOfWindow(
   return isShort && inputTokens + outputTokens >= contextWindow - WINDOW_SLACK_TOKENS;
 }
 
-export async function gradeTurn(
+/** The needs that were missing from the step's request that lacked the fewest. */
+function neverHeld({ needs }: AnswerKey, requests: readonly Exchange[]): string[] {
+  const follow = followRequests();
+  const holding = (need: string, messages: readonly Message[]): number =>
+    messages.filter(({ content }) => content.includes(need)).length;
+  let copies = needs.map(() => 0);
+  let fewest = [...needs];
+  for (const request of requests) {
+    const { added, removed } = follow(request);
+    copies = needs.map((need, at) => (copies[at] ?? 0) + holding(need, added) - holding(need, removed));
+    const missing = needs.filter((_, at) => copies[at] === 0);
+    if (missing.length < fewest.length) fewest = missing;
+  }
+  return fewest;
+}
+
+/** What an agent did in one step. */
+export interface Work extends Ending {
+  readonly before: Repo;
+  readonly after: Repo;
+  readonly editsInReply: boolean;
+  readonly requests: readonly Exchange[];
+  /** Every earlier task and reply, whatever the history has kept. */
+  readonly said: readonly string[];
+}
+
+async function judge(
+  { grader }: RunContext,
+  step: Step,
+  reply: string,
+  work: Work,
+  runCheck = grader.runCheck,
+): Promise<Graded> {
+  const { check } = step.key;
+  if (work.editsInReply || check.kind === "equals") return grader.grade(step, reply, work.after, runCheck);
+  const result = await runCheck(check, work.after);
+  const isIdle = !result.passed && work.after === work.before;
+  return {
+    ...result,
+    reason: isIdle ? `no file was changed: ${result.reason}` : result.reason,
+    repo: work.after,
+  };
+}
+
+export async function gradeStep(
   context: RunContext,
   step: Step,
-  { outcome, messages, filesSent }: TakenTurn,
-  { repo: before, said }: ArmState,
+  work: Work,
   runCheck: RunCheck | undefined,
 ): Promise<{ grade: Omit<Grade, "type" | "attempt" | "arm" | "step">; repo: Repo }> {
+  const { outcome, filesSent, hitRequestLimit, before, after, said } = work;
   if (outcome.kind === "overflow") {
     const reason = `overflow: ${outcome.detail}`;
     return {
-      repo: before,
+      repo: after,
       grade: {
         passed: false,
         reason,
@@ -60,20 +103,20 @@ export async function gradeTurn(
         missingNeeds: null,
         filesSent: [],
         output: "",
-        diff: "",
+        diff: diffOf(before, after),
       },
     };
   }
-  const { passed, reason, output, repo } = await context.grader.grade(step, outcome.text, before, runCheck);
+  const { passed, reason, output, repo } = await judge(context, step, outcome.text, work, runCheck);
   const overflow = !passed && ranOutOfWindow(outcome, context);
   // With no answer to judge, neither the context nor the model is to blame.
   const hasNoScript = !context.responder.backend.measuresModel && step.key.reference === undefined;
   const isUnanswered = overflow || hasNoScript || outcome.finish === "blocked";
-  const missing = step.key.needs.length > 0 && !isUnanswered ? missingNeeds(step.key, messages) : null;
+  const missing = step.key.needs.length > 0 && !isUnanswered ? neverHeld(step.key, work.requests) : null;
   const failure = overflow
     ? "overflow: the context window ended before the reply did"
     : (hasNoScript ? "the step has no reference to answer with offline" : reason) +
-      FINISH_NOTES[outcome.finish];
+      (hitRequestLimit ? " (it was stopped at --max-requests)" : FINISH_NOTES[outcome.finish]);
   return {
     repo,
     grade: {
@@ -84,6 +127,7 @@ export async function gradeTurn(
       needsUnmeetable: missing?.length
         ? unmeetableNeeds({ ...step.key, needs: missing }, said, before).length === missing.length
         : undefined,
+      hitRequestLimit,
       filesSent: [...filesSent],
       output,
       diff: diffOf(before, repo),

@@ -4,8 +4,6 @@ import { sum } from "../core/sum.ts";
 import { oneLine } from "../core/text.ts";
 import type { BackendFacts } from "../journal/events.ts";
 import type { AnswerKey } from "../scenarios/scenario.ts";
-import { selectAll } from "../strategies/select/all.ts";
-import { selectChanged } from "../strategies/select/changed.ts";
 import type { Setup } from "./setup.ts";
 
 /** What an offline run of this scenario cannot show. */
@@ -27,9 +25,7 @@ export function warningsBeforeRun(
   tokenizer: Tokenizer,
 ): string[] {
   const warnings = provider === "offline" ? offlineWarnings(setup) : [];
-  const sendingAll = setup.strategies.filter(
-    ({ select }) => select === selectAll || select === selectChanged,
-  );
+  const sendingAll = setup.strategies.filter(({ select }) => select.sends);
   if (contextWindow === undefined || sendingAll.length === 0) return warnings;
 
   const repoTokens = sum([...setup.scenario.repo.values()], ({ text }) => tokenizer.count(text));

@@ -58,7 +58,7 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
       timeoutSeconds,
       root: scenario.root,
       edited,
-      exclude: scenario.excluded,
+      exclude: [...scenario.excluded, ...(check.hidesAnswers ? scenario.answerFiles : [])],
       hiddenEnv,
     });
   };

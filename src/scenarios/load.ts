@@ -10,8 +10,8 @@ import { type ParsedScenario, parseScenario } from "./parse.ts";
 import type { CodeCheck, Scenario, Step } from "./scenario.ts";
 import type { ScenarioFile } from "./schema.ts";
 
-const PYTHON_TIMEOUT_SECONDS = 10;
-const COMMAND_TIMEOUT_SECONDS = 120;
+export const PYTHON_TIMEOUT_SECONDS = 10;
+export const COMMAND_TIMEOUT_SECONDS = 120;
 
 function codeCheckOf({ python, command, timeout }: NonNullable<ScenarioFile["smoke"]>): CodeCheck {
   return command
@@ -92,17 +92,21 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
   return {
     name: content.name,
     builtIn: BUILT_IN_SCENARIOS.includes(source),
-    stepsHash: hashText(JSON.stringify([steps, smoke])),
+    stepsHash: hashText(JSON.stringify([steps, smoke, ...(content.test ? [content.test] : [])])),
     repoHash: hashText(JSON.stringify([conventionsPath, fileHashes])),
     root,
     repo,
     excluded,
+    answerFiles: leftOut
+      .filter(({ reason }) => reason === "scenario file" || reason === "benchmark results")
+      .map((file) => join(root, file.path)),
     leftOutNote: describeLeftOut(leftOut),
     conventionsPath,
     // A module is relative to the scenario file, like the repo.
     strategies: content.strategies?.map((text) =>
       /\.[cm]?[jt]s$/.test(text) && !isAbsolute(text) ? join(dirname(source), text) : text,
     ),
+    testCommand: content.test,
     steps,
     smoke,
   };

@@ -56,6 +56,9 @@ export const scenarioSchema = z.strictObject({
     .min(1)
     .optional()
     .describe("What runs when no --strategy is given. The first is the baseline."),
+  test: checkFields.command.describe(
+    'What an agent\'s test tool runs, with --allow-commands. "{tests}" stands for the paths that it gives.',
+  ),
   steps: z
     .array(stepSchema)
     .min(1, "must have at least one step")

@@ -1,10 +1,15 @@
 import type { Axis } from "./parts.ts";
-import { formatRecipe } from "./recipe.ts";
+import { formatRecipe, type Recipe } from "./recipe.ts";
 
-export type Grid = Readonly<Record<Axis, readonly string[]>>;
+export type Grid = Readonly<Partial<Record<Exclude<Axis, "agent">, readonly string[]>>>;
 
+/** Every combination of the grid's parts. */
 export function recipesOf(grid: Grid): string[] {
-  return grid.select.flatMap((select) =>
-    grid.history.flatMap((history) => grid.layout.map((layout) => formatRecipe({ select, history, layout }))),
-  );
+  return Object.entries(grid)
+    .reduce<Partial<Recipe>[]>(
+      (recipes, [axis, parts]) =>
+        recipes.flatMap((recipe) => parts.map((part) => ({ ...recipe, [axis]: part }))),
+      [{}],
+    )
+    .map(formatRecipe);
 }

@@ -1,4 +1,4 @@
-import type { Message } from "../conversation/messages.ts";
+import type { TextMessage } from "../conversation/messages.ts";
 import { type Entry, renderEntry, type Turn } from "../conversation/transcript.ts";
 
 const LABELS: Readonly<Record<Entry["kind"], string>> = {
@@ -17,7 +17,7 @@ export function transcriptOf(turns: readonly Turn[]): string {
 }
 
 /** The instruction comes last, where a small model still heeds it after a long text. */
-export function helperRequest(material: string, instruction: string): Message[] {
+export function helperRequest(material: string, instruction: string): TextMessage[] {
   return [{ role: "user", content: `${material}\n\n---\n${instruction}` }];
 }
 

@@ -1,18 +1,7 @@
 import type { Message } from "../conversation/messages.ts";
-import {
-  type Entry,
-  type Excerpt,
-  renderEntry,
-  renderExcerpt,
-  type Turn,
-} from "../conversation/transcript.ts";
+import { type Entry, type Excerpt, renderExcerpt, type Turn } from "../conversation/transcript.ts";
 import { filesHeld } from "./select/changed.ts";
 import type { Layout, Selection } from "./types.ts";
-
-/** The same for every arm. No strategy can change it. */
-export const SYSTEM_PROMPT = `You are a coding agent working in the user's repository. Follow its conventions.
-To change code, write the file's path on its own line, then a fenced code block with each new or changed definition in full. Leave out what stays the same.
-To answer a question, write no code, and end with a line of the form "ANSWER: <value>".`;
 
 const ACKNOWLEDGEMENT = "Understood. I will follow these conventions.";
 
@@ -38,38 +27,35 @@ function excerptsToSend(layout: Layout, { selection, history, conventions }: Dra
   return known === current.text ? others : [current, ...others];
 }
 
-/** Consecutive entries from the user's side become one message, so that roles alternate. */
-function toMessages(entries: readonly Entry[]): Message[] {
-  const groups: { role: Message["role"]; texts: string[] }[] = [];
-  for (const entry of entries) {
-    const role = entry.kind === "reply" ? "assistant" : "user";
-    const last = groups.at(-1);
-    if (last?.role === role) last.texts.push(renderEntry(entry));
-    else groups.push({ role, texts: [renderEntry(entry)] });
-  }
-  return groups.map(({ role, texts }) => ({ role, content: texts.join("\n\n") }));
-}
-
-/** The request, and the entries of the new turn as they were sent. */
-export function layOut(layout: Layout, draft: Draft): { messages: Message[]; entries: Entry[] } {
-  const { task, selection, history, conventions } = draft;
+/** The entries that open a step's first turn. */
+export function openingOf(layout: Layout, draft: Draft): Entry[] {
+  const {
+    task,
+    selection: { restatedTask, namedFiles = [] },
+  } = draft;
   const files = excerptsToSend(layout, draft).map(
     ({ path, text, scope }): Entry => ({ kind: "file", path, text, scope }),
   );
-  const restated = selection.restatedTask && selection.restatedTask !== task.replace(/\s+/g, " ");
-  const ask: Entry = {
-    kind: "task",
-    text: restated ? `${task}\n\nIn other words: ${selection.restatedTask}` : task,
-  };
-  const entries = layout === "plain" ? [ask, ...files] : [...files, ask];
+  const text = [
+    task,
+    restatedTask && restatedTask !== task.replace(/\s+/g, " ") && `In other words: ${restatedTask}`,
+    namedFiles.length > 0 && `Files to look at: ${namedFiles.join(", ")}`,
+  ];
+  const ask: Entry = { kind: "task", text: text.filter(Boolean).join("\n\n") };
+  return layout === "plain" ? [ask, ...files] : [...files, ask];
+}
 
-  const prefix: Message[] = [{ role: "system", content: SYSTEM_PROMPT }];
-  if (layout === "stable" && conventions) {
-    prefix.push({ role: "user", content: renderExcerpt(conventions.original) });
-    prefix.push({ role: "assistant", content: ACKNOWLEDGEMENT });
-  }
-  return {
-    messages: [...prefix, ...toMessages([...history.flatMap((turn) => turn.entries), ...entries])],
-    entries,
-  };
+/** What every request of an arm starts with. */
+export function fixedPrefix(
+  layout: Layout,
+  systemPrompt: string,
+  conventions: Excerpt | undefined,
+): Message[] {
+  const system: Message = { role: "system", content: systemPrompt };
+  if (layout === "plain" || !conventions) return [system];
+  return [
+    system,
+    { role: "user", content: renderExcerpt(conventions) },
+    { role: "assistant", content: ACKNOWLEDGEMENT },
+  ];
 }

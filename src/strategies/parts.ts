@@ -1,4 +1,6 @@
+import { atRest } from "./history/at-rest.ts";
 import { cacheAware } from "./history/cache-aware.ts";
+import { capHistory } from "./history/cap.ts";
 import { fullHistory } from "./history/full.ts";
 import { maskHistory } from "./history/mask.ts";
 import { memoryHistory } from "./history/memory.ts";
@@ -6,11 +8,13 @@ import { noHistory } from "./history/none.ts";
 import { summaryHistory } from "./history/summary.ts";
 import { windowHistory } from "./history/window.ts";
 import { selectAll } from "./select/all.ts";
+import { selectBrief } from "./select/brief.ts";
 import { selectChanged } from "./select/changed.ts";
 import { selectWithMap } from "./select/map.ts";
 import { selectByModel } from "./select/model.ts";
 import { selectBySearch } from "./select/search.ts";
-import type { HistoryPart, Layout, SelectPart } from "./types.ts";
+import { gatedSession, memorySession } from "./session/memory.ts";
+import type { AgentName, HistoryPart, Layout, SelectPart, SessionPart } from "./types.ts";
 
 export interface PartEntry<Part> {
   /** As it is typed, with its number in capitals if it takes one: `search:BUDGET`. */
@@ -26,15 +30,25 @@ const part = <Part>(usage: string, create: (amount: number) => Part, about: stri
 });
 
 export interface Parts {
+  readonly agent: AgentName;
   readonly select: SelectPart;
   readonly history: HistoryPart;
   readonly layout: Layout;
+  readonly session: SessionPart;
 }
 
 export type Axis = keyof Parts;
-export const AXES: readonly Axis[] = ["select", "history", "layout"];
+export const AXES: readonly Axis[] = ["agent", "select", "history", "layout", "session"];
 
 export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
+  agent: [
+    part<AgentName>("one-shot", () => "one-shot", "One request for each step"),
+    part<AgentName>(
+      "tools",
+      () => "tools",
+      "The built-in loop: the model calls tools until it replies without one",
+    ),
+  ],
   select: [
     part("all", () => selectAll, "Every file, at every step"),
     part("changed", () => selectChanged, "Each file once, then again when it changes or leaves the history"),
@@ -49,6 +63,8 @@ export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
       () => selectByModel,
       "A counted call reads an outline, restates the task and names the files",
     ),
+    part<SelectPart>("none", () => () => ({ excerpts: [] }), "No files: the agent finds them"),
+    part("brief", () => selectBrief, "A counted call restates the task and names files, but none is sent"),
   ],
   history: [
     part("full", () => fullHistory, "Every earlier turn, as it was sent"),
@@ -62,6 +78,12 @@ export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
     ),
     part("memory:N", memoryHistory, "One line for each of the last N turns, written by a counted call"),
     part("cache-aware:N", cacheAware, "Like mask:N, but only when that pays at the primary price"),
+    part("cap:TOKENS", capHistory, "Cut each tool result to its head and tail as it arrives"),
+    part(
+      "at-rest:N",
+      atRest,
+      "Like mask:N, but only once the cache has expired, or at a new task if much would go",
+    ),
   ],
   layout: [
     part<Layout>("plain", () => "plain", "The task, then the files, with the conventions among them"),
@@ -69,6 +91,20 @@ export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
       "stable",
       () => "stable",
       "The conventions in a fixed prefix; then the files, then the task",
+    ),
+  ],
+  session: [
+    part<SessionPart>("continue", () => () => undefined, "One conversation for all steps"),
+    part<SessionPart>("fresh", () => () => ({ records: [] }), "A new conversation for each step"),
+    part(
+      "memory:N",
+      memorySession,
+      "A new one, opened with a line on each of the last N steps, from a counted call",
+    ),
+    part(
+      "gated:N",
+      gatedSession,
+      "Like memory:N, but only if a counted call judges that the task refers back",
     ),
   ],
 };

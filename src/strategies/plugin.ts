@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { InputError, messageOf } from "../core/errors.ts";
-import { createPart, historyPart, NAIVE, selectPart } from "./recipe.ts";
+import { completed, createPart, historyPart, ONE_SHOT, selectPart } from "./recipe.ts";
 import type { HistoryPart, Layout, SelectPart, Strategy } from "./types.ts";
 
-/** What a strategy module exports by default. A string names a built-in part; an omitted axis takes naive's. */
+/** What a strategy module exports by default. A string names a built-in part; an omitted axis is as in a recipe. */
 export interface StrategyDefinition {
   readonly select?: string | SelectPart;
   readonly history?: string | HistoryPart;
   readonly layout?: Layout;
+  readonly agent?: string;
+  readonly session?: string;
 }
 
 /** Gives a strategy module its types. */
@@ -22,6 +24,8 @@ const definitionSchema = z.strictObject({
   select: partSchema<SelectPart>(),
   history: partSchema<HistoryPart>(),
   layout: z.string().optional(),
+  agent: z.string().optional(),
+  session: z.string().optional(),
 });
 
 const excerptSchema = z.object({
@@ -29,7 +33,11 @@ const excerptSchema = z.object({
   text: z.string(),
   scope: z.enum(["whole", "part", "outline"]),
 });
-const selectionSchema = z.object({ excerpts: z.array(excerptSchema), restatedTask: z.string().optional() });
+const selectionSchema = z.object({
+  excerpts: z.array(excerptSchema),
+  restatedTask: z.string().optional(),
+  namedFiles: z.array(z.string()).optional(),
+});
 const turnSchema = z.object({
   index: z.number(),
   entries: z.array(
@@ -70,23 +78,36 @@ function checkedHistory(history: HistoryPart): HistoryPart {
 }
 
 /** Makes a strategy of a module's default export, checking it and, later, whatever its parts return. */
-export function pluginStrategy(name: string, recipe: string, exported: unknown): Strategy {
+export function pluginStrategy(
+  name: string,
+  sourceHash: string,
+  exported: unknown,
+  defaultAgent?: string,
+): Strategy {
   const parsed = definitionSchema.safeParse(exported);
   if (!parsed.success || Object.keys(parsed.data).length === 0) {
     const [issue] = parsed.error?.issues ?? [];
     throw new InputError(
       `${name} is not a strategy module: ${issue ? [...issue.path, issue.message].join(": ") : "it exports no parts"}. ` +
-        "Export by default an object with select, history or layout, each a built-in part's name or a function.",
+        "Export by default an object with select, history, layout, session or agent, each a built-in part's name or a function.",
     );
   }
-  const { select = NAIVE.select, history = NAIVE.history, layout = NAIVE.layout } = parsed.data;
+  const base = completed({}, parsed.data.agent ?? defaultAgent);
+  const {
+    select = base.select,
+    history = base.history,
+    layout = base.layout,
+    session = base.session,
+  } = parsed.data;
   try {
     return {
       name,
-      recipe,
+      recipe: `module:${sourceHash}${base.agent === ONE_SHOT ? "" : `,agent=${base.agent}`}`,
+      agent: createPart("agent", base.agent),
       select: typeof select === "string" ? selectPart(select) : checkedSelect(select),
       history: typeof history === "string" ? historyPart(history) : checkedHistory(history),
       layout: createPart("layout", layout),
+      session: createPart("session", session),
     };
   } catch (error) {
     throw new InputError(`${name}: ${messageOf(error)}`);

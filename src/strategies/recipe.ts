@@ -6,21 +6,48 @@ import type { HistoryPart, SelectPart, Strategy } from "./types.ts";
 /** A part's text for each axis. */
 export type Recipe = Readonly<Record<Axis, string>>;
 
-export const NAIVE: Recipe = { select: "all", history: "full", layout: "plain" };
+/** What a recipe leaves to the run. */
+export interface RecipeDefaults {
+  readonly summaryThreshold?: number | undefined;
+  /** The agent of every strategy that names none. */
+  readonly agent?: string | undefined;
+}
 
-export function presets(
-  summaryThreshold: number = DEFAULT_SETTINGS.summaryThreshold,
-): ReadonlyMap<string, Recipe> {
+export const ONE_SHOT = "one-shot";
+
+/** Fills in the omitted axes: with naive's parts for `one-shot`, and with native's for any other agent. */
+export function completed(given: Partial<Recipe>, defaultAgent = ONE_SHOT): Recipe {
+  const agent = given.agent ?? defaultAgent;
+  const [select, layout] = agent === ONE_SHOT ? ["all", "plain"] : ["none", "stable"];
+  return { select, history: "full", layout, session: "continue", ...given, agent };
+}
+
+export function presets({
+  summaryThreshold = DEFAULT_SETTINGS.summaryThreshold,
+  agent,
+}: RecipeDefaults = {}): ReadonlyMap<string, Recipe> {
+  const preset = (select: string, history: string, layout = "stable"): Recipe =>
+    completed({ select, history, layout }, agent);
+  const looping = (select: string, session: string): Recipe =>
+    completed({ select, layout: "stable", session }, agent ?? "tools");
   return new Map([
-    ["naive", NAIVE],
-    ["optimized", { select: "search:2000", history: `summary:${summaryThreshold}`, layout: "stable" }],
-    ["append-only", { select: "changed", history: "full", layout: "stable" }],
-    ["cache-aware", { select: "search:2000", history: "cache-aware:4", layout: "stable" }],
+    ["naive", preset("all", "full", "plain")],
+    ["optimized", preset("search:2000", `summary:${summaryThreshold}`)],
+    ["append-only", preset("changed", "full")],
+    ["cache-aware", preset("search:2000", "cache-aware:4")],
+    ["native", looping("none", "continue")],
+    ["briefed", looping("brief", "continue")],
+    ["bounded", looping("brief", "memory:4")],
   ]);
 }
 
-export function formatRecipe(recipe: Recipe): string {
-  return AXES.map((axis) => `${axis}=${recipe[axis]}`).join(",");
+/** A one-shot recipe is written as saved runs have it: with no agent, and with no session unless it has another. */
+export function formatRecipe(recipe: Partial<Recipe>): string {
+  const isImplied = (axis: Axis): boolean =>
+    recipe.agent === ONE_SHOT && (axis === "agent" || (axis === "session" && recipe.session === "continue"));
+  return AXES.filter((axis) => recipe[axis] && !isImplied(axis))
+    .map((axis) => `${axis}=${recipe[axis]}`)
+    .join(",");
 }
 
 export function createPart<A extends Axis>(axis: A, text: string): Parts[A] {
@@ -49,15 +76,22 @@ export function createPart<A extends Axis>(axis: A, text: string): Parts[A] {
 /** A built-in select part, such as `search:2000`. */
 export const selectPart = (text: string): SelectPart => createPart("select", text);
 
-/** A built-in history part, such as `mask:4`. */
-export const historyPart = (text: string): HistoryPart => createPart("history", text);
+/** A built-in history part, such as `mask:4`, or several that act in turn: `cap:2000+mask:4`. */
+export const historyPart = (text: string): HistoryPart =>
+  text
+    .split("+")
+    .map((each) => createPart("history", each.trim()))
+    .reduce(
+      (first, second) => async (view, helpers) =>
+        second({ ...view, history: await first(view, helpers) }, helpers),
+    );
 
-/** Reads a preset's name or `axis=part,...`. An omitted axis takes naive's part. */
+/** Reads a preset's name or `axis=part,...`. */
 export function parseRecipe(
   text: string,
-  summaryThreshold: number = DEFAULT_SETTINGS.summaryThreshold,
+  { summaryThreshold = DEFAULT_SETTINGS.summaryThreshold, agent }: RecipeDefaults = {},
 ): Recipe {
-  const preset = presets(summaryThreshold).get(text);
+  const preset = presets({ summaryThreshold, agent }).get(text);
   if (preset) return preset;
   const refuse = (cause: string): InputError =>
     new InputError(
@@ -71,20 +105,22 @@ export function parseRecipe(
     const [key, value, ...extra] = item.split("=").map((side) => side.trim());
     const axis = AXES.find((each) => each === key);
     if (!axis || !value || extra.length > 0)
-      throw refuse(`"${item}" is not select=, history= or layout= with a part`);
+      throw refuse(`"${item}" is not select=, history=, layout=, session= or agent= with a part`);
     if (chosen[axis]) throw refuse(`it sets ${axis} twice`);
     chosen[axis] = axis === "history" && value === "summary" ? `summary:${summaryThreshold}` : value;
   }
-  return { ...NAIVE, ...chosen };
+  return completed(chosen, agent);
 }
 
 export function strategyOf(name: string, recipe: Recipe): Strategy {
   return {
     name,
     recipe: formatRecipe(recipe),
+    agent: createPart("agent", recipe.agent),
     select: selectPart(recipe.select),
     history: historyPart(recipe.history),
     layout: createPart("layout", recipe.layout),
+    session: createPart("session", recipe.session),
   };
 }
 

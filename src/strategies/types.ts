@@ -1,4 +1,4 @@
-import type { Message, Purpose } from "../conversation/messages.ts";
+import type { Purpose, TextMessage } from "../conversation/messages.ts";
 import type { Excerpt, Turn } from "../conversation/transcript.ts";
 import type { Repo } from "../repo/snapshot.ts";
 
@@ -22,6 +22,8 @@ export interface HistoryView {
   readonly cache: CacheOutlook;
   /** True where the select part sends a file again as soon as it leaves the history. */
   readonly resendsFiles?: boolean;
+  /** True where the coming request opens a new task, and false between the tool rounds of one. */
+  readonly startsTask?: boolean;
 }
 
 export interface SelectView {
@@ -37,28 +39,58 @@ export interface Helpers {
   /** Tokens in a text, by the run's tokenizer. */
   count(text: string): number;
   /** Calls the helper model. The call is journalled, counted and priced. */
-  ask(messages: readonly Message[], purpose?: Exclude<Purpose, "step">): Promise<string>;
+  ask(messages: readonly TextMessage[], purpose?: Exclude<Purpose, "step">): Promise<string>;
 }
 
 export interface Selection {
   readonly excerpts: readonly Excerpt[];
   /** The task in words that stand alone. It is sent beside the user's own, never in place of them. */
   readonly restatedTask?: string;
+  /** Files to name beside the task, without sending them. */
+  readonly namedFiles?: readonly string[];
 }
 
-export type SelectPart = (view: SelectView, helpers: Helpers) => Selection | Promise<Selection>;
+export interface SelectPart {
+  (view: SelectView, helpers: Helpers): Selection | Promise<Selection>;
+  /** Set by a part that sends the whole repo: at every step, or as it changes or leaves the history. */
+  readonly sends?: "all" | "changed";
+}
 
 /** Returns the turns to keep. Turns and entries that it leaves alone keep their identity. */
 export type HistoryPart = (view: HistoryView, helpers: Helpers) => readonly Turn[] | Promise<readonly Turn[]>;
 
+export interface SessionView {
+  readonly task: string;
+  /** The step before, as one turn with that step's index. */
+  readonly previous: Turn;
+  /** What the part returned last time. */
+  readonly records: readonly string[];
+}
+
+/** A new conversation, the text that opens it, and the records to carry on. */
+export interface Restart {
+  readonly records: readonly string[];
+  readonly opening?: string;
+}
+
+/** Acts between steps. Undefined lets the conversation go on. */
+export type SessionPart = (
+  view: SessionView,
+  helpers: Helpers,
+) => Restart | undefined | Promise<Restart | undefined>;
+
 export type Layout = "plain" | "stable";
+
+export type AgentName = "one-shot" | "tools";
 
 export interface Strategy {
   /** The text that the user typed. */
   readonly name: string;
   /** The full recipe, or a hash of the module's source: equal only for the same behaviour. */
   readonly recipe: string;
+  readonly agent: AgentName;
   readonly select: SelectPart;
   readonly history: HistoryPart;
   readonly layout: Layout;
+  readonly session: SessionPart;
 }

@@ -1,9 +1,9 @@
+import type { Terms } from "../accounting/ledger.ts";
 import { addBills, type Bill, ratesFor } from "../accounting/prices/charge.ts";
 import type { CacheRules } from "../core/price-card.ts";
 import { oneLine } from "../core/text.ts";
 import { findBreak } from "./breaks.ts";
 import type { TimedMoment } from "./conversation.ts";
-import type { Terms } from "./pricing.ts";
 import type { CacheBreak, Session } from "./types.ts";
 
 /** Tokenizers differ by far less than this, so such an output count cannot be real. */

@@ -1,7 +1,7 @@
 import { cacheOutlook } from "../accounting/cache/outlook.ts";
-import { createCache } from "../accounting/cache/simulator.ts";
+import { billOf, openLedger, type Terms } from "../accounting/ledger.ts";
 import { addBills, type Bill, NO_BILL, NO_USAGE } from "../accounting/prices/charge.ts";
-import type { Message } from "../conversation/messages.ts";
+import type { TextMessage } from "../conversation/messages.ts";
 import type { Turn } from "../conversation/transcript.ts";
 import { guardStrategy } from "../gateway/strategy-guard.ts";
 import type { CacheOutlook, HistoryPart } from "../strategies/types.ts";
@@ -9,7 +9,7 @@ import { type LogBlock, piecesOf, tokensOf } from "./blocks.ts";
 import type { Step } from "./calibrate.ts";
 import type { Counter } from "./counter.ts";
 import { type HelperCall, keepsConversation } from "./keeps-conversation.ts";
-import { type Asked, billOf, type Pricing, type Terms } from "./pricing.ts";
+import type { Asked, Pricing } from "./pricing.ts";
 
 export interface NamedHistory {
   readonly name: string;
@@ -61,9 +61,7 @@ export function createArm(
   const blocks: LogBlock[] = [];
   /** Where each turn of the history ends, after the end of the prefix. */
   const ends: { blocks: number; tokens: number }[] = [];
-  const caches = new Map<string | undefined, ReturnType<typeof createCache<LogBlock>>>();
-  const lastUsedSeconds = new Map<string | undefined, number>();
-  let previousModel: string | undefined;
+  const ledger = openLedger<LogBlock>();
   let answers = 0;
 
   /** Text that the log has keeps its calibrated size. A turn keeps its unlogged part until it is condensed. */
@@ -99,31 +97,11 @@ export function createArm(
     return { unchangedBlocks, inputTokens: (ends.at(-1)?.tokens ?? 0) + tokensOf(opening) };
   }
 
-  function readCache(
-    { asked: { model }, atSeconds, prefix }: Moment,
-    { rules, missShare }: Terms,
-    unchanged: number,
-  ) {
-    if (!rules) return { cacheReadTokens: 0, cacheWriteTokens: 0 };
-    let send = caches.get(model);
-    const unchangedBlocks = send && model === previousModel ? unchanged : 0;
-    if (!send) {
-      // After a compaction or a restart, the fixed prefix is all that the old cache still has to offer.
-      send = createCache();
-      const lastUsed = lastUsedSeconds.get(model);
-      if (lastUsed !== undefined)
-        send({ blocks: prefix.slice(0, 1), atSeconds: lastUsed, rules, fixedBlocks: 1 });
-      caches.set(model, send);
-    }
-    const { readTokens, writeTokens } = send({ blocks, atSeconds, rules, unchangedBlocks, fixedBlocks: 1 });
-    return { cacheReadTokens: Math.round(readTokens * (1 - missShare)), cacheWriteTokens: writeTokens };
-  }
-
   /** No model is called: a helper's answer is a stand-in of the stated size, billed with no cache. */
   async function runHistory(moment: Moment, given: readonly Turn[], cache: CacheOutlook, terms: Terms) {
     const calls: HelperCall[] = [];
     let helperBill = NO_BILL;
-    const call = async (messages: readonly Message[]) => {
+    const call = async (messages: readonly TextMessage[]) => {
       const material = messages.map(({ content }) => content).join("\n");
       const text = `${STAND_IN} ${++answers}:${" word".repeat(Math.max(0, Math.round(summaryTokens / moment.ratio) - 6))}`;
       calls.push({ material, answer: text });
@@ -135,12 +113,13 @@ export function createArm(
       helperBill = addBills(helperBill, billOf(usage, terms.card));
       return { kind: "reply", text, finish: "stop" } as const;
     };
+    const startsTask = moment.opening.some(({ role }) => role === "task");
     const kept = await guardStrategy({
       where: `The strategy ${strategy.name}, at request ${moment.position} of a log,`,
       count,
       call,
       work: async (helpers) =>
-        strategy.history({ turn: moment.turns.length, history: given, cache }, helpers),
+        strategy.history({ turn: moment.turns.length, history: given, cache, startsTask }, helpers),
     });
     return { kept, calls, helperBill };
   }
@@ -148,10 +127,8 @@ export function createArm(
   return async (moment) => {
     const { asked, atSeconds, newest, revisedFromTurn } = moment;
     const terms = pricing(asked);
-    if (!newest || moment.rewritten || moment.request.resumed) caches.clear();
-    const idleSeconds = caches.has(asked.model)
-      ? atSeconds - (lastUsedSeconds.get(asked.model) ?? 0)
-      : Number.POSITIVE_INFINITY;
+    if (!newest || moment.rewritten || moment.request.resumed) ledger.restart();
+    const idleSeconds = ledger.idleSeconds(asked.model, atSeconds);
     const outlook = terms.card ? cacheOutlook(terms.card, idleSeconds) : NO_CACHE;
 
     const given = newest ? history.concat([newest]) : [];
@@ -163,12 +140,19 @@ export function createArm(
     history = kept;
 
     const { unchangedBlocks, inputTokens } = layOut(moment, unchangedTurns);
-    const cached = readCache(moment, terms, unchangedBlocks);
-    lastUsedSeconds.set(asked.model, atSeconds);
-    previousModel = asked.model;
+    const { outputTokens } = moment;
+    const entry = {
+      model: asked.model,
+      blocks,
+      unchangedBlocks,
+      fixedBlocks: 1,
+      atSeconds,
+      inputTokens,
+      outputTokens,
+    };
     return {
       terms,
-      bill: billOf({ inputTokens, outputTokens: moment.outputTokens, ...cached }, terms.card),
+      bill: ledger.enter(entry, terms),
       helperBill,
       helperCalls: calls.length,
       keptConversation: keepsConversation(given.slice(shared), kept.slice(shared), calls, (text) =>

@@ -1,5 +1,7 @@
 import { REPLY_OPENING_TOKENS } from "../conversation/chat-tokens.ts";
+import { asMessage } from "../conversation/reply.ts";
 import type { Entry, Turn } from "../conversation/transcript.ts";
+import { entriesOf } from "../conversation/turns.ts";
 import type { LoggedRequest, Stretch } from "../logs/types.ts";
 import { type LogBlock, piecesOf, tokensOf, unseenBlock } from "./blocks.ts";
 import type { Counter } from "./counter.ts";
@@ -36,6 +38,8 @@ const RATIO_RANGE = [0.7, 2] as const;
 
 interface Sized {
   readonly request: LoggedRequest;
+  /** The turn that the request makes: what opened it, then its reply with the results of its calls. */
+  readonly entries: readonly Entry[];
   readonly opening: readonly LogBlock[];
   readonly answer: readonly LogBlock[];
 }
@@ -77,15 +81,20 @@ export function calibrate(
 ): Calibration & { readonly steps: Iterable<Step> } {
   // Without recorded sizes, a request is counted as in live runs. A tool call is part of the reply's message.
   const framing = requests.some(({ usage }) => usage) ? 0 : MESSAGE_FRAMING_TOKENS;
+  let opened = entriesOf(undefined, requests[0]?.added ?? []).opening;
   const sized = requests.map((request, index): Sized => {
     const size = (entries: readonly Entry[]): LogBlock[] =>
-      entries.flatMap((entry) =>
+      entries.flatMap((entry, place) =>
         piecesOf(entry, firstPosition + index).map((block, at) => ({
           ...block,
-          tokens: (countPieces(entry)[at] ?? 0) + (block.role === "call" ? 0 : framing),
+          tokens: (countPieces(entry)[at] ?? 0) + (block.role === "call" && place > 0 ? 0 : framing),
         })),
       );
-    return { request, opening: size(request.opening), answer: size(request.answer) };
+    const opening = opened;
+    const following = entriesOf(asMessage(request.outcome), requests[index + 1]?.added.slice(1) ?? []);
+    const { answer } = following;
+    opened = following.opening;
+    return { request, entries: [...opening, ...answer], opening: size(opening), answer: size(answer) };
   });
   const ratio = estimateRatio(sized) ?? earlier?.ratio ?? 1;
 
@@ -125,9 +134,7 @@ export function calibrate(
         if (unexplained < 0)
           shrink = shrinkHistory(prefix, turns, turn, -unexplained, dropsThinking(request));
         turns.push([...turn, unseenBlock("unlogged", Math.max(0, unexplained), position - 1)]);
-        const entries = [...before.request.opening, ...before.request.answer].map((entry) =>
-          Object.freeze(entry),
-        );
+        const entries = before.entries.map((entry) => Object.freeze(entry));
         newest = Object.freeze({ index: index - 1, entries: Object.freeze(entries) });
       }
       const replyTokens = tokensOf(answer.filter(({ role }) => role !== "result")) - framing;

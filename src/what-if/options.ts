@@ -60,6 +60,6 @@ export function parseSince(text: string, nowMs = Date.now()): number {
 /** `cache-aware` alone is the preset; with a number it is the history part. */
 export async function loadHistory(name: string): Promise<NamedHistory> {
   const isPart =
-    !presets().has(name) && PARTS.history.some(({ usage }) => usage.split(":")[0] === name.split(":")[0]);
+    !presets().has(name) && PARTS.history.some(({ usage }) => usage.split(":")[0] === name.split(/[:+]/)[0]);
   return { name, history: isPart ? historyPart(name) : (await loadStrategy(name)).history };
 }

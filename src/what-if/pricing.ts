@@ -1,18 +1,10 @@
 import { findCacheRules, LIFETIME_OPTIONS } from "../accounting/cache/rules.ts";
-import { type Bill, charge, NO_BILL, ratesFor, type Usage } from "../accounting/prices/charge.ts";
+import { billOf, type Terms } from "../accounting/ledger.ts";
+import { type Bill, NO_BILL, ratesFor } from "../accounting/prices/charge.ts";
 import type { PriceBook } from "../accounting/prices/price-book.ts";
 import { DEFAULT_PRICES } from "../core/defaults.ts";
 import type { CacheRules, PriceCard } from "../core/price-card.ts";
 import type { RecordedUsage } from "../logs/types.ts";
-
-/** How one request is cached and billed. */
-export interface Terms {
-  /** Undefined for a model with no known price. */
-  readonly card: PriceCard | undefined;
-  readonly rules: CacheRules | null;
-  /** The share of a matching prefix that is expected to be billed as fresh all the same. */
-  readonly missShare: number;
-}
 
 export interface Asked {
   readonly format: string;
@@ -85,13 +77,6 @@ export function namedPricing(book: PriceBook, name: string): Pricing {
   const setsLifetime = /:(5m|1h|24h)$/i.test(name);
   const hourCard = setsLifetime ? card : { ...(book.logged(name, undefined, true) ?? card), name };
   return remembered(({ hourLong }) => (hourLong ? hourCard : card));
-}
-
-/** Without a price, the bill has the tokens and no dollars. */
-export function billOf(usage: Usage, card: PriceCard | undefined): Bill {
-  if (card) return charge(usage, card);
-  const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = usage;
-  return { ...NO_BILL, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens };
 }
 
 /** Output tokens alone, at the tier of a request of that size. */

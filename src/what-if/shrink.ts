@@ -26,8 +26,8 @@ function take(groups: readonly LogBlock[][], tokens: number, chosen: (block: Log
 /** Claude keeps earlier thinking from Opus 4.5 and Sonnet 4.6 on (github.com/anthropics/skills, prompt-caching.md). */
 const KEEPS_THINKING = /claude-(opus-(4-[5-9]|[5-9])|sonnet-(4-[6-9]|[5-9])|fable|mythos)/;
 
-export function dropsThinking({ model = "", opening }: LoggedRequest): boolean {
-  return !KEEPS_THINKING.test(model) && opening.length > 0;
+export function dropsThinking({ model = "", added }: LoggedRequest): boolean {
+  return !KEEPS_THINKING.test(model) && added.some(({ role, content }) => role === "user" && content !== "");
 }
 
 const isUnlogged = ({ role }: LogBlock): boolean => role === "unlogged";

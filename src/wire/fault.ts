@@ -14,6 +14,7 @@ export type FaultKind =
   // These lose the backend at once.
   | "quota"
   | "key"
+  | "no-tools"
   | "not-found"
   | "refused";
 
@@ -44,6 +45,14 @@ const OVERFLOW = new RegExp(
   ].join("|"),
   "i",
 );
+const NO_TOOLS = new RegExp(
+  [
+    "(not|n't) support (tool|function)|found that support tool", // Ollama, OpenRouter
+    "(tool|function)[ _-]?(call|use|s\\b).{0,30}not (supported|enabled)", // Groq, Gemini
+    "enable-auto-tool-choice|requires --jinja|unsupported param\\w*: .?tools", // vLLM, llama.cpp
+  ].join("|"),
+  "i",
+);
 const SPENT_QUOTA = /per[ _-]?day|daily (quota|limit)|insufficient_quota/i;
 
 /** Classifies an error by its status and body. Some servers send errors with status 200. */
@@ -70,8 +79,10 @@ function kindOf(status: number, body: string): FaultKind {
   }
   if (status === 402) return "quota";
   if (status === 401 || status === 403 || /API_KEY_INVALID|API key not valid/.test(body)) return "key";
+  if (NO_TOOLS.test(body)) return "no-tools";
   if (status === 404 || /model_(decommissioned|not_found)/.test(body)) return "not-found";
   if (status === 400 && /tool_use_failed|output_parse_failed/.test(body)) return "bad-generation";
+  if (/error parsing tool call/.test(body)) return "bad-generation";
   if (OVERFLOW.test(body)) return "overflow";
   // As a 500, llama.cpp means by this that parallel requests filled its shared cache, which passes.
   if (status < 500 && /context size has been exceeded/i.test(body)) return "overflow";

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { getEncoding } from "js-tiktoken";
 import { describe, expect, test } from "vitest";
-import { requestTokens, sharedPrefixTokens } from "../../src/conversation/chat-tokens.ts";
+import { countExchanges } from "../../src/accounting/count-exchanges.ts";
+import { requestTokens } from "../../src/conversation/chat-tokens.ts";
 import { ENCODINGS } from "../../src/conversation/encodings.ts";
 import type { Message } from "../../src/conversation/messages.ts";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
@@ -50,6 +51,11 @@ describe("the tokenizer", () => {
     expect(tokenizer.count("a".repeat(100_000))).toBe(12_500);
   });
 });
+
+function sharedPrefixTokens(first: Message[], next: Message[], tokenizer) {
+  const count = countExchanges([], tokenizer);
+  return [first, next].map((added) => count({ kept: 0, added }, 0, 0))[1].sharedTokens;
+}
 
 describe("chat framing", () => {
   const user = (content: string): Message => ({ role: "user", content });

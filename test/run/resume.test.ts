@@ -33,7 +33,7 @@ describe("resuming", () => {
       const resumed = await runQuietly({ resume: true, resultsDir });
       expect(resumed.results).toEqual(results);
       expect(requests.length - before).toBe(
-        results.run.callsMade - (kept.match(/"durationMs":\d+}/g)?.length ?? 0),
+        results.run.callsMade - (kept.match(/"durationMs":\d+,"sum":"\w+"}/g)?.length ?? 0),
       );
     }
   });

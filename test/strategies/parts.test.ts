@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { SYSTEM_PROMPT } from "../../src/agents/one-shot/one-shot.ts";
 import type { Turn } from "../../src/conversation/transcript.ts";
+import { toMessages } from "../../src/conversation/turns.ts";
 import { PLAIN_TEXT } from "../../src/core/text.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
-import { layOut, SYSTEM_PROMPT } from "../../src/strategies/layout.ts";
+import { fixedPrefix, openingOf } from "../../src/strategies/layout.ts";
 import {
   formatRecipe,
   historyPart,
@@ -116,13 +118,16 @@ describe("select parts", () => {
 
 describe("layouts", () => {
   const style = file("STYLE.md", "Be tidy.\n");
-  const request = (layout, excerpts, history: Turn[] = []) =>
-    layOut(layout, {
+  const request = (layout, excerpts, history: Turn[] = []) => {
+    const entries = openingOf(layout, {
       task: "Do it.",
       selection: { excerpts },
       history,
       conventions: { original: style, current: style },
     });
+    const turns = [...history, { index: history.length, entries }];
+    return { entries, messages: [...fixedPrefix(layout, SYSTEM_PROMPT, style), ...toMessages(turns)] };
+  };
 
   test.each(["plain", "stable"])("%s gives the same system prompt, and the conventions once", (layout) => {
     for (const excerpts of [[], [style, file("a.py", "")]]) {

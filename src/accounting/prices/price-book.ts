@@ -42,6 +42,7 @@ function catalogCard(
     ...CATALOG,
     rates,
     requestUsd: typeof prices.requests_kcount === "number" ? prices.requests_kcount / 1000 : 0,
+    contextWindow: model.context_window,
     cache: rules
       ? { ...rules, lifetimeSeconds: option ? LIFETIME_OPTIONS[option] : rules.lifetimeSeconds }
       : null,
@@ -77,6 +78,7 @@ function ownCard(
     ...origin,
     rates: [base, ...tiers.map((given) => tier(given, given.aboveInputTokens, base))],
     requestUsd: 0,
+    contextWindow: like?.contextWindow,
     cache: own.cache ? { ...own.cache, assumed: [], ...origin } : (like?.cache ?? null),
   };
 }

@@ -1,11 +1,15 @@
-import { requestTokens, sharedPrefixTokens } from "../../conversation/chat-tokens.ts";
+import { inputTokensOf } from "../../conversation/chat-tokens.ts";
+import { textOf } from "../../conversation/messages.ts";
+import { asMessage, replyOf } from "../../conversation/reply.ts";
 import type { Tokenizer } from "../../conversation/tokenizer.ts";
 import { DEFAULT_CACHE_MIN_PREFIX } from "../../core/defaults.ts";
 import type { PriceCard } from "../../core/price-card.ts";
 import { sum } from "../../core/sum.ts";
 import type { Call, Grade, Header, Smoke } from "../../journal/events.ts";
 import type { Attempt } from "../../journal/record.ts";
-import { type Bill, billRequests } from "../cache/bill.ts";
+import { countExchanges } from "../count-exchanges.ts";
+import type { Bill } from "../prices/charge.ts";
+import { countRereads } from "./rereads.ts";
 
 /** One answered request, counted and priced. */
 export interface Charge {
@@ -17,6 +21,10 @@ export interface Charge {
   readonly outputCountedLocally: boolean;
   readonly cacheEligibleTokens: number;
   readonly cacheQualifiedTokens: number;
+  /** The tools that the reply called, by name. */
+  readonly toolCalls: readonly string[];
+  /** Among the tool results that this request was the first to hold. */
+  readonly rereads: number;
   /** One for each price. */
   readonly bills: readonly Bill[];
 }
@@ -41,14 +49,12 @@ export const billed = (charges: readonly Charge[], priceIndex: number, field: ke
 function outputTokens({ outcome }: Call, tokenizer: Tokenizer): number {
   if (outcome.kind !== "reply") return 0;
   // A server that counts nothing may report zero for a reply that plainly has tokens.
-  return outcome.outputTokens || tokenizer.count(outcome.text);
+  return outcome.outputTokens || tokenizer.count(textOf(asMessage(outcome)));
 }
 
 /** Input and output of a call; nothing for one that was refused. */
 export function callTokens(call: Call, tokenizer: Tokenizer): number {
-  return call.outcome.kind === "reply"
-    ? requestTokens(call.messages, tokenizer) + outputTokens(call, tokenizer)
-    : 0;
+  return call.outcome.kind === "reply" ? inputTokensOf(call, tokenizer) + outputTokens(call, tokenizer) : 0;
 }
 
 export function armTrialOf(
@@ -57,31 +63,31 @@ export function armTrialOf(
   { header, prices, tokenizer }: Accounting,
 ): ArmTrial {
   const { cacheMinPrefix, thinkTimeSeconds } = header.settings;
-  const requests = attempt.calls.flatMap((call) => {
-    if (call.arm !== arm || call.outcome.kind !== "reply") return [];
+  const count = countExchanges(prices, tokenizer, cacheMinPrefix);
+  const rereadsIn = countRereads();
+  const charges = attempt.calls.flatMap((call): Charge[] => {
+    const { outcome: reply } = call;
+    if (call.arm !== arm || reply.kind !== "reply") return [];
     const stepIndex = header.scenario.stepIds.indexOf(call.step);
+    const isHelper = call.purpose !== "step";
+    const output = outputTokens(call, tokenizer);
     // The clock is declared, not measured: slow local inference would expire every cache entry.
-    const atSeconds = stepIndex * thinkTimeSeconds;
+    const { inputTokens, sharedTokens, bills } = count(call, stepIndex * thinkTimeSeconds, output);
     return [
-      { ...call, reply: call.outcome, stepIndex, atSeconds, outputTokens: outputTokens(call, tokenizer) },
+      {
+        stepIndex,
+        isHelper,
+        inputTokens,
+        outputTokens: output,
+        providerInputTokens: reply.inputTokens,
+        outputCountedLocally: reply.outputTokens !== output,
+        cacheEligibleTokens: sharedTokens,
+        cacheQualifiedTokens: sharedTokens >= (cacheMinPrefix ?? DEFAULT_CACHE_MIN_PREFIX) ? sharedTokens : 0,
+        toolCalls: (replyOf(call)?.calls ?? []).map(({ name }) => name),
+        rereads: isHelper ? 0 : rereadsIn(call),
+        bills,
+      },
     ];
-  });
-  const billsByPrice = prices.map((card) => billRequests(requests, card, tokenizer, cacheMinPrefix));
-
-  const charges = requests.map(({ messages, reply, ...request }, index): Charge => {
-    const previous = requests[index - 1];
-    const eligible = previous ? sharedPrefixTokens(previous.messages, messages, tokenizer) : 0;
-    return {
-      stepIndex: request.stepIndex,
-      isHelper: request.purpose !== "step",
-      inputTokens: requestTokens(messages, tokenizer),
-      outputTokens: request.outputTokens,
-      providerInputTokens: reply.inputTokens,
-      outputCountedLocally: reply.outputTokens !== request.outputTokens,
-      cacheEligibleTokens: eligible,
-      cacheQualifiedTokens: eligible >= (cacheMinPrefix ?? DEFAULT_CACHE_MIN_PREFIX) ? eligible : 0,
-      bills: billsByPrice.map((bills) => bills[index] as Bill),
-    };
   });
   return {
     trial: attempt.trial,

@@ -4,6 +4,7 @@ import { countedBackend, countedTrials, type RunRecord } from "../../journal/rec
 import { armTrialOf, callTokens } from "./arm-trial.ts";
 import { cheapestFor, conclusionOf } from "./conclusion.ts";
 import { notesOf } from "./notes.ts";
+import { recommendationOf } from "./recommendation.ts";
 import { repeatCommand } from "./repeat-command.ts";
 import { type Arm, savingOf } from "./saving.ts";
 import type { Results } from "./types.ts";
@@ -55,6 +56,7 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
   return {
     schemaVersion: 1,
     ...figures,
+    recommendation: recommendationOf(figures),
     conclusion: conclusionOf(figures),
     notes: notesOf(record, counted, figures),
   };

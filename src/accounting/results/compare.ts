@@ -54,6 +54,7 @@ export interface Comparison {
 
 const FINGERPRINT: readonly (readonly [string, (trial: TrialResult) => number])[] = [
   ["calls", (trial) => trial.calls],
+  ["tool calls", (trial) => trial.toolCalls],
   ["input tokens", (trial) => trial.inputTokens],
   ["output tokens", (trial) => trial.outputTokens],
   ["files sent", (trial) => trial.filesSent],

@@ -1,7 +1,7 @@
-import { formatMean } from "../../core/format.ts";
+import { formatCount, formatMean } from "../../core/format.ts";
 import { plural } from "../../core/text.ts";
 import type { Attempt, RunRecord } from "../../journal/record.ts";
-import type { Results } from "./types.ts";
+import type { Results, Variant } from "./types.ts";
 
 export const OFFLINE_NOTE =
   "Offline run: no model is measured. Tokens and grading are real, but a pass only means that the context was sufficient.";
@@ -11,11 +11,44 @@ const SUSPECT_SHARE = 0.6;
 const SUSPECT_FROM_TOKENS = 1000;
 const SETTLED_INTERVAL_TRIALS = 30;
 
-export function notesOf(
-  record: RunRecord,
-  counted: readonly Attempt[],
-  { run, variants, savings }: Pick<Results, "run" | "variants" | "savings">,
-): string[] {
+type Figures = Pick<Results, "run" | "prices" | "variants" | "savings">;
+
+const namesOf = (variants: readonly Variant[]): string => variants.map(({ name }) => name).join("; ");
+
+function agentNotes({ run, variants }: Figures): (string | false)[] {
+  const looping = variants.filter(({ agent }) => agent !== "one-shot");
+  const idle = looping.filter(({ calls, toolCalls }) => calls > 0 && Object.keys(toolCalls).length === 0);
+  return [
+    !run.measuresModel &&
+      looping.length > 0 &&
+      "The scripted model knows where to look and never errs, so its request counts are a floor: a real model makes more.",
+    run.measuresModel &&
+      idle.length > 0 &&
+      `No tool was ever called in ${namesOf(idle)}. If the model or its server cannot call tools, choose another --model, or give --agent one-shot.`,
+    ...looping.map(({ name, steps }) => {
+      const stopped = new Set(steps.filter(({ hitRequestLimit }) => hitRequestLimit).map(({ id }) => id));
+      return (
+        stopped.size > 0 &&
+        `${name} reached --max-requests in ${[...stopped].join(", ")}, and was graded on what it had done by then.`
+      );
+    }),
+  ];
+}
+
+function windowNotes({ prices, variants }: Figures): (string | false)[] {
+  return prices.map(({ name, contextWindow = Number.POSITIVE_INFINITY }) => {
+    const over = variants.filter(({ largestRequestTokens }) => largestRequestTokens > contextWindow);
+    const largest = Math.max(...over.map(({ largestRequestTokens }) => largestRequestTokens));
+    return (
+      over.length > 0 &&
+      `Warning: requests of up to ${formatCount(largest)} tokens do not fit the context window of ${name} (${formatCount(contextWindow)}), ` +
+        `so at that price the dollars are fiction for ${namesOf(over)}. Give --context-window ${contextWindow} to fail those steps.`
+    );
+  });
+}
+
+export function notesOf(record: RunRecord, counted: readonly Attempt[], figures: Figures): string[] {
+  const { run, variants, savings } = figures;
   const { end, plan } = record;
   const replies = counted.flatMap(({ calls }) =>
     calls.flatMap(({ purpose, outcome }) =>
@@ -42,11 +75,15 @@ export function notesOf(
     !run.measuresModel &&
       withoutNeeds.size > 0 &&
       `Steps with no needs pass offline whatever is sent, so they show nothing: ${withoutNeeds.size} of ${run.stepIds.length}.`,
+    ...agentNotes(figures),
+    ...windowNotes(figures),
     savings.length > 0 &&
       variants[0]?.name === "naive" &&
       !variants.some(({ name }) => name === "append-only") &&
       "naive is an easy baseline to beat. For a fair one, give --strategy append-only first.",
     recordedProvider && `Replayed: the replies were recorded from ${recordedProvider}, and graded again.`,
+    counted.some(({ calls }) => calls.some(({ asRecorded }) => asRecorded)) &&
+      "Some prompts are the recorded ones: this release would build them otherwise.",
     !run.complete && `The run is not complete${end?.detail ? `: ${end.detail}` : "."}`,
     run.complete && end?.detail,
     plan.shard &&

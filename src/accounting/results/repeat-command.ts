@@ -12,6 +12,8 @@ export function repeatCommand(header: Header, plan: Plan, backend: BackendFacts)
     ["base-url", provider === header.firstBackend.provider && isLive && requested.baseUrl],
     ["api-key-env", requested.apiKeyEnv],
     ["scenario", header.scenario.source],
+    ["agent", settings.agent],
+    ["max-requests", settings.maxRequests],
     ...header.strategies.map(({ name }) => ["strategy", name] as const),
     ["trials", plan.trials],
     ["max-trials", plan.trials === "auto" && plan.maxTrials],

@@ -15,6 +15,9 @@ export interface TokenCounts {
   readonly helperCalls: number;
   /** The helper calls' part of the input and output tokens. */
   readonly helperTokens: number;
+  /** Tool results that mostly repeat one that the arm had been given, and that its strategy had dropped. */
+  readonly rereads: number;
+  readonly largestRequestTokens: number;
   /** The provider's own count, or null unless it gave one for every request. */
   readonly providerInputTokens: number | null;
 }
@@ -31,6 +34,11 @@ export interface StepResult extends TokenCounts {
   /** No strategy could have sent the missing needs, as when the step that should have made them failed. */
   readonly needsUnmeetable: boolean;
   readonly filesSent: readonly string[];
+  readonly toolCalls: number;
+  /** The agent was stopped at `--max-requests`, and the step graded as it stood. */
+  readonly hitRequestLimit: boolean;
+  /** The names of the scenario's rules that the agent broke. */
+  readonly broke: readonly string[];
 }
 
 /** Projected dollars at one price. */
@@ -56,6 +64,7 @@ export interface TrialResult {
   readonly smokePassed: boolean | null;
   readonly smokeReason?: string;
   readonly calls: number;
+  readonly toolCalls: number;
   readonly inputTokens: number;
   readonly outputTokens: number;
   readonly filesSent: number;
@@ -67,6 +76,9 @@ export interface TrialResult {
 export interface Variant extends TokenCounts {
   readonly name: string;
   readonly recipe: string;
+  readonly agent: string;
+  /** By the name of the tool. */
+  readonly toolCalls: Readonly<Record<string, number>>;
   readonly totalTokens: number;
   /** Some output was counted locally, as the provider gave no count. */
   readonly outputCountedLocally: boolean;
@@ -122,6 +134,14 @@ export interface Cheapest {
   readonly overAllSteps?: string;
 }
 
+/** What to use at one price. */
+export interface Recommended {
+  readonly model: string;
+  /** Null where no arm passed something, never overflowed, and did no worse than the baseline. */
+  readonly variant: string | null;
+  readonly reason: string;
+}
+
 export interface Results {
   readonly schemaVersion: 1;
   readonly run: {
@@ -153,6 +173,7 @@ export interface Results {
   readonly variants: readonly Variant[];
   readonly savings: readonly Saving[];
   readonly cheapest: readonly Cheapest[];
+  readonly recommendation: readonly Recommended[];
   /** The answer, in one sentence. */
   readonly conclusion: string;
   /** What a reader must know to read the figures rightly. */

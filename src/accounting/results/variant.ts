@@ -1,5 +1,5 @@
 import { sum } from "../../core/sum.ts";
-import type { Bill } from "../cache/bill.ts";
+import type { Bill } from "../prices/charge.ts";
 import { passRateInterval } from "../statistics/intervals.ts";
 import { type Accounting, type ArmTrial, billed, type Charge } from "./arm-trial.ts";
 import type { Cost, StepResult, TokenCounts, TrialResult, Variant } from "./types.ts";
@@ -16,13 +16,24 @@ function tokenCounts(charges: readonly Charge[], trials: number): TokenCounts {
     calls: charges.length / trials,
     helperCalls: mean((charge) => Number(charge.isHelper)),
     helperTokens: mean((charge) => (charge.isHelper ? charge.inputTokens + charge.outputTokens : 0)),
+    rereads: mean((charge) => charge.rereads),
+    largestRequestTokens: charges.reduce((most, { inputTokens }) => Math.max(most, inputTokens), 0),
     providerInputTokens: allReported ? mean((charge) => charge.providerInputTokens ?? 0) : null,
   };
 }
 
-function stepResults({ trial, charges, grades }: ArmTrial): StepResult[] {
-  return grades.map(
-    ({ step, passed, reason, overflow, missingNeeds, needsUnmeetable = false, filesSent }, index) => ({
+function toolCallsByName(charges: readonly Charge[], trials: number): Variant["toolCalls"] {
+  const counts = new Map<string, number>();
+  for (const name of charges.flatMap(({ toolCalls }) => toolCalls))
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  return Object.fromEntries([...counts].map(([name, count]) => [name, count / trials]));
+}
+
+function stepResults({ trial, charges: all, grades }: ArmTrial): StepResult[] {
+  return grades.map((grade, index) => {
+    const { step, passed, reason, overflow, missingNeeds, needsUnmeetable = false, filesSent } = grade;
+    const charges = all.filter(({ stepIndex }) => stepIndex === index);
+    return {
       trial,
       id: step,
       passed,
@@ -31,13 +42,13 @@ function stepResults({ trial, charges, grades }: ArmTrial): StepResult[] {
       needsMet: missingNeeds && missingNeeds.length === 0,
       missingNeeds: missingNeeds ?? [],
       needsUnmeetable,
-      ...tokenCounts(
-        charges.filter(({ stepIndex }) => stepIndex === index),
-        1,
-      ),
+      ...tokenCounts(charges, 1),
       filesSent,
-    }),
-  );
+      toolCalls: sum(charges, ({ toolCalls }) => toolCalls.length),
+      hitRequestLimit: grade.hitRequestLimit ?? false,
+      broke: [],
+    };
+  });
 }
 
 function trialResult({ trial, charges, grades, smoke }: ArmTrial, { prices }: Accounting): TrialResult {
@@ -48,6 +59,7 @@ function trialResult({ trial, charges, grades, smoke }: ArmTrial, { prices }: Ac
     smokePassed: smoke?.passed ?? null,
     ...(smoke?.reason === undefined ? {} : { smokeReason: smoke.reason }),
     calls,
+    toolCalls: sum(charges, ({ toolCalls }) => toolCalls.length),
     inputTokens,
     outputTokens,
     filesSent: sum(grades, ({ filesSent }) => filesSent.length),
@@ -87,7 +99,7 @@ function costs(
 }
 
 export function variantOf(
-  strategy: Pick<Variant, "name" | "recipe">,
+  strategy: Pick<Variant, "name" | "recipe" | "agent">,
   armTrials: readonly ArmTrial[],
   accounting: Accounting,
 ): Variant {
@@ -101,6 +113,7 @@ export function variantOf(
   return {
     ...strategy,
     ...counts,
+    toolCalls: toolCallsByName(charges, trials.length),
     totalTokens: counts.inputTokens + counts.outputTokens,
     outputCountedLocally: charges.some((charge) => charge.outputCountedLocally),
     stepsPassed,
@@ -116,3 +129,8 @@ export function variantOf(
 }
 
 export const hasOverflowed = ({ steps }: Variant): boolean => steps.some(({ overflow }) => overflow);
+
+export const toolCallsOf = ({ toolCalls }: Variant): number => sum(Object.values(toolCalls));
+
+export const hasLoops = (variants: readonly Variant[]): boolean =>
+  variants.some(({ agent }) => agent !== "one-shot");

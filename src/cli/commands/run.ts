@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { textOf, toolsAsMessages } from "../../conversation/messages.ts";
 import type { RunOptions } from "../../run/options.ts";
 import { finishRun } from "../finish-run.ts";
 import { interruptSignal } from "../interrupt.ts";
@@ -28,12 +29,13 @@ async function showPrompts(options: RunOptions, json: boolean): Promise<void> {
   const note =
     "Dry run: no model was called. Replies and summaries inside later prompts are offline stand-ins.";
   if (json) return printJson({ note, requests });
-  for (const { variant, step, purpose, inputTokens, overflow, messages } of requests) {
+  for (const { variant, step, purpose, inputTokens, overflow, tools, messages } of requests) {
     const call = purpose === "step" ? "" : `, ${purpose} call`;
     print(
       `===== ${variant}, ${step}${call}: ${inputTokens} input tokens${overflow ? ", overflow" : ""} =====`,
     );
-    for (const { role, content } of messages) print(`----- ${role} -----\n${content}`);
+    for (const { content } of toolsAsMessages(tools)) print(`----- tools -----\n${content}`);
+    for (const message of messages) print(`----- ${message.role} -----\n${textOf(message)}`);
     print("");
   }
   print(note);

@@ -11,7 +11,8 @@ const EXAMPLES = `Examples:
   token-bench sweep --scenario mine.yaml --provider ollama --max-tokens 5000000
   token-bench sweep --select search:1000 --select search:4000 --history mask:4
 
-The baseline is the first --strategy (default: ${DEFAULT_SWEEP_BASELINE}). Further ones replace the default grid.
+The baseline is the first --strategy (default: ${DEFAULT_SWEEP_BASELINE}, or native with --agent).
+Further ones replace the default grid.
 `;
 
 async function run({ json, ...options }: SweepOptions & { json?: boolean }): Promise<void> {
@@ -36,6 +37,11 @@ export function addSweepCommand(program: Command): void {
   for (const [axis, parts] of Object.entries(DEFAULT_SWEEP_GRID)) {
     command.option(`--${axis} <part>`, `repeatable (default: ${parts.join(", ")})`, repeatable);
   }
+  command.option(
+    "--session <part>",
+    "repeatable (default: continue; with --agent, also fresh and memory:4)",
+    repeatable,
+  );
   addBackendFlags(command);
   addTrialFlags(command).option("--resume", "continue the round on the model");
   addOutputFlags(command);

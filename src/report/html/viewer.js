@@ -6,7 +6,7 @@ const dialog = document.querySelector("dialog");
 const picker = dialog.querySelector("select");
 const body = document.getElementById("cell-body");
 
-const ROLES = { s: "system", u: "user", a: "assistant" };
+const ROLES = { s: "system", u: "user", a: "assistant", t: "tool result", d: "tool definitions" };
 const OUTCOMES = {
   p: { kind: "pass", label: "✓ Passed" },
   f: { kind: "fail", label: "✗ Failed" },
@@ -52,7 +52,7 @@ function messagesOf({ roles, texts, shadedMessages, shadedCharacters }, shading)
   });
 }
 
-function callPart({ title, note, shading, sent, reply }) {
+function callPart({ title, note, shading, sent, reply, results = [] }) {
   const key =
     shading &&
     element("span", `key ${shading}`, shading === "cached" ? "Cached prefix" : "Cache-eligible only");
@@ -61,6 +61,7 @@ function callPart({ title, note, shading, sent, reply }) {
     element("p", "muted", note),
     sent && box(title, messagesOf(sent, shading)),
     textPart("Reply", reply, "The reply was empty."),
+    results.map(({ name, text }) => textPart(`Result of ${name}`, text, "It gave nothing.")),
   ];
 }
 

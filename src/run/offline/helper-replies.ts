@@ -16,12 +16,14 @@ function taskSentences(request: string): string[] {
 
 const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/[a-z][a-z0-9]{3,}/g));
 
+const newTaskIn = (request: string): string =>
+  request.slice(request.lastIndexOf("New task: ") + "New task: ".length, request.lastIndexOf("\n---\n"));
+
+const REFERS_BACK = /\b(it|that|those|them|same|again|earlier|before|previous|above|too|also)\b/i;
+
 /** Repeats the task, and names the outlined files that share the most words with it. */
 function chooseFiles(request: string): string {
-  const task = request.slice(
-    request.lastIndexOf("New task: ") + "New task: ".length,
-    request.lastIndexOf("\n---\n"),
-  );
+  const task = newTaskIn(request);
   const taskWords = wordsOf(task);
   const paths = [...request.matchAll(/^(.+) \(signatures only\)\n(`{3,})\n[\s\S]*?^\2$/gm)]
     .map(([outline, path]) => ({
@@ -39,6 +41,7 @@ function chooseFiles(request: string): string {
 export function offlineHelperReply(messages: readonly Message[], purpose: Exclude<Purpose, "step">): string {
   const request = messages.at(-1)?.content ?? "";
   if (purpose === "select") return chooseFiles(request);
+  if (purpose === "gate") return REFERS_BACK.test(newTaskIn(request)) ? "YES" : "NO";
   return taskSentences(request)
     .slice(purpose === "memory" ? -1 : -SUMMARY_SENTENCES)
     .join(" ");

@@ -18,10 +18,10 @@ export function maskTurn(turn: Turn): Turn {
   return { index: turn.index, entries };
 }
 
+export const maskBefore = (history: readonly Turn[], firstKept: number): Turn[] =>
+  history.map((past) => (past.index < firstKept ? maskTurn(past) : past));
+
 /** Masks in batches, once every `keepTurns` turns, because each rewrite breaks the provider's cache. */
 export function maskHistory(keepTurns: number): HistoryPart {
-  return ({ history, turn }) =>
-    turn % keepTurns === 0
-      ? history.map((past) => (past.index < turn - keepTurns ? maskTurn(past) : past))
-      : history;
+  return ({ history, turn }) => (turn % keepTurns === 0 ? maskBefore(history, turn - keepTurns) : history);
 }

@@ -1,5 +1,5 @@
 import type { Turn } from "../../conversation/transcript.ts";
-import type { SelectPart } from "../types.ts";
+import type { Selection, SelectPart, SelectView } from "../types.ts";
 import { wholeFiles } from "./all.ts";
 
 /** The newest whole copy of each file that the history still holds. */
@@ -11,7 +11,9 @@ export function filesHeld(history: readonly Turn[]): Map<string, string> {
   return held;
 }
 
-export const selectChanged: SelectPart = ({ repo, history }) => {
+function changedFiles({ repo, history }: SelectView): Selection {
   const held = filesHeld(history);
   return { excerpts: wholeFiles(repo).filter(({ path, text }) => held.get(path) !== text) };
-};
+}
+
+export const selectChanged: SelectPart = Object.assign(changedFiles, { sends: "changed" as const });

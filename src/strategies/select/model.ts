@@ -1,7 +1,7 @@
 import { renderExcerpt } from "../../conversation/transcript.ts";
 import type { Repo } from "../../repo/snapshot.ts";
 import { helperRequest, transcriptOf } from "../helper-request.ts";
-import type { SelectPart } from "../types.ts";
+import type { Helpers, SelectPart, SelectView } from "../types.ts";
 import { queryOf, recentTurns, selectBySearch } from "./search.ts";
 
 const OUTLINE_TOKENS = 2000;
@@ -24,8 +24,12 @@ function namedFiles(reply: string, repo: Repo): string[] {
   return [...new Set(named)];
 }
 
-export const selectByModel: SelectPart = async (view, helpers) => {
-  const { fitFiles, outlineRepo } = await import("../search/outline.ts");
+/** A helper call reads an outline and the last turns, restates the task and names files. */
+export async function askForBrief(
+  view: SelectView,
+  helpers: Helpers,
+): Promise<{ restatedTask: string | undefined; paths: string[] }> {
+  const { outlineRepo } = await import("../search/outline.ts");
   const outline = await outlineRepo(view.repo, queryOf(view, helpers, OUTLINE_TOKENS));
   const material = [
     ...outline.map(renderExcerpt),
@@ -39,6 +43,12 @@ export const selectByModel: SelectPart = async (view, helpers) => {
 
   const restatedTask = /^[\W_]{0,8}TASK[*_]{0,2}:[*_]{0,2}(.+)/im.exec(reply)?.[1]?.trim();
   const paths = namedFiles(reply, view.repo).filter((path) => path !== view.conventionsPath);
+  return { restatedTask, paths };
+}
+
+export const selectByModel: SelectPart = async (view, helpers) => {
+  const { fitFiles } = await import("../search/outline.ts");
+  const { restatedTask, paths } = await askForBrief(view, helpers);
   const excerpts =
     paths.length > 0
       ? await fitFiles(view.repo, paths, queryOf(view, helpers, FILE_TOKENS))

@@ -1,14 +1,22 @@
-import type { Turn } from "../../conversation/transcript.ts";
+import type { Entry, Turn } from "../../conversation/transcript.ts";
 import type { Query } from "../search/search.ts";
 import type { Helpers, SelectPart, SelectView } from "../types.ts";
 
 const RECENT_TURNS = 3;
 
-/** The last few turns without their files, which would make every earlier choice look relevant. */
+/**
+ * The last few steps, each as one turn. Files and tool output are left out, as they would make every earlier choice
+ * look relevant.
+ */
 export function recentTurns(history: readonly Turn[]): Turn[] {
-  return history
-    .slice(-RECENT_TURNS)
-    .map(({ index, entries }) => ({ index, entries: entries.filter(({ kind }) => kind !== "file") }));
+  const steps: { index: number; entries: Entry[] }[] = [];
+  let isMidStep = false;
+  for (const { index, entries } of history) {
+    if (!isMidStep || entries.some(({ kind }) => kind === "task")) steps.push({ index, entries: [] });
+    steps.at(-1)?.entries.push(...entries.filter(({ kind }) => kind !== "file" && kind !== "tool"));
+    isMidStep = entries.some(({ kind }) => kind === "tool");
+  }
+  return steps.slice(-RECENT_TURNS);
 }
 
 export function queryOf(view: SelectView, { count }: Helpers, budgetTokens: number): Query {

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { billRequests } from "../../../src/accounting/cache/bill.ts";
 import { cacheOutlook } from "../../../src/accounting/cache/outlook.ts";
+import { countExchanges } from "../../../src/accounting/count-exchanges.ts";
 import { charge } from "../../../src/accounting/prices/charge.ts";
 import { loadPriceBook } from "../../../src/accounting/prices/price-book.ts";
-import { requestTokens, sharedPrefixTokens } from "../../../src/conversation/chat-tokens.ts";
+import { messageTokens, requestTokens, sharedIds } from "../../../src/conversation/chat-tokens.ts";
 import type { Message } from "../../../src/conversation/messages.ts";
 import { loadTokenizer } from "../../../src/conversation/tokenizer.ts";
 
@@ -18,6 +18,18 @@ const text = (word: string, tokens: number, role: Message["role"] = "user"): Mes
 });
 const system = (tokens: number) => text("rule", tokens, "system");
 const reply = (tokens: number) => text("done", tokens, "assistant");
+
+function billRequests(requests, price, tokenizer, minPrefixTokens?: number) {
+  const count = countExchanges([price], tokenizer, minPrefixTokens);
+  return requests.map(
+    ({ model, messages, atSeconds }) => count({ model, kept: 0, added: messages }, atSeconds, 0).bills[0],
+  );
+}
+
+const idsOf = (messages: Message[]) =>
+  [...messages, { role: "assistant", content: "" }]
+    .flatMap((each) => [...messageTokens(each, tokenizer)])
+    .slice(0, -1);
 
 function bill(name: string, requests: Message[][], gapSeconds = 30, minPrefixTokens?: number) {
   const timed = requests.map((messages, index) => ({
@@ -101,7 +113,7 @@ describe("prefix caches", () => {
       const expected = requests.map((messages, index) =>
         requests
           .slice(Math.max(0, index - 2), index)
-          .reduce((most, earlier) => Math.max(most, sharedPrefixTokens(earlier, messages, tokenizer)), 0),
+          .reduce((most, earlier) => Math.max(most, sharedIds(idsOf(earlier), idsOf(messages))), 0),
       );
       expect(reads("gemini-2.5-flash", requests, 100, 0)).toEqual(expected);
     });

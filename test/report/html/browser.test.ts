@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { messageTokens } from "../../../src/conversation/chat-tokens.ts";
+import { messagesOf } from "../../../src/conversation/exchange.ts";
 import { loadTokenizer } from "../../../src/conversation/tokenizer.ts";
 import { formatCount, formatInterval, formatPercent, formatUsd } from "../../../src/core/format.ts";
 import { analyze, type Results } from "../../../src/index.ts";
@@ -99,7 +100,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
     const [{ calls, grades }] = readJournal(folder).attempts;
     const inCell = ({ arm, step }) => arm === "naive" && step === results.run.stepIds[2];
-    const { messages, outcome } = calls.find(inCell);
+    const [messages, { outcome }] = [messagesOf(calls.find(inCell)), calls.find(inCell)];
     const texts = await page.locator("dialog pre").allTextContents();
     expect(texts).toEqual([
       ...messages.map(({ content }) => content),

@@ -1,9 +1,12 @@
 import type { ArmTrial, Charge } from "../../../accounting/results/arm-trial.ts";
 import { explainFailure } from "../../../accounting/results/failures.ts";
 import type { Results } from "../../../accounting/results/types.ts";
+import { messagesOf } from "../../../conversation/exchange.ts";
+import { textOf, toolsAsMessages } from "../../../conversation/messages.ts";
+import { asMessage } from "../../../conversation/reply.ts";
 import { formatCount } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
-import type { Call } from "../../../journal/events.ts";
+import type { Call, ToolResult } from "../../../journal/events.ts";
 import type { Attempt } from "../../../journal/record.ts";
 import { shown } from "../markup.ts";
 import type { Cell } from "./cells.ts";
@@ -16,13 +19,15 @@ interface CallDetail {
   readonly note: string;
   readonly shading?: "cached" | "eligible";
   readonly sent?: {
-    /** A letter for each message: system, user or assistant. */
+    /** A letter for each message: system, user, assistant, tool result, or the definitions of the tools. */
     readonly roles: string;
     readonly texts: readonly number[];
     readonly shadedMessages: number;
     readonly shadedCharacters: number;
   };
   readonly reply?: number;
+  /** What each tool that the reply called gave. */
+  readonly results?: readonly { readonly name: string; readonly text: number }[];
 }
 
 export interface Detail {
@@ -81,26 +86,73 @@ function cacheUse(
   return { tokens: eligible, shading: "eligible", note };
 }
 
-function callDetail(
-  { purpose, messages, outcome }: Call,
-  charge: Charge | undefined,
-  { results, findPrefixEnd, store }: DetailSources,
-): CallDetail {
-  const title = purpose === "step" ? "What was sent" : `Helper call: ${purpose}`;
-  const use = charge && cacheUse(charge, results);
-  const note = charge
-    ? `${plural(charge.inputTokens, "input token")}. ${use?.note} The reply has ${plural(charge.outputTokens, "token")}.`
-    : "Refused as too long, so neither counted nor billed.";
-  if (!store) return { title, note };
-  const end = findPrefixEnd(messages, use?.tokens ?? 0);
-  const sent = {
-    roles: messages.map(({ role }) => role[0]).join(""),
-    texts: messages.map(({ content }) => store(content)),
+function sentDetail(
+  call: Call,
+  cachedTokens: number,
+  { findPrefixEnd }: DetailSources,
+  store: (text: string) => number,
+): CallDetail["sent"] {
+  const tools = toolsAsMessages(call.tools);
+  const messages = [...tools, ...messagesOf(call)];
+  const end = findPrefixEnd(messages, cachedTokens);
+  return {
+    roles: messages.map(({ role }, at) => (at < tools.length ? "d" : role[0])).join(""),
+    texts: messages.map((message) => store(textOf(message))),
     shadedMessages: end.messages,
     shadedCharacters: shown(end.text).length,
   };
-  const reply = outcome.kind === "reply" ? store(outcome.text) : undefined;
-  return { title, note, shading: use?.shading, sent, reply };
+}
+
+/** A request that continues one of the same step is shown by what it changed, so that a trace is as long as its step. */
+function changeDetail(
+  { parent, kept, added }: Call,
+  shownResults: readonly ToolResult[],
+  store: (text: string) => number,
+): Pick<CallDetail, "sent"> & { note: string } {
+  const dropped = (parent ? parent.kept + parent.added.length : 0) - kept;
+  const isAsShown =
+    added.length === shownResults.length + 1 &&
+    shownResults.every(({ result }, at) => added[at + 1]?.content === result);
+  if (dropped === 0 && isAsShown) return { note: "It adds the reply and the results above." };
+  const sent = {
+    roles: added.map(({ role }) => role[0]).join(""),
+    texts: added.map((message) => store(textOf(message))),
+    shadedMessages: 0,
+    shadedCharacters: 0,
+  };
+  return {
+    note: `It keeps the first ${plural(kept, "message")} of the request before, then has these.`,
+    sent,
+  };
+}
+
+function callDetail(
+  call: Call,
+  title: string,
+  charge: Charge | undefined,
+  resultsOf: (call: Call) => readonly ToolResult[],
+  sources: DetailSources,
+): CallDetail {
+  const { outcome, parent } = call;
+  const { store } = sources;
+  const use = charge && cacheUse(charge, sources.results);
+  const note = charge
+    ? `${plural(charge.inputTokens, "input token")}. ${use?.note} The reply has ${plural(charge.outputTokens, "token")}.${charge.rereads > 0 ? ` It holds ${plural(charge.rereads, "new re-read")}.` : ""}`
+    : "Refused as too long, so neither counted nor billed.";
+  if (!store) return { title, note };
+  const reply = outcome.kind === "reply" ? store(textOf(asMessage(outcome))) : undefined;
+  const results = resultsOf(call).map(({ name, result }) => ({ name: shown(name), text: store(result) }));
+  if (call.purpose !== "step" || parent?.step !== call.step)
+    return {
+      title,
+      note,
+      shading: use?.shading,
+      sent: sentDetail(call, use?.tokens ?? 0, sources, store),
+      reply,
+      results,
+    };
+  const change = changeDetail(call, resultsOf(parent), store);
+  return { title, note: `${note} ${change.note}`, sent: change.sent, reply, results };
 }
 
 /** What a cell opens to in one trial. */
@@ -117,9 +169,26 @@ export function detailOf(
   if (cell.stepIndex === undefined) return { reason, calls: [], output: stored(armTrial.smoke?.output) };
 
   const charges = armTrial.charges.filter(({ stepIndex }) => stepIndex === cell.stepIndex);
-  const calls = attempt.calls
-    .filter(({ arm, step }) => arm === armKey && step === cell.stepName)
-    .map((call) => callDetail(call, call.outcome.kind === "reply" ? charges.shift() : undefined, sources));
+  const inCell = ({ arm, step }: Call | ToolResult): boolean => arm === armKey && step === cell.stepName;
+  const toolResults = attempt.toolResults.filter(inCell);
+  const resultsOf = (call: Call): ToolResult[] => toolResults.filter(({ index }) => index === call.index);
+  const made = attempt.calls.filter(inCell);
+  const requests = made.filter(({ purpose }) => purpose === "step");
+  const titleOf = (call: Call): string => {
+    if (call.purpose !== "step") return `Helper call: ${call.purpose}`;
+    return requests.length === 1
+      ? "What was sent"
+      : `Request ${requests.indexOf(call) + 1} of ${requests.length}`;
+  };
+  const calls = made.map((call) =>
+    callDetail(
+      call,
+      titleOf(call),
+      call.outcome.kind === "reply" ? charges.shift() : undefined,
+      resultsOf,
+      sources,
+    ),
+  );
   const grade = armTrial.grades[cell.stepIndex];
   return { reason, calls, diff: stored(grade?.diff), output: stored(grade?.output) };
 }

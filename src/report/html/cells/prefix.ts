@@ -1,5 +1,5 @@
 import { messageTokens } from "../../../conversation/chat-tokens.ts";
-import type { Message } from "../../../conversation/messages.ts";
+import { type Message, textOf } from "../../../conversation/messages.ts";
 import type { Tokenizer } from "../../../conversation/tokenizer.ts";
 
 /** Where a prefix ends: after this many whole messages, and this much of the next one's text. */
@@ -23,8 +23,9 @@ export function prefixFinder(tokenizer: Tokenizer): FindPrefixEnd {
       // All of an empty message's tokens but the closing one come before the text.
       const opening = messageTokens({ role: message.role, content: "" }, tokenizer).length - 1;
       const bytes = ids.subarray(opening, left).reduce((total, id) => total + tokenizer.byteLength(id), 0);
-      const { read } = new TextEncoder().encodeInto(message.content, new Uint8Array(bytes));
-      return { messages: index, text: message.content.slice(0, read) };
+      const text = textOf(message);
+      const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes));
+      return { messages: index, text: text.slice(0, read) };
     }
     return { messages: messages.length, text: "" };
   };

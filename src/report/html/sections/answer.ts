@@ -1,6 +1,7 @@
 import { contributionsOf } from "../../../accounting/results/ablation.ts";
 import { OFFLINE_NOTE } from "../../../accounting/results/notes.ts";
 import type { Cheapest, Results, Saving } from "../../../accounting/results/types.ts";
+import { hasLoops, toolCallsOf } from "../../../accounting/results/variant.ts";
 import { formatCount, formatMean, formatPercent, formatUsd } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
 import { type Arm, armName } from "../arms.ts";
@@ -41,7 +42,8 @@ function winnerCard(cheapest: Cheapest, price: number, arms: readonly Arm[], { r
   ]);
 }
 
-function summaryTable(arms: readonly Arm[], { run, prices }: Results): Html {
+function summaryTable(arms: readonly Arm[], { run, prices, variants }: Results): Html {
+  const showsWork = hasLoops(variants);
   const caption = `${run.trials > 1 ? `Means of ${plural(run.trials, "trial")}` : "One trial"}, with cost projected at ${prices[0]?.name}`;
   return table(caption, arms, [
     { header: "Strategy", cell: armName },
@@ -62,6 +64,9 @@ function summaryTable(arms: readonly Arm[], { run, prices }: Results): Html {
       header: "Smoke test",
       cell: ({ variant }) => passOrFail(variant.smokePassed === true),
     },
+    showsWork && { header: "Requests", cell: ({ variant }) => formatMean(variant.calls) },
+    showsWork && { header: "Tool calls", cell: ({ variant }) => formatMean(toolCallsOf(variant)) },
+    showsWork && { header: "Re-reads", cell: ({ variant }) => formatMean(variant.rereads) },
     { header: "Input tokens", cell: ({ variant }) => formatCount(variant.inputTokens) },
     {
       header: "Output tokens",

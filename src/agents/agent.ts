@@ -1,0 +1,39 @@
+import type { Outcome } from "../conversation/exchange.ts";
+import type { Excerpt } from "../conversation/transcript.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import type { CacheOutlook, Strategy } from "../strategies/types.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** A step as an agent may know it. */
+export interface Task {
+  readonly id: string;
+  readonly text: string;
+  readonly key?: never;
+}
+
+/** All that an agent knows of its run. */
+export interface Arm {
+  readonly strategy: Strategy;
+  /** The conventions file, as it was before the first step. */
+  readonly conventions: Excerpt | undefined;
+  /** The primary price's cache, after the pause between two steps, and with no pause. */
+  readonly cache: { readonly betweenSteps: CacheOutlook; readonly withinStep: CacheOutlook };
+  readonly maxRequests: number;
+  count(text: string): number;
+}
+
+export interface Ending {
+  /** Of the step's last request. */
+  readonly outcome: Outcome;
+  readonly filesSent: readonly string[];
+  readonly hitRequestLimit?: boolean;
+}
+
+/** Works on one arm's steps, in order. */
+export type Agent = (task: Task, workspace: Workspace, gateway: Gateway) => Promise<Ending>;
+
+export interface AgentKind {
+  /** Its edits are written in its last reply, and not made in the workspace. */
+  readonly editsInReply: boolean;
+  open(arm: Arm): Agent;
+}

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { parseJson } from "../core/parse-json.ts";
+import type { ToolCall, ToolDefinition } from "./messages.ts";
+import { withoutThinking } from "./thinking.ts";
+
+/** No call is nested anywhere near this deep, and writing JSON out again recurses. */
+const MAX_DEPTH = 64;
+const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];
+const WRAPPING = /<\/?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|```(?:json|tool_call)?\s{0,20}```/g;
+
+interface Span {
+  readonly start: number;
+  readonly end: number;
+  /** Undefined where it is not JSON. */
+  readonly value: unknown;
+}
+
+/** Each outermost JSON object in a text, in one pass. Line breaks inside strings, as small models write them, are allowed. */
+function* objectsIn(text: string): Generator<Span> {
+  const opening = /\{\s{0,200}["']/g;
+  for (let found = opening.exec(text); found; found = opening.exec(text)) {
+    let [end, depth, deepest, inString] = [found.index, 0, 0, false];
+    let json = "";
+    do {
+      const character = text[end++] as string;
+      if (inString && character === "\\") json += character + (text[end++] ?? "");
+      else json += inString && character < " " ? JSON.stringify(character).slice(1, -1) : character;
+      if (character === '"') inString = !inString;
+      else if (!inString && "{[".includes(character)) deepest = Math.max(deepest, ++depth);
+      else if (!inString && "}]".includes(character)) depth--;
+    } while (depth > 0 && end < text.length);
+    yield { start: found.index, end, value: deepest <= MAX_DEPTH ? parseJson(json) : undefined };
+    opening.lastIndex = end;
+  }
+}
+
+const fields = z.record(z.string(), z.unknown());
+
+function callsOf(value: unknown): ToolCall[] {
+  const object = fields.safeParse(value).data ?? {};
+  if (Array.isArray(object.tool_calls)) return object.tool_calls.flatMap(callsOf);
+  if (typeof object.function === "object") return callsOf(object.function);
+  const name = object.name ?? object.tool ?? object.function;
+  const given = ARGUMENT_KEYS.map((key) => object[key]).find((each) => each !== undefined);
+  if (typeof name !== "string" || (given === undefined && Object.keys(object).length > 1)) return [];
+  return [{ id: "", name, arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}) }];
+}
+
+/**
+ * The calls that a reply writes as JSON in its text, and the text around them. Outside `<tool_call>` tags only a
+ * well-formed call of an offered tool counts, since an answer may be JSON too. Inside them a broken one does as well,
+ * so that the model is told what is wrong with it.
+ */
+export function callsInText(
+  reply: string,
+  tools: readonly ToolDefinition[],
+): { content: string; calls: ToolCall[] } {
+  const text = withoutThinking(reply);
+  const calls: ToolCall[] = [];
+  let content = "";
+  let from = 0;
+  for (const { start, end, value } of objectsIn(text)) {
+    const before = text.slice(Math.max(0, start - 40), start);
+    if (/ANSWER:[^\n]*$/i.test(before)) continue;
+    const isTagged = /<tool_call>[\s[]*$/.test(before);
+    const found = callsOf(value).filter(({ name }) => isTagged || tools.some((tool) => tool.name === name));
+    const name =
+      value === undefined && isTagged && /name["']: ?["']([\w-]+)/.exec(text.slice(start, start + 200));
+    if (name) found.push({ id: "", name: name[1] as string, arguments: text.slice(start, end) });
+    if (found.length === 0) continue;
+    for (const call of found) calls.push(call);
+    content += text.slice(from, start);
+    from = end;
+  }
+  if (calls.length === 0) return { content: reply, calls };
+  const rest = (content + text.slice(from)).replace(WRAPPING, "").trim();
+  return { content: /[\p{L}\d]/u.test(rest.replace(/```\w*/g, "")) ? rest : "", calls };
+}

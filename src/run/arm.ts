@@ -1,0 +1,110 @@
+import { cacheOutlook } from "../accounting/cache/outlook.ts";
+import { callTokens } from "../accounting/results/arm-trial.ts";
+import type { Arm, Ending } from "../agents/agent.ts";
+import { loadAgent } from "../agents/agents.ts";
+import { DEFAULT_MAX_REQUESTS } from "../core/defaults.ts";
+import { StoppedError } from "../core/errors.ts";
+import { formatCount } from "../core/format.ts";
+import type { PriceCard } from "../core/price-card.ts";
+import { sum } from "../core/sum.ts";
+import { oneLine, plural } from "../core/text.ts";
+import { openGateway } from "../gateway/gateway.ts";
+import { HelperOverflow } from "../gateway/strategy-guard.ts";
+import type { Grade, Smoke } from "../journal/events.ts";
+import type { Attempt } from "../journal/record.ts";
+import type { Repo } from "../repo/snapshot.ts";
+import { COMMAND_TIMEOUT_SECONDS, PYTHON_TIMEOUT_SECONDS } from "../scenarios/load.ts";
+import { withTestPaths } from "../scenarios/scenario.ts";
+import type { Strategy } from "../strategies/types.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { RunContext } from "./context.ts";
+import { gradeStep } from "./step-grade.ts";
+
+const outcomeOf = ({ passed, reason }: Grade | Smoke): string =>
+  passed ? "pass" : `FAIL, ${oneLine(reason ?? "", 70)}`;
+
+/** Built field by field, so that nothing of a scenario's answers can reach an agent. */
+function armOf({ header, scenario, tokenizer }: RunContext, strategy: Strategy): Arm {
+  const { thinkTimeSeconds, cacheMinPrefix, maxRequests = DEFAULT_MAX_REQUESTS } = header.settings;
+  const outlook = (idleSeconds: number) =>
+    cacheOutlook(header.prices[0] as PriceCard, idleSeconds, cacheMinPrefix);
+  const file = scenario.repo.get(scenario.conventionsPath ?? "");
+  return {
+    strategy,
+    conventions: file && { path: file.path, text: file.text, scope: "whole" },
+    cache: { betweenSteps: outlook(thinkTimeSeconds), withinStep: outlook(0) },
+    maxRequests,
+    count: (text) => tokenizer.count(text),
+  };
+}
+
+function workspaceOf({ header, scenario, grader, allowCommands }: RunContext, repo: Repo): Workspace {
+  const runTests: Workspace["runTests"] = (paths) => {
+    if (!allowCommands)
+      throw new StoppedError("A test run was not recorded. Add --allow-commands to run it here.");
+    const command = withTestPaths(scenario.testCommand ?? [], paths);
+    return grader.runCheck(
+      { kind: "command", command, timeoutSeconds: COMMAND_TIMEOUT_SECONDS, hidesAnswers: true },
+      workspace.repo,
+    );
+  };
+  const workspace: Workspace = {
+    original: repo,
+    repo,
+    runPython: (code) =>
+      grader.runCheck({ kind: "python", code, timeoutSeconds: PYTHON_TIMEOUT_SECONDS }, workspace.repo),
+    runTests: header.settings.offersTests ? runTests : undefined,
+  };
+  return workspace;
+}
+
+function asOverflow(error: unknown): Ending {
+  if (!(error instanceof HelperOverflow)) throw error;
+  return { outcome: { kind: "overflow", detail: error.message }, filesSent: [] };
+}
+
+/** Puts one strategy through the scenario, filling in what `attempt` lacks. */
+export async function runArm(context: RunContext, attempt: Attempt, strategy: Strategy): Promise<void> {
+  const { scenario, grader, tokenizer } = context;
+  const arm = strategy.name;
+  const label = `[trial ${attempt.trial}] ${arm}`;
+  const { open, editsInReply } = await loadAgent(strategy.agent);
+  const agent = open(armOf(context, strategy));
+  const gatewayFor = openGateway(context, attempt, arm);
+  const said: string[] = [];
+  let { repo } = scenario;
+
+  for (const [index, step] of scenario.steps.entries()) {
+    const workspace = workspaceOf(context, repo);
+    const ending = await agent(
+      { id: step.id, text: step.task },
+      workspace,
+      gatewayFor(step.id, workspace),
+    ).catch(asOverflow);
+    const calls = attempt.calls.filter((call) => call.step === step.id && call.arm === arm);
+    const requests = calls.filter(({ purpose }) => purpose === "step");
+    const work = { ...ending, before: repo, after: workspace.repo, editsInReply, requests, said };
+    // A step that is already graded has its edit applied again, but its check is not run twice.
+    const known = attempt.grades.find((grade) => grade.step === step.id && grade.arm === arm);
+    const graded = await gradeStep(context, step, work, known && (async () => known));
+    repo = graded.repo;
+    said.push(step.task, ending.outcome.kind === "reply" ? ending.outcome.text : "");
+    if (known) continue;
+
+    const grade: Grade = { type: "grade", attempt: attempt.attempt, arm, step: step.id, ...graded.grade };
+    context.append(grade);
+    attempt.grades.push(grade);
+    const tokens = `${formatCount(sum(calls, (call) => callTokens(call, tokenizer)))} tokens`;
+    const spent = editsInReply ? tokens : `${plural(calls.length, "request")}, ${tokens}`;
+    context.notify(
+      `${label} ${index + 1}/${scenario.steps.length} ${oneLine(step.id, 40)} (${spent}): ${outcomeOf(grade)}`,
+    );
+  }
+
+  if (!scenario.smoke || attempt.smokes.some((smoke) => smoke.arm === arm)) return;
+  const { passed, reason, output } = await grader.runCheck(scenario.smoke, repo);
+  const smoke: Smoke = { type: "smoke", attempt: attempt.attempt, arm, passed, reason, output };
+  context.append(smoke);
+  attempt.smokes.push(smoke);
+  context.notify(`${label} smoke test: ${outcomeOf(smoke)}`);
+}

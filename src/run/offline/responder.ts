@@ -1,0 +1,33 @@
+import type { Responder } from "../../gateway/responder.ts";
+import { missingNeeds, type Scenario, type Step } from "../../scenarios/scenario.ts";
+import { offlineHelperReply } from "./helper-replies.ts";
+import { CANNOT_TELL, nextMove } from "./scripted-model.ts";
+
+/** Stands in for a model. It gives a step's reference if, and only if, the request holds what the step needs. */
+export function offlineResponder(scenario: Scenario, contextWindow: number | undefined): Responder {
+  return {
+    backend: {
+      provider: "offline",
+      model: "offline",
+      helperModel: "offline",
+      contextWindow,
+      measuresModel: false,
+    },
+    async respond(request, address, scene) {
+      const say = (text: string) => ({ kind: "reply", text, finish: "stop" }) as const;
+      if (address.purpose !== "step") return say(offlineHelperReply(request.messages, address.purpose));
+      const step = scenario.steps.find(({ id }) => id === address.step) as Step;
+      const { reference } = step.key;
+      if (reference === undefined) return say("I cannot answer this offline.");
+      if (!request.tools)
+        return say(missingNeeds(step.key, request.messages).length === 0 ? reference : CANNOT_TELL);
+
+      const move = await nextMove(step, request, scene);
+      if (typeof move === "string") return say(move);
+      return {
+        ...say(""),
+        calls: move.map(([name, given]) => ({ id: "", name, arguments: JSON.stringify(given) })),
+      };
+    },
+  };
+}

@@ -1,0 +1,13 @@
+import type { Repo } from "../repo/snapshot.ts";
+import type { CheckResult } from "./check-result.ts";
+
+/** An arm's files during one step, and the ways to run them. It holds no check, reference or git history. */
+export interface Workspace {
+  /** As the step found them. */
+  readonly original: Repo;
+  repo: Repo;
+  /** In the sandbox. What the code writes is thrown away. */
+  runPython(code: string): Promise<CheckResult>;
+  /** The scenario's `test` command, in a scratch copy. Undefined where there is none, or commands are not allowed. */
+  readonly runTests: ((paths: readonly string[]) => Promise<CheckResult>) | undefined;
+}
