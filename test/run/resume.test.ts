@@ -161,7 +161,7 @@ test("a damaged line in the middle of a journal is named, and a newer format is 
     /journal\.jsonl:3: .*not JSON/,
   );
   await expect(reportOn(text.replace(/^\{"type":"call".*\n/m, ""))).rejects.toThrow(
-    /call for step alpha of trial 1 is missing/,
+    /journal\.jsonl:7: .*the one before it is missing/,
   );
-  await expect(reportOn(text.replace('"version":1', '"version":2'))).rejects.toThrow(/newer release/);
+  await expect(reportOn(text.replace('"version":2', '"version":3'))).rejects.toThrow(/newer release/);
 });

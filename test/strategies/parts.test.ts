@@ -151,10 +151,10 @@ describe("recipes", () => {
   });
 
   test("the summary threshold reaches the optimized preset, but not a recipe with its own", () => {
-    expect([parseRecipe("optimized", 50).history, parseRecipe("history=summary:9", 50).history]).toEqual([
-      "summary:50",
-      "summary:9",
-    ]);
+    expect([
+      parseRecipe("optimized", { summaryThreshold: 50 }).history,
+      parseRecipe("history=summary:9", { summaryThreshold: 50 }).history,
+    ]).toEqual(["summary:50", "summary:9"]);
   });
 
   test.each([

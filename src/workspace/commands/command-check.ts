@@ -7,11 +7,11 @@ import { stripVTControlCharacters } from "node:util";
 import { fileProblem, InputError, StoppedError } from "../../core/errors.ts";
 import { escapeRegExp, oneLine } from "../../core/text.ts";
 import type { RepoFile } from "../../repo/snapshot.ts";
-import { programNotFound } from "../../scenarios/programs.ts";
 import { type CheckResult, capOutput, MAX_REASON_CHARS, timedOutReason, timerMs } from "../check-result.ts";
 import { onInterrupt } from "../interrupt.ts";
 import { killGroup, OWN_GROUP, startWatcher } from "../process-group.ts";
 import { commandEnvironment } from "./environment.ts";
+import { programNotFound } from "./programs.ts";
 import { copyRepo, realPathOf, removeScratch, type Scratch, writeEdit } from "./scratch-copy.ts";
 import { windowsLaunch } from "./windows-command.ts";
 
