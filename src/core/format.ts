@@ -2,15 +2,18 @@ export function formatCount(count: number): string {
   return Math.round(count).toLocaleString("en-US");
 }
 
-/** Cents for sums that have them, and enough decimals for the fractions of a cent that a short run costs. */
-export function formatUsd(usd: number): string {
-  const size = Math.abs(usd);
-  const decimals = size >= 1 || size === 0 ? 2 : size >= 0.1 ? 4 : 6;
-  const digits = size.toLocaleString("en-US", {
+function dollars(usd: number, decimals: number): string {
+  const digits = Math.abs(usd).toLocaleString("en-US", {
     minimumFractionDigits: decimals,
     maximumFractionDigits: decimals,
   });
   return `${usd < 0 ? "-" : ""}$${digits}`;
+}
+
+/** Cents for sums that have them, and enough decimals for the fractions of a cent that a short run costs. */
+export function formatUsd(usd: number): string {
+  const size = Math.abs(usd);
+  return dollars(usd, size >= 1 || size === 0 ? 2 : size >= 0.1 ? 4 : 6);
 }
 
 export function formatPercent(percent: number): string {
@@ -30,4 +33,11 @@ export function formatInterval(interval: readonly [number, number] | null, scale
 /** A change, with its sign: "+4.2%". */
 export function formatChange(percent: number | null): string {
   return percent === null ? "n/a" : `${percent >= 0.05 ? "+" : ""}${formatPercent(percent)}`;
+}
+
+/** A formatter for one column of dollars: the same decimals in every row, enough for three digits of the smallest. */
+export function usdColumn(values: readonly number[]): (usd: number) => string {
+  const smallest = values.reduce((least, usd) => (usd === 0 ? least : Math.min(least, Math.abs(usd))), 1);
+  const decimals = Math.min(6, 2 - Math.floor(Math.log10(smallest)));
+  return (usd) => dollars(usd, decimals);
 }
