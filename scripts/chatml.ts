@@ -23,7 +23,7 @@ ${systemOpening}{{ if .System }}{{ .System }}{{ else }}You are a helpful assista
 
 These are the functions that you can call:
 <tools>
-{{ range .Tools }}{{ . }}
+{{ range .Tools }}{{ json . }}
 {{ end }}</tools>
 
 To call one, reply with its name and arguments as JSON inside <tool_call></tool_call> tags:
