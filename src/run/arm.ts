@@ -3,7 +3,6 @@ import { callTokens } from "../accounting/results/arm-trial.ts";
 import type { Arm, Ending } from "../agents/agent.ts";
 import { loadAgent } from "../agents/agents.ts";
 import { DEFAULT_MAX_REQUESTS } from "../core/defaults.ts";
-import { StoppedError } from "../core/errors.ts";
 import { formatCount } from "../core/format.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import { sum } from "../core/sum.ts";
@@ -12,11 +11,9 @@ import { openGateway } from "../gateway/gateway.ts";
 import { HelperOverflow } from "../gateway/strategy-guard.ts";
 import type { Grade, Smoke } from "../journal/events.ts";
 import type { Attempt } from "../journal/record.ts";
-import type { Repo } from "../repo/snapshot.ts";
-import { COMMAND_TIMEOUT_SECONDS, PYTHON_TIMEOUT_SECONDS } from "../scenarios/load.ts";
-import { withTestPaths } from "../scenarios/scenario.ts";
+import { startOf } from "../scenarios/scenario.ts";
 import type { Strategy } from "../strategies/types.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { workspaceOf } from "./arm-workspace.ts";
 import type { RunContext } from "./context.ts";
 import { gradeStep } from "./step-grade.ts";
 
@@ -38,26 +35,6 @@ function armOf({ header, scenario, tokenizer }: RunContext, strategy: Strategy):
   };
 }
 
-function workspaceOf({ header, scenario, grader, allowCommands }: RunContext, repo: Repo): Workspace {
-  const runTests: Workspace["runTests"] = (paths) => {
-    if (!allowCommands)
-      throw new StoppedError("A test run was not recorded. Add --allow-commands to run it here.");
-    const command = withTestPaths(scenario.testCommand ?? [], paths);
-    return grader.runCheck(
-      { kind: "command", command, timeoutSeconds: COMMAND_TIMEOUT_SECONDS, hidesAnswers: true },
-      workspace.repo,
-    );
-  };
-  const workspace: Workspace = {
-    original: repo,
-    repo,
-    runPython: (code) =>
-      grader.runCheck({ kind: "python", code, timeoutSeconds: PYTHON_TIMEOUT_SECONDS }, workspace.repo),
-    runTests: header.settings.offersTests ? runTests : undefined,
-  };
-  return workspace;
-}
-
 function asOverflow(error: unknown): Ending {
   if (!(error instanceof HelperOverflow)) throw error;
   return { outcome: { kind: "overflow", detail: error.message }, filesSent: [] };
@@ -75,7 +52,8 @@ export async function runArm(context: RunContext, attempt: Attempt, strategy: St
   let { repo } = scenario;
 
   for (const [index, step] of scenario.steps.entries()) {
-    const workspace = workspaceOf(context, repo);
+    repo = startOf(scenario, step, repo);
+    const workspace = workspaceOf(context, step, repo);
     const ending = await agent(
       { id: step.id, text: step.task },
       workspace,

@@ -5,8 +5,9 @@ import { loadTokenizer } from "../conversation/tokenizer.ts";
 import { StoppedError } from "../core/errors.ts";
 import { hashText } from "../core/text.ts";
 import { readJournal } from "../journal/read.ts";
-import { editedFiles, type Grader, withCheckRunner } from "../scenarios/grader.ts";
-import type { Scenario } from "../scenarios/scenario.ts";
+import { deletedPaths, editedFiles } from "../scenarios/changes.ts";
+import { type Grader, withCheckRunner } from "../scenarios/grader.ts";
+import { commitOf, type Scenario } from "../scenarios/scenario.ts";
 import type { CheckResult } from "../workspace/check-result.ts";
 import { executeRun } from "./execute.ts";
 import type { Host } from "./options.ts";
@@ -18,7 +19,8 @@ import { offlineWarnings } from "./warnings.ts";
 function rememberingChecks(grader: Grader, scenario: Scenario): Grader {
   const known = new Map<string, Promise<CheckResult>>();
   return withCheckRunner(grader, (check, repo) => {
-    const key = hashText(JSON.stringify([check, editedFiles(scenario.repo, repo)]));
+    const start = check.base ? commitOf(scenario, check.base.commit).start : scenario.repo;
+    const key = hashText(JSON.stringify([check, editedFiles(start, repo), deletedPaths(start, repo)]));
     const result = known.get(key) ?? grader.runCheck(check, repo);
     known.set(key, result);
     return result;

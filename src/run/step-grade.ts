@@ -4,7 +4,8 @@ import { type Exchange, followRequests, type Reply } from "../conversation/excha
 import type { Message } from "../conversation/messages.ts";
 import type { Grade } from "../journal/events.ts";
 import type { Repo } from "../repo/snapshot.ts";
-import { editedFiles, type Graded, type RunCheck } from "../scenarios/grader.ts";
+import { deletedPaths, editedFiles } from "../scenarios/changes.ts";
+import type { Graded, RunCheck } from "../scenarios/grader.ts";
 import { type AnswerKey, type Step, unmeetableNeeds } from "../scenarios/scenario.ts";
 import type { RunContext } from "./context.ts";
 
@@ -20,12 +21,21 @@ const FINISH_NOTES: Readonly<Record<Reply["finish"], string>> = {
 };
 
 function diffOf(before: Repo, after: Repo): string {
-  return editedFiles(before, after)
+  const deleted = deletedPaths(before, after).map((path) => ({ path, text: "" }));
+  return [...editedFiles(before, after), ...deleted]
     .map(({ path, text }) => {
       const old = before.get(path)?.text ?? "";
-      const patch = createTwoFilesPatch(`a/${path}`, `b/${path}`, old, text, undefined, undefined, {
-        maxEditLength: MAX_DIFF_EDITS,
-      });
+      const patch = createTwoFilesPatch(
+        `a/${path}`,
+        after.has(path) ? `b/${path}` : "/dev/null",
+        old,
+        text,
+        undefined,
+        undefined,
+        {
+          maxEditLength: MAX_DIFF_EDITS,
+        },
+      );
       return patch?.replace(/^=+\n/, "") ?? `${path} changed too much to show\n`;
     })
     .join("");

@@ -3,9 +3,20 @@ import { InputError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { type Repo, type RepoFile, withFiles } from "../repo/snapshot.ts";
 import type { CheckResult } from "../workspace/check-result.ts";
+import type { Layout } from "../workspace/commands/command-check.ts";
 import { type Sandbox, startSandbox } from "../workspace/sandbox/sandbox.ts";
 import { gradeAnswer } from "./answers/grade-answer.ts";
-import { type CodeCheck, hasCheck, type Scenario, type Step } from "./scenario.ts";
+import { deletedPaths, editedFiles } from "./changes.ts";
+import { commitLayout, withTestsOf } from "./history/layout.ts";
+import { referenceOf } from "./history/reference.ts";
+import {
+  type CodeCheck,
+  type CommandSpec,
+  commitOf,
+  hasCheck,
+  type Scenario,
+  type Step,
+} from "./scenario.ts";
 
 export interface Graded extends CheckResult {
   /** The repo that the next step sees. An edit that fails its check stays, as it would in a real session. */
@@ -29,8 +40,33 @@ export function requireCommandConsent(scenario: Scenario, allowCommands: boolean
   );
 }
 
-export function editedFiles(original: Repo, current: Repo): RepoFile[] {
-  return [...current.values()].filter(({ path, text }) => original.get(path)?.text !== text);
+/** What to put on disk so that a command runs on an arm's `repo`. */
+export function layoutOf(
+  scenario: Scenario,
+  { command, hidesAnswers, base }: CommandSpec,
+  repo: Repo,
+): Layout {
+  const { root, excluded, answerFiles } = scenario;
+  const files = base
+    ? commitLayout(commitOf(scenario, base.commit), repo, {
+        testedBy: base.withTests ? command : undefined,
+        hidesFix: hidesAnswers,
+      })
+    : { edited: editedFiles(scenario.repo, repo), deleted: deletedPaths(scenario.repo, repo) };
+  return { root, exclude: [...excluded, ...(hidesAnswers ? answerFiles : [])], ...files };
+}
+
+/** The files that a reply changes. A commit's fix is known exactly, so it is not read back from its text. */
+export async function editOf(
+  scenario: Scenario,
+  step: Step,
+  reply: string,
+  repo: Repo,
+): ReturnType<typeof applyReply> {
+  const commit = step.commit && reply === step.key.reference && commitOf(scenario, step.commit);
+  return commit && reply === referenceOf(commit)
+    ? { ok: true, changed: commit.fix, dropped: [] }
+    : applyReply(repo, reply, step.file, step.task);
 }
 
 /** Code that was taken for an example may be what the check missed, so a failure names it. */
@@ -49,17 +85,17 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
   };
 
   const execute: RunCheck = async (check, repo) => {
-    if (check.kind === "python") return sandbox().runPython(check.code, repo, check.timeoutSeconds);
+    const { timeoutSeconds, base } = check;
+    if (check.kind === "python") {
+      const files = base?.withTests ? withTestsOf(commitOf(scenario, base.commit), repo) : repo;
+      return sandbox().runPython(check.code, files, timeoutSeconds);
+    }
     const { runCommandCheck } = await import("../workspace/commands/command-check.ts");
-    const { command, timeoutSeconds } = check;
-    const edited = editedFiles(scenario.repo, repo);
     return runCommandCheck({
-      command,
+      command: check.command,
       timeoutSeconds,
-      root: scenario.root,
-      edited,
-      exclude: [...scenario.excluded, ...(check.hidesAnswers ? scenario.answerFiles : [])],
       hiddenEnv,
+      ...layoutOf(scenario, check, repo),
     });
   };
 
@@ -77,13 +113,18 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
 
   return {
     runCheck: execute,
-    async grade({ key: { check }, task, file }, reply, repo, runCheck = execute) {
+    async grade(step, reply, repo, runCheck = execute) {
+      const {
+        key: { check },
+        task,
+      } = step;
       if (check.kind === "equals") return { ...gradeAnswer(reply, check.value, task), output: "", repo };
       const reject = (reason: string): Graded => ({ passed: false, reason, output: "", repo });
 
-      const edit = await applyReply(repo, reply, file, task);
+      const edit = await editOf(scenario, step, reply, repo);
       if (!edit.ok) return reject(edit.reason);
-      const syntaxError = await newSyntaxError(edit.changed, repo);
+      // A commit's own tests say what parses, under the user's Python and not the sandbox's.
+      const syntaxError = !step.commit && (await newSyntaxError(edit.changed, repo));
       if (syntaxError) return reject(syntaxError);
       const edited = withFiles(repo, edit.changed);
       return { ...withDroppedNote(await runCheck(check, edited), edit.dropped), repo: edited };

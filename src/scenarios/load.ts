@@ -6,6 +6,7 @@ import { readTextFile } from "../core/read-text-file.ts";
 import { hashText } from "../core/text.ts";
 import { describeLeftOut, loadRepo } from "../repo/load.ts";
 import { BUILT_IN_SCENARIOS } from "./built-in.ts";
+import { withCommits } from "./history/steps.ts";
 import { type ParsedScenario, parseScenario } from "./parse.ts";
 import type { CodeCheck, Scenario, Step } from "./scenario.ts";
 import type { ScenarioFile } from "./schema.ts";
@@ -66,8 +67,7 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
   const path = locate(source, where.folder ?? ".");
   const parsed = parseScenario(readTextFile(path, "scenario file"), path);
   const { content, errorAt } = parsed;
-  const steps = stepsOf(parsed);
-  const smoke = content.smoke && codeCheckOf(content.smoke);
+  const written = { steps: stepsOf(parsed), smoke: content.smoke && codeCheckOf(content.smoke) };
 
   const root = resolve(dirname(path), content.repo.replaceAll("\\", "/"));
   if (!existsSync(root) || !statSync(root).isDirectory()) {
@@ -78,7 +78,10 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
     );
   }
   const excluded = [resolve(path), ...(where.resultsDir ? [resolve(where.resultsDir)] : [])];
-  const { repo, leftOut } = loadRepo(root, excluded);
+  const { steps, smoke, commits } = withCommits(written, root, parsed);
+  // What is checked out holds every commit's fix, so it is read only if the first step starts from it.
+  const first = commits.get(steps[0]?.commit ?? "");
+  const { repo, leftOut } = first ? { repo: first.start, leftOut: [] } : loadRepo(root, excluded);
 
   const conventionsPath = content.conventions && pathInRepo(content.conventions, ["conventions"], parsed);
   if (conventionsPath && !repo.has(conventionsPath)) {
@@ -96,6 +99,7 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
     repoHash: hashText(JSON.stringify([conventionsPath, fileHashes])),
     root,
     repo,
+    commits,
     excluded,
     answerFiles: leftOut
       .filter(({ reason }) => reason === "scenario file" || reason === "benchmark results")

@@ -33,6 +33,7 @@ function allowedKeys(place: Place): string {
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: "text",
   number: "a number",
+  boolean: "true or false",
   array: "a list",
   object: "a mapping of keys to values",
 };
@@ -49,7 +50,7 @@ function problemsOf(issue: z.core.$ZodIssue, document: Document): [Place, string
 /** How YAML would silently change an unquoted value that is followed by `after`, if it would. */
 function misreading(value: unknown, source: string, after: string): string | undefined {
   if (typeof value === "string" && /^ #\d/.test(after)) return 'YAML cuts this text at "#", as a comment';
-  return /^-?\d+$/.test(source) && !Number.isSafeInteger(value)
+  return typeof value === "number" && /^-?\d+$/.test(source) && !Number.isSafeInteger(value)
     ? `${source} is too large to compare exactly`
     : undefined;
 }
@@ -72,6 +73,10 @@ export function parseScenario(text: string, path: string): ParsedScenario {
   }
 
   visit(document, {
+    Pair(_, { key, value }) {
+      // YAML would read a commit such as 0123456 or 12345e67 as a number.
+      if (isScalar(key) && key.value === "commit" && isScalar(value)) value.value = value.source;
+    },
     Scalar(_, node) {
       const [start = 0, end = 0] = node.range ?? [];
       const misread =

@@ -1,16 +1,25 @@
 import type { Message } from "../conversation/messages.ts";
 import { renderExcerpt } from "../conversation/transcript.ts";
 import type { Repo } from "../repo/snapshot.ts";
+import type { Commit } from "./history/commit.ts";
 
-export type CodeCheck =
-  | { readonly kind: "python"; readonly code: string; readonly timeoutSeconds: number }
-  | {
-      readonly kind: "command";
-      readonly command: readonly string[];
-      readonly timeoutSeconds: number;
-      /** An agent reads the output, so files that hold answers stay out of its copy. */
-      readonly hidesAnswers?: boolean;
-    };
+/** Says that files come from history: from this commit's parent, with or without the commit's tests laid over them. */
+export interface Base {
+  readonly commit: string;
+  readonly withTests: boolean;
+}
+
+export interface CommandSpec {
+  readonly command: readonly string[];
+  /** An agent reads the output, so files that hold answers stay out of its copy. */
+  readonly hidesAnswers?: boolean;
+  readonly base?: Base;
+}
+
+export type CodeCheck = { readonly timeoutSeconds: number; readonly base?: Base } & (
+  | { readonly kind: "python"; readonly code: string }
+  | ({ readonly kind: "command" } & CommandSpec)
+);
 
 export type Check = CodeCheck | { readonly kind: "equals"; readonly value: unknown };
 
@@ -26,6 +35,10 @@ export interface Step {
   readonly task: string;
   readonly file: string | undefined;
   readonly key: AnswerKey;
+  /** The step starts from this commit's parent, whatever the arm did before. */
+  readonly commit?: string;
+  /** What the `test` tool runs on. A step with no commit keeps that of the step before. */
+  readonly base?: Base;
 }
 
 export interface Scenario {
@@ -35,7 +48,10 @@ export interface Scenario {
   readonly stepsHash: string;
   readonly repoHash: string;
   readonly root: string;
+  /** As the first step finds it. */
   readonly repo: Repo;
+  /** By full id. */
+  readonly commits: ReadonlyMap<string, Commit>;
   /** Absolute paths inside `root` that are no part of the repo. */
   readonly excluded: readonly string[];
   /** Absolute paths of other scenarios and saved results inside `root`. */
@@ -67,9 +83,8 @@ export function unmeetableNeeds(key: AnswerKey, said: readonly string[], repo: R
   );
 }
 
-/** A command with `{tests}` replaced by the paths. Where it has no such word, they go at its end. */
-export function withTestPaths(command: readonly string[], paths: readonly string[]): string[] {
-  return command.includes("{tests}")
-    ? command.flatMap((word) => (word === "{tests}" ? paths : word))
-    : [...command, ...paths];
-}
+export const commitOf = ({ commits }: Scenario, id: string): Commit => commits.get(id) as Commit;
+
+/** The repo that a step starts from, given the one that the step before left. */
+export const startOf = (scenario: Scenario, { commit }: Step, left: Repo): Repo =>
+  commit ? commitOf(scenario, commit).start : left;

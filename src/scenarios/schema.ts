@@ -31,7 +31,16 @@ const hasOneKind = (check: object): boolean =>
   Object.keys(check).filter((key) => key !== "timeout").length === 1;
 
 const stepSchema = z.strictObject({
-  id: filledText.describe("Unique within the scenario."),
+  id: filledText
+    .refine((id) => !/[\p{Cc}\u2028\u2029]/u.test(id), "must be one line, with no control character")
+    .describe("Unique within the scenario."),
+  commit: scalarText
+    .refine((id) => /^[\da-f]{4,64}$/i.test(id), "must be a commit's id, such as 47f4a96f")
+    .optional()
+    .describe(
+      "The step starts from this commit's parent. Its tests check the step; its other changes are the reference.",
+    ),
+  hideTests: z.boolean().optional().describe("With commit: the test tool runs without the commit's tests."),
   task: filledText.describe("What the user asks. It should state every behaviour that the check tests."),
   file: z.string().min(1).optional().describe("Where code goes when the reply names no file."),
   check: z

@@ -1,6 +1,6 @@
 import type { Repo } from "../repo/snapshot.ts";
 import type { Grader } from "./grader.ts";
-import { type Scenario, type Step, unmeetableNeeds } from "./scenario.ts";
+import { type Scenario, type Step, startOf, unmeetableNeeds } from "./scenario.ts";
 
 export interface Validation {
   readonly scenario: string;
@@ -39,6 +39,7 @@ export async function validateScenario(
   let { repo } = scenario;
   for (const step of scenario.steps) {
     said.push(step.task);
+    repo = startOf(scenario, step, repo);
     const unmet = unmeetableNeeds(step.key, said, repo).map(
       (need) =>
         `it needs ${JSON.stringify(need)}, which is neither in the repo at that step nor in the conversation`,

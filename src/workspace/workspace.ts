@@ -10,4 +10,8 @@ export interface Workspace {
   runPython(code: string): Promise<CheckResult>;
   /** The scenario's `test` command, in a scratch copy. Undefined where there is none, or commands are not allowed. */
   readonly runTests: ((paths: readonly string[]) => Promise<CheckResult>) | undefined;
+  /** The words of the command that `runTests` runs when it is given no paths. */
+  readonly testCommand: readonly string[] | undefined;
+  /** Lays `repo` on disk with the user's dependencies, as an agent may see it. The folder is new or empty. */
+  copyTo(folder: string): Promise<void>;
 }

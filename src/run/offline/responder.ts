@@ -22,7 +22,7 @@ export function offlineResponder(scenario: Scenario, contextWindow: number | und
       if (!request.tools)
         return say(missingNeeds(step.key, request.messages).length === 0 ? reference : CANNOT_TELL);
 
-      const move = await nextMove(step, request, scene);
+      const move = await nextMove(scenario, step, request, scene);
       if (typeof move === "string") return say(move);
       return {
         ...say(""),

@@ -1,10 +1,10 @@
-import { applyReply } from "../../agents/one-shot/edits/apply-reply.ts";
 import type { Request, ToolCall } from "../../conversation/messages.ts";
 import { escapeRegExp } from "../../core/text.ts";
 import type { Scene } from "../../gateway/responder.ts";
 import type { Repo, RepoFile } from "../../repo/snapshot.ts";
-import { missingNeeds, type Step } from "../../scenarios/scenario.ts";
-import { replacementsBetween } from "./replacements.ts";
+import { editOf } from "../../scenarios/grader.ts";
+import { replacementsBetween } from "../../scenarios/replacements.ts";
+import { missingNeeds, type Scenario, type Step } from "../../scenarios/scenario.ts";
 
 export const CANNOT_TELL = "I cannot tell from what I was given.";
 
@@ -38,7 +38,7 @@ function readFor(need: string, { path, text }: RepoFile, isNarrow: boolean): obj
 function editsFor(changed: readonly RepoFile[], repo: Repo): Exclude<Move, string> {
   return changed.flatMap(({ path, text }): Exclude<Move, string> => {
     const before = repo.get(path)?.text;
-    const replacements = before ? replacementsBetween(before, text) : undefined;
+    const replacements = before && text ? replacementsBetween(before, text) : undefined;
     return replacements?.map((each) => ["edit", { path, ...each }]) ?? [["write", { path, text }]];
   });
 }
@@ -53,6 +53,7 @@ const distinct = (tool: string, calls: readonly object[]): Move =>
  * arguments of its own calls.
  */
 export async function nextMove(
+  scenario: Scenario,
   step: Step,
   { messages, tools = [] }: Request,
   { workspace, calls }: Scene,
@@ -67,8 +68,7 @@ export async function nextMove(
   if (lastTool === "edit" || lastTool === "write")
     return tools.some(({ name }) => name === "test") ? [["test", {}]] : "Done.";
 
-  const edit =
-    check.kind === "equals" ? undefined : await applyReply(original, reference, step.file, step.task);
+  const edit = check.kind === "equals" ? undefined : await editOf(scenario, step, reference, original);
   const changed = edit?.ok ? edit.changed : [];
   const holderOf = (need: string) => fileWith(need, repo, [...changed.map(({ path }) => path), step.file]);
   const searches = rounds.filter(([first]) => first?.name === "grep").length;

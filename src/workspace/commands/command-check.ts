@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join, posix, resolve } from "node:path";
@@ -10,20 +10,30 @@ import type { RepoFile } from "../../repo/snapshot.ts";
 import { type CheckResult, capOutput, MAX_REASON_CHARS, timedOutReason, timerMs } from "../check-result.ts";
 import { onInterrupt } from "../interrupt.ts";
 import { killGroup, OWN_GROUP, startWatcher } from "../process-group.ts";
+import { type CommitFiles, commitLayer } from "./commit-copy.ts";
 import { commandEnvironment } from "./environment.ts";
 import { programNotFound } from "./programs.ts";
-import { copyRepo, realPathOf, removeScratch, type Scratch, writeEdit } from "./scratch-copy.ts";
+import { copyPaths, pathInCopy, realPathOf, removeScratch, type Scratch, writeEdit } from "./scratch-copy.ts";
 import { windowsLaunch } from "./windows-command.ts";
 
-export interface CommandCheck {
-  readonly command: readonly string[];
-  readonly timeoutSeconds: number;
+/** What a copy of the repo holds. */
+export interface Layout {
   /** The user's repo folder, never written to. */
   readonly root: string;
-  /** Laid over the copy. */
-  readonly edited: readonly RepoFile[];
   /** Absolute paths not to copy, such as the results folder. */
   readonly exclude: readonly string[];
+  /** In place of the files that are in `root` now. */
+  readonly commit?: CommitFiles;
+  /** Laid over the copy. */
+  readonly edited: readonly RepoFile[];
+  readonly deleted?: readonly string[];
+}
+
+export interface CommandCheck extends Layout {
+  readonly command: readonly string[];
+  readonly timeoutSeconds: number;
+  /** Is given all that the command prints, where the result keeps only its ends. */
+  readonly onOutput?: (text: string) => void;
   /** Variables to drop, besides those that look secret. */
   readonly hiddenEnv: readonly string[];
 }
@@ -31,12 +41,48 @@ export interface CommandCheck {
 /** How long to wait for output once the command is gone. A process that left its group may hold the pipes. */
 const DRAIN_MS = 1000;
 
+class UnwritableEdit extends StoppedError {}
+
+/** Gives a function that puts a layout into the scratch copy. */
+function layerOf(scratch: Scratch, signal: AbortSignal): (layout: Layout) => Promise<void> {
+  const layCommit = commitLayer(scratch, signal);
+  const change = (path: string, work: () => void): void => {
+    try {
+      work();
+    } catch (error) {
+      const problem = `${path} cannot be written: ${fileProblem(error)}`;
+      if ((error as NodeJS.ErrnoException).code === "ENOSPC") throw new StoppedError(`${problem}.`);
+      throw new UnwritableEdit(problem.replaceAll(scratch.copy, "."));
+    }
+  };
+  return async ({ root, commit, edited, deleted = [] }) => {
+    await (commit ? layCommit(commit) : copyPaths(scratch, ["."], signal)).catch((error: unknown) => {
+      signal.throwIfAborted();
+      if (error instanceof InputError) throw error;
+      throw new StoppedError(`Cannot copy ${root} to ${scratch.copy}: ${fileProblem(error)}.`);
+    });
+    for (const path of deleted) change(path, () => rmSync(pathInCopy(scratch.copy, path), { force: true }));
+    for (const file of edited) change(file.path, () => writeEdit(scratch.copy, file));
+  };
+}
+
+/** Lays the files into a folder that is new or empty. */
+export function copyTo(folder: string, layout: Layout): Promise<void> {
+  const scratch = scratchOf(layout, realPathOf(resolve(folder)));
+  return layerOf(scratch, new AbortController().signal)(layout);
+}
+
 /** Runs the command, with no shell, in a fresh copy of the repo. Passes on exit code 0. */
-export async function runCommandCheck(check: CommandCheck): Promise<CheckResult> {
-  if (!check.command[0] || check.command.some((part) => part.includes("\0"))) {
-    throw new InputError("A check's command must be a program and its arguments, such as [npm, test].");
-  }
-  const folder = makeScratchFolder(check.root);
+export function runCommandCheck(check: CommandCheck): Promise<CheckResult> {
+  return inScratchCopy(check, (run) => run(check));
+}
+
+/** Lends a scratch copy. Checks of commits may share it, one at a time, so that dependencies are copied once. */
+export async function inScratchCopy<T>(
+  source: Pick<Layout, "root" | "exclude">,
+  work: (run: (check: CommandCheck) => Promise<CheckResult>) => Promise<T>,
+): Promise<T> {
+  const folder = makeScratchFolder(source.root);
   const watcher = startWatcher(folder);
   const interruption = new AbortController();
   let running: ChildProcess | undefined;
@@ -45,23 +91,21 @@ export async function runCommandCheck(check: CommandCheck): Promise<CheckResult>
     if (running) killGroup(running);
     removeScratch(folder);
   });
+  // Some tools take a project's name from its folder.
+  const copy = join(folder, basename(realPathOf(resolve(source.root))) || "repo");
+  const scratch = scratchOf({ ...source, exclude: [folder, ...source.exclude] }, copy);
+  const lay = layerOf(scratch, interruption.signal);
 
-  try {
-    const scratch = scratchOf(check, folder);
-    await copyRepo(scratch, interruption.signal).catch((error: unknown) => {
-      interruption.signal.throwIfAborted();
-      throw new StoppedError(
-        `Cannot copy ${check.root} to ${folder} for a command check: ${fileProblem(error)}.`,
-      );
-    });
-    for (const file of check.edited) {
-      try {
-        writeEdit(scratch.copy, file);
-      } catch (error) {
-        const problem = `${file.path} cannot be written: ${fileProblem(error)}`;
-        if ((error as NodeJS.ErrnoException).code === "ENOSPC") throw new StoppedError(`${problem}.`);
-        return failed(problem.replaceAll(scratch.copy, "."), "");
-      }
+  async function run(check: CommandCheck): Promise<CheckResult> {
+    if (!check.command[0] || check.command.some((part) => part.includes("\0"))) {
+      throw new InputError("A check's command must be a program and its arguments, such as [npm, test].");
+    }
+    interruption.signal.throwIfAborted();
+    try {
+      await lay(check);
+    } catch (error) {
+      if (error instanceof UnwritableEdit) return failed(error.message, "");
+      throw error;
     }
     const result = await execute(check, scratch, (child) => {
       running = child;
@@ -69,6 +113,10 @@ export async function runCommandCheck(check: CommandCheck): Promise<CheckResult>
     }).catch((error: unknown) => notStarted(check, error));
     interruption.signal.throwIfAborted();
     return result;
+  }
+
+  try {
+    return await work(run);
   } finally {
     // Not blocking in the usual case, as other checks' timeouts are running.
     await rm(folder, { recursive: true, force: true }).catch(() => removeScratch(folder));
@@ -90,16 +138,14 @@ function makeScratchFolder(root: string): string {
   }
 }
 
-function scratchOf(check: CommandCheck, folder: string): Scratch {
-  const root = realPathOf(resolve(check.root));
-  // Some tools take a project's name from its folder.
-  const copy = join(folder, basename(root) || "repo");
-  const spellings = [root, resolve(check.root)].map(escapeRegExp);
+function scratchOf(source: Pick<Layout, "root" | "exclude">, copy: string): Scratch {
+  const root = realPathOf(resolve(source.root));
+  const spellings = [root, resolve(source.root)].map(escapeRegExp);
   const mention = new RegExp(`(?<![\\w.-])(?:${spellings.join("|")})(?=[/\\\\:;"'\\r\\n]|$)`, "g");
   return {
     root,
     copy,
-    excluded: new Set([folder, ...check.exclude.map(realPathOf)]),
+    excluded: new Set([copy, ...source.exclude.map(realPathOf)]),
     relocate: (text) => text.replace(mention, () => copy),
   };
 }
@@ -131,6 +177,7 @@ function execute(
     let printed = "";
     for (const stream of streams) {
       stream.setEncoding("utf8").on("data", (text: string) => {
+        check.onOutput?.(text);
         printed = capOutput(printed + text.replaceAll(scratch.copy, "."));
       });
     }

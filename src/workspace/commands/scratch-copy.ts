@@ -2,6 +2,7 @@ import {
   chmodSync,
   constants,
   copyFileSync,
+  type Dirent,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -10,6 +11,7 @@ import {
   readlinkSync,
   realpathSync,
   rmSync,
+  type Stats,
   statSync,
   symlinkSync,
   utimesSync,
@@ -28,6 +30,11 @@ export interface Scratch {
   readonly excluded: ReadonlySet<string>;
   /** Points every mention of the user's folder at the copy. */
   relocate(text: string): string;
+}
+
+interface Place {
+  readonly inPackages: boolean;
+  readonly holdsLaunchers: boolean;
 }
 
 const VERSION_CONTROL = new Set([".git", ".hg", ".svn"]);
@@ -57,35 +64,55 @@ export function realPathOf(path: string): string {
  * Files are cloned where the file system can, else copied. Hard links would be cheaper, but a write to one
  * changes the original. Synchronous calls are several times faster here, so they run in slices.
  */
-export async function copyRepo(scratch: Scratch, signal: AbortSignal): Promise<void> {
+export async function copyPaths(
+  scratch: Scratch,
+  paths: readonly string[],
+  signal: AbortSignal,
+  skips: (source: string) => boolean = () => false,
+): Promise<void> {
   let sliceEnd = performance.now() + SLICE_MS;
 
-  async function copyFolder(from: string, to: string, inPackages: boolean): Promise<void> {
-    mkdirSync(to);
-    const holdsLaunchers = basename(from) === ".bin" || existsSync(join(from, "..", "pyvenv.cfg"));
-    for (const entry of readdirSync(from, { withFileTypes: true })) {
-      if (performance.now() > sliceEnd) {
-        await setImmediate();
-        signal.throwIfAborted();
-        sliceEnd = performance.now() + SLICE_MS;
-      }
-      const { name } = entry;
-      const [source, target] = [join(from, name), join(to, name)];
-      if (VERSION_CONTROL.has(name) || scratch.excluded.has(source)) continue;
-      if (!inPackages && isLeftOut(name, entry.isDirectory())) continue;
-      try {
-        if (entry.isDirectory()) await copyFolder(source, target, inPackages || PACKAGE_FOLDERS.has(name));
-        else if (entry.isSymbolicLink()) copyLink(source, target, scratch);
-        else if (entry.isFile())
-          copyFile(source, target, holdsLaunchers || EDITABLE_INSTALL.test(name), scratch);
-      } catch (error) {
-        // The user's tests could not read it either.
-        if (!["ENOENT", "EACCES"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
-      }
+  async function copyEntry(
+    source: string,
+    target: string,
+    kind: Dirent | Stats,
+    place: Place,
+  ): Promise<void> {
+    if (performance.now() > sliceEnd) {
+      await setImmediate();
+      signal.throwIfAborted();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    const name = basename(source);
+    if (VERSION_CONTROL.has(name) || scratch.excluded.has(source) || skips(source)) return;
+    if (!place.inPackages && isLeftOut(name, kind.isDirectory())) return;
+    try {
+      if (kind.isDirectory()) await copyFolder(source, target, place.inPackages || PACKAGE_FOLDERS.has(name));
+      else if (kind.isSymbolicLink()) copyLink(source, target, scratch);
+      else if (kind.isFile())
+        copyFile(source, target, place.holdsLaunchers || EDITABLE_INSTALL.test(name), scratch);
+    } catch (error) {
+      // The user's tests could not read it either.
+      if (!["ENOENT", "EACCES"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
     }
   }
 
-  await copyFolder(scratch.root, scratch.copy, false);
+  async function copyFolder(from: string, to: string, inPackages: boolean): Promise<void> {
+    mkdirSync(to, { recursive: true });
+    const holdsLaunchers = basename(from) === ".bin" || existsSync(join(from, "..", "pyvenv.cfg"));
+    for (const entry of readdirSync(from, { withFileTypes: true }))
+      await copyEntry(join(from, entry.name), join(to, entry.name), entry, { inPackages, holdsLaunchers });
+  }
+
+  for (const path of paths) {
+    const [source, target] = [join(scratch.root, path), join(scratch.copy, path)];
+    const stats = lstatSync(source, { throwIfNoEntry: false });
+    if (path === ".") await copyFolder(source, target, false);
+    else if (stats) {
+      mkdirSync(dirname(target), { recursive: true });
+      await copyEntry(source, target, stats, { inPackages: false, holdsLaunchers: false });
+    }
+  }
 }
 
 function isLeftOut(name: string, isFolder: boolean): boolean {
@@ -129,9 +156,14 @@ function replaceFile(path: string, content: string | Uint8Array): void {
   writeFileSync(path, content, { flag: "wx", mode: old?.isFile() ? old.mode | 0o200 : 0o666 });
 }
 
-export function writeEdit(copy: string, file: RepoFile): void {
-  const path = resolve(copy, file.path);
+export function pathInCopy(copy: string, inRepo: string): string {
+  const path = resolve(copy, inRepo);
   if (!isWithin(copy, realPathOf(dirname(path)))) throw new Error("it leads out of the repo");
+  return path;
+}
+
+export function writeEdit(copy: string, file: RepoFile): void {
+  const path = pathInCopy(copy, file.path);
   mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, encodeText(file.text, file.format));
 }

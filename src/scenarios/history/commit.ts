@@ -1,0 +1,84 @@
+import { posix } from "node:path";
+import { decodeText } from "../../core/text.ts";
+import { type Reason, reasonByContent, reasonByName } from "../../repo/leave-out.ts";
+import { type Repo, type RepoFile, repoOf } from "../../repo/snapshot.ts";
+import { type Git, MODES, type Tree, type TreeEntry } from "../../workspace/git.ts";
+import { isTestFile, runnableTests } from "./file-roles.ts";
+
+/** A commit against its first parent, split into its tests and its fix. */
+export interface Commit {
+  readonly git: Git;
+  readonly id: string;
+  /** The files of the parent and of the commit, without secrets, scenarios and saved results. */
+  readonly before: Tree;
+  readonly after: Tree;
+  /** The text files of each. */
+  readonly start: Repo;
+  readonly end: Repo;
+  /** The test files that it adds, changes or deletes. */
+  readonly tests: readonly string[];
+  /** Its other changes to text files. One that it deletes is empty here, as that is all an edit can do to it. */
+  readonly fix: readonly RepoFile[];
+  /** Its changes that no agent could make, as to a binary or lock file. They come with the tests. */
+  readonly given: readonly string[];
+}
+
+const MAX_FILE_BYTES = 2 ** 20;
+const KEPT_OFF_DISK: readonly unknown[] = ["secret", "scenario file", "benchmark results"] satisfies Reason[];
+
+function reasonUnread(path: string, { mode, bytes }: TreeEntry): Reason | undefined {
+  if (mode === MODES.link || mode === MODES.submodule) return "special file";
+  if (/(^|\/)node_modules\//.test(path)) return "ignored";
+  return reasonByName(posix.basename(path)) ?? (bytes > MAX_FILE_BYTES ? "too large" : undefined);
+}
+
+/** Gives a function that reads a commit. A file that several commits share is one object, so work on it is shared too. */
+export function commitReader(git: Git): (id: string) => Commit {
+  const known = new Map<string, RepoFile | Reason>();
+
+  function snapshot(revision: string): [Tree, Repo] {
+    const entries = [...git.tree(revision)];
+    const keyOf = ([path, { id }]: [string, TreeEntry]): string => `${id} ${path}`;
+    const unread = entries.filter((entry) => !known.has(keyOf(entry)) && !reasonUnread(...entry));
+    const contents = git.read(unread.map(([, entry]) => entry));
+    for (const [index, entry] of unread.entries()) {
+      const [path, decoded] = [entry[0], decodeText(contents[index] as Buffer)];
+      known.set(
+        keyOf(entry),
+        decoded ? (reasonByContent(path, decoded.text) ?? { path, ...decoded }) : "binary",
+      );
+    }
+    const outcomes = entries.map((entry) => reasonUnread(...entry) ?? known.get(keyOf(entry)));
+    // A key that is committed among the tests is their fixture.
+    const isOnDisk = ([path]: [string, TreeEntry], index: number): boolean =>
+      !KEPT_OFF_DISK.includes(outcomes[index]) || (outcomes[index] === "secret" && isTestFile(path));
+    return [new Map(entries.filter(isOnDisk)), repoOf(outcomes.filter((each) => typeof each === "object"))];
+  }
+
+  return (id) => {
+    const [[before, start], [after, end]] = [snapshot(`${id}^`), snapshot(id)];
+    const changed = [...new Set([...before.keys(), ...after.keys()])]
+      .filter((path) => before.get(path)?.id !== after.get(path)?.id)
+      .sort();
+    const isText = (path: string): boolean =>
+      before.has(path) === start.has(path) && after.has(path) === end.has(path);
+    const others = changed.filter((path) => !isTestFile(path));
+    return {
+      git,
+      id,
+      before,
+      after,
+      start,
+      end,
+      tests: changed.filter(isTestFile),
+      fix: others
+        .filter(isText)
+        .map((path) => end.get(path) ?? { ...(start.get(path) as RepoFile), text: "" }),
+      given: others.filter((path) => !isText(path)),
+    };
+  };
+}
+
+/** What `{tests}` stands for. */
+export const testsToRun = ({ tests, after }: Commit): string[] =>
+  runnableTests(tests.filter((path) => after.has(path)));

@@ -1,0 +1,32 @@
+// What a file is for, told from its path as the common test runners tell it.
+
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata)\//i;
+const TEST_NAME = /(^|\/)(test[_-][^/]*|[^/]*[._-](test|spec)s?|tests?|[^/]*[a-z\d](Tests?|Spec))\.\w+$/;
+const TEST_SETUP = /(^|\/)(conftest\.py|[^/]*\.snap)$/;
+const TEST_DATA = /(^|\/)(testdata|_*fixtures?_*|__snapshots__|__mocks__|helpers?|support)\//;
+const CODE =
+  /\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|cs|fs|php|swift|c|cc|cpp|h|hpp|exs?|erl|hs|ml|clj|lua|dart|zig|jl|r|pl|pm|t|sh|bash|bats|vue|svelte)$/i;
+const PROSE =
+  /\.(md|mdx|rst|adoc)$|(^|\/)(docs?\/|(CHANGE|NEWS|HISTORY|AUTHORS|LICEN[SC]E|README)[A-Z]*(\.txt)?$)/;
+const RUNNER_SETTINGS =
+  /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|(vite|vitest|jest)\.config\.\w+|\.mocharc\.\w+|\.rspec|Makefile)$/;
+
+export const isCode = (path: string): boolean => CODE.test(path);
+export const isProse = (path: string): boolean => PROSE.test(path);
+export const isRunnerSettings = (path: string): boolean => RUNNER_SETTINGS.test(path);
+
+/** A test, or data or set-up for one. */
+export function isTestFile(path: string): boolean {
+  // Go itself decides by the name, and a package called test or spec is ordinary code.
+  if (path.endsWith(".go")) return /_test\.go$|(^|\/)testdata\//.test(path);
+  return TEST_FOLDER.test(path) || TEST_SETUP.test(path) || (isCode(path) && TEST_NAME.test(path));
+}
+
+/** Those of some test files that can be given to a runner: the ones named as tests, or else any code among them. */
+export function runnableTests(paths: readonly string[]): string[] {
+  const code = paths.filter(
+    (path) => isCode(path) && !TEST_SETUP.test(path) && !path.endsWith("__init__.py"),
+  );
+  const named = code.filter((path) => TEST_NAME.test(path) && !/(^|\/)testdata\//.test(path));
+  return named.length > 0 ? named : code.filter((path) => !TEST_DATA.test(path));
+}

@@ -1,0 +1,72 @@
+import { readFileSync, statSync } from "node:fs";
+import { join, parse, posix } from "node:path";
+import { type Repo, repoOf } from "../../repo/snapshot.ts";
+import type { Layout } from "../../workspace/commands/command-check.ts";
+import { deletedPaths, editedFiles } from "../changes.ts";
+import type { Commit } from "./commit.ts";
+import { isRunnerSettings, isTestFile } from "./file-roles.ts";
+import { linesAddedBy } from "./reference.ts";
+
+type Files = Pick<Layout, "commit" | "edited" | "deleted">;
+
+/**
+ * The paths that are as the commit has them whatever an arm did: every test, not only the changed ones, and what says
+ * how they run. So emptying, skipping or unhooking a test gains nothing.
+ */
+function protectedBy({ fix, given }: Commit, command: readonly string[]): (path: string) => boolean {
+  const named = new Set([...command.map((word) => posix.normalize(word)), ...given]);
+  const fixed = new Set(fix.map(({ path }) => path));
+  return (path) => !fixed.has(path) && (isTestFile(path) || isRunnerSettings(path) || named.has(path));
+}
+
+function overlaid<T>(
+  under: ReadonlyMap<string, T>,
+  over: ReadonlyMap<string, T>,
+  isCovered: (path: string) => boolean,
+): Map<string, T> {
+  return new Map([
+    ...[...under].filter(([path]) => !isCovered(path)),
+    ...[...over].filter(([path]) => isCovered(path)),
+  ]);
+}
+
+/** An arm's text files with the commit's tests laid over them. */
+export const withTestsOf = (commit: Commit, repo: Repo): Repo =>
+  repoOf(overlaid(repo, commit.end, protectedBy(commit, [])).values());
+
+/** Tells a build product, or an installed copy of the project itself, that was made from the fixed code. */
+function fixDetector(commit: Commit): (source: string, isInstalled: boolean) => boolean {
+  const added = linesAddedBy(commit);
+  const endings = commit.fix.map(({ path }) => join("site-packages", path.replace(/^(src|lib)\//, "")));
+  const stems = new Set(commit.fix.map(({ path }) => parse(path).name));
+  return (source, isInstalled) => {
+    if (isInstalled) return endings.some((ending) => source.endsWith(ending));
+    if (stems.has(parse(source).name)) return true;
+    const text = statSync(source, { throwIfNoEntry: false })?.isFile() ? readFileSync(source, "utf8") : "";
+    return added.some((line) => text.includes(line));
+  };
+}
+
+/** What to put on disk for an arm's `repo` at a commit step. With `testedBy`, the commit's tests are laid over it. */
+export function commitLayout(
+  commit: Commit,
+  repo: Repo,
+  { testedBy, hidesFix }: { testedBy?: readonly string[]; hidesFix?: boolean },
+): Files {
+  const { git, before, after, start } = commit;
+  const isProtected = testedBy ? protectedBy(commit, testedBy) : () => false;
+  const edited = editedFiles(start, repo).filter(({ path }) => !isProtected(path));
+  const emptied = [...repo.values()].filter(
+    ({ path, text }) => text === "" && start.has(path) && !after.has(path),
+  );
+  const deleted = [...deletedPaths(start, repo), ...(testedBy ? emptied.map(({ path }) => path) : [])];
+  return {
+    commit: {
+      git,
+      tree: overlaid(before, after, isProtected),
+      holdsFix: hidesFix ? fixDetector(commit) : undefined,
+    },
+    edited: edited.filter(({ path }) => !deleted.includes(path)),
+    deleted: deleted.filter((path) => !isProtected(path)),
+  };
+}
