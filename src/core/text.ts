@@ -1,56 +1,108 @@
 import { createHash } from "node:crypto";
+import { createRequire } from "node:module";
+import { keepingOriginals } from "./line-changes.ts";
+
+/** The detector's names for the encodings that are read, in the order to try. Its "UNICODE" takes any bytes. */
+const ENCODINGS = { UTF16LE: "utf-16le", UTF16BE: "utf-16be", UTF8: "utf-8", UNICODE: "latin1" } as const;
+type Detector = { detect(bytes: Uint8Array, among: string[]): keyof typeof ENCODINGS | false };
 
 /** How a file was saved, so that an edit can be written back the same way. */
 export interface TextFormat {
-  readonly encoding: "utf-8" | "utf-16le" | "utf-16be" | "latin1";
+  /** "latin1" is Windows-1252, as on the web. It keeps the bytes of any other legacy encoding too. */
+  readonly encoding: (typeof ENCODINGS)[keyof typeof ENCODINGS];
   readonly bom: boolean;
   readonly eol: "\n" | "\r\n" | "\r";
+  /** Where line ends are mixed, the text as it was saved, so that each line can keep its own. */
+  readonly mixed?: string;
+  /** Some of its bytes stand for no character, so its text does not give them back. */
+  readonly isDamaged?: boolean;
 }
 
 export const PLAIN_TEXT: TextFormat = { encoding: "utf-8", bom: false, eol: "\n" };
 
-const SNIFFED_BYTES = 4096;
+const load = createRequire(import.meta.url);
+const ESCAPE = 0x1b;
 
-/** Tells the encoding from a file's first bytes. Invalid UTF-8 shows only on decoding. */
-export function sniffEncoding(bytes: Uint8Array): Pick<TextFormat, "encoding" | "bom"> {
-  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return { encoding: "utf-8", bom: true };
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return { encoding: "utf-16le", bom: true };
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return { encoding: "utf-16be", bom: true };
-  // Without a BOM, UTF-16 source shows as a zero in one half of most byte pairs, and hardly ever in the other.
-  const pairs = Math.min(bytes.length, SNIFFED_BYTES) >> 1;
-  let evenZeros = 0;
-  let oddZeros = 0;
-  for (let pair = 0; pair < pairs; pair++) {
-    if (bytes[2 * pair] === 0) evenZeros++;
-    if (bytes[2 * pair + 1] === 0) oddZeros++;
-  }
-  if (oddZeros > pairs / 2 && evenZeros <= pairs / 8) return { encoding: "utf-16le", bom: false };
-  if (evenZeros > pairs / 2 && oddZeros <= pairs / 8) return { encoding: "utf-16be", bom: false };
-  return { encoding: "utf-8", bom: false };
+function encodingOf(bytes: Uint8Array): TextFormat["encoding"] {
+  // The detector keeps this byte for ISO-2022, but here it starts a terminal colour.
+  const plain = bytes.includes(ESCAPE)
+    ? Uint8Array.from(bytes, (byte) => (byte === ESCAPE ? 0x20 : byte))
+    : bytes;
+  return ENCODINGS[(load("encoding-japanese") as Detector).detect(plain, Object.keys(ENCODINGS)) || "UTF8"];
 }
+
+function decoded(bytes: Uint8Array, encoding: string): string {
+  const decoder = new TextDecoder(encoding, { ignoreBOM: true });
+  // Without `stream`, some versions of Node read Windows-1252 as ISO-8859-1.
+  return decoder.decode(bytes, { stream: true }) + decoder.decode();
+}
+
+/** The encoding of a stream of JSON, whose first character is ASCII, from its first bytes. */
+export function sniffEncoding(bytes: Uint8Array): Pick<TextFormat, "encoding"> {
+  return { encoding: encodingOf(bytes.subarray(0, bytes[0] === 0xef ? 3 : 2)) };
+}
+
+/** One zero byte is enough to be taken for UTF-16, but binary data then comes out as rare characters. */
+const isBinary = (raw: string, encoding: string): boolean =>
+  raw.includes("\0") ||
+  (/^utf-16/.test(encoding) && raw[0] !== "\uFEFF" && raw.replace(/[\t-\xff]+/g, "").length > raw.length / 2);
+
+const withLf = (saved: string, eol: string): string => saved.replaceAll(eol === "\r" ? "\r" : "\r\n", "\n");
 
 /** The text with LF line ends and no BOM, or undefined for binary data. */
 export function decodeText(bytes: Uint8Array): { text: string; format: TextFormat } | undefined {
-  let { encoding, bom } = sniffEncoding(bytes);
-  let raw: string;
-  try {
-    raw = new TextDecoder(encoding, { fatal: !bom }).decode(bytes);
-  } catch {
-    encoding = "latin1";
-    raw = Buffer.from(bytes).toString("latin1");
-  }
-  if (raw.includes("\0")) return undefined;
-  const eol = (/\r?\n/.exec(raw)?.[0] ?? (raw.includes("\r") ? "\r" : "\n")) as TextFormat["eol"];
-  return { text: raw.replaceAll(eol === "\r" ? "\r" : "\r\n", "\n"), format: { encoding, bom, eol } };
+  const encoding = encodingOf(bytes);
+  const raw = decoded(bytes, encoding);
+  if (isBinary(raw, encoding)) return undefined;
+  const bom = raw[0] === "\uFEFF";
+  const saved = bom ? raw.slice(1) : raw;
+  const eol = (/\r?\n/.exec(saved)?.[0] ?? (saved.includes("\r") ? "\r" : "\n")) as TextFormat["eol"];
+  const text = withLf(saved, eol);
+  const isMixed = saved !== (eol === "\n" ? text : text.replaceAll("\n", eol));
+  const isDamaged = raw.includes("\uFFFD") && !encoded(raw, encoding).equals(bytes);
+  return {
+    text,
+    format: { encoding, bom, eol, ...(isMixed && { mixed: saved }), ...(isDamaged && { isDamaged }) },
+  };
 }
 
-export function encodeText(text: string, { encoding, bom, eol }: TextFormat): Uint8Array {
-  const saved = (bom ? "\uFEFF" : "") + text.replaceAll("\n", eol);
-  if (encoding === "utf-16le") return Buffer.from(saved, "utf16le");
-  if (encoding === "utf-16be") return Buffer.from(saved, "utf16le").swap16();
-  // An edit can bring characters that Latin-1 lacks; UTF-8 then loses nothing.
-  const fitsLatin1 = encoding === "latin1" && !/[\u0100-\uffff]/.test(saved);
-  return Buffer.from(saved, fitsLatin1 ? "latin1" : "utf8");
+const windows1252 = (): string => decoded(Uint8Array.from(Array(256).keys()), "latin1");
+
+function encoded(raw: string, encoding: TextFormat["encoding"]): Buffer {
+  if (encoding === "utf-8") return Buffer.from(raw);
+  if (encoding === "utf-16le") return Buffer.from(raw, "utf16le");
+  if (encoding === "utf-16be") return Buffer.from(raw, "utf16le").swap16();
+  const characters = windows1252();
+  const byteOf = (character: string): string => {
+    if (!characters.includes(character)) throw new Error(`Windows-1252 has no "${character}".`);
+    return String.fromCharCode(characters.indexOf(character));
+  };
+  return Buffer.from(raw.replace(/\P{ASCII}/gu, byteOf), "latin1");
+}
+
+/** Why the text cannot be saved in the format without changing other bytes, if it cannot. */
+export function whyUnsavable(text: string, { encoding, isDamaged }: TextFormat): string | undefined {
+  if (isDamaged) return `it has bytes that are not valid in its encoding, ${encoding.toUpperCase()}`;
+  if (encoding !== "latin1") return undefined;
+  const lacking = new RegExp(`[^\\0-\\x7f${windows1252().slice(0x80)}]`, "u").exec(text)?.[0];
+  return (
+    lacking && `its encoding is not UTF-8 and is read as Windows-1252 (Latin-1), which has no "${lacking}"`
+  );
+}
+
+/** A changed line ends as the one that it replaces did, and a new one as the line above it. */
+function withLineEnds(text: string, { eol, mixed }: TextFormat): string {
+  if (mixed === undefined) return text.replaceAll("\n", eol);
+  const linesOf = (some: string): string[] => some.split(/(?<=\n)/);
+  const saved = linesOf(mixed);
+  const ended = (line: string, near: number): string =>
+    line.replace("\n", /\r?\n/.exec(saved[near]?.slice(-2) ?? "")?.[0] ?? eol);
+  return keepingOriginals(linesOf(withLf(mixed, eol)), linesOf(text), saved, ended).join("");
+}
+
+/** The bytes of a file. With the format that it was read with, what did not change keeps its bytes. */
+export function encodeText(text: string, format: TextFormat): Uint8Array {
+  return encoded((format.bom ? "\uFEFF" : "") + withLineEnds(text, format), format.encoding);
 }
 
 /** Makes users' and models' text safe for a terminal: control and direction characters are shown, not obeyed. */

@@ -1,4 +1,5 @@
-import type { TextFormat } from "../core/text.ts";
+import { PLAIN_TEXT, type TextFormat, whyUnsavable } from "../core/text.ts";
+import { Refusal } from "./refusal.ts";
 
 export interface RepoFile {
   /** Relative to the repo, with forward slashes. */
@@ -21,4 +22,12 @@ export function repoOf(files: Iterable<RepoFile>): Repo {
 
 export function withFiles(repo: Repo, changed: readonly RepoFile[]): Repo {
   return repoOf([...repo.values(), ...changed]);
+}
+
+/** The file with a new text, in the format that it has. It is refused where saving it would change other bytes. */
+export function editedFile(repo: Repo, path: string, text: string): RepoFile {
+  const format = repo.get(path)?.format ?? PLAIN_TEXT;
+  const cause = whyUnsavable(text, format);
+  if (cause) throw new Refusal(`${path} cannot be saved: ${cause}`);
+  return { path, text, format };
 }

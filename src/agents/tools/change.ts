@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { PLAIN_TEXT } from "../../core/text.ts";
 import { checkCanCreate, safePath } from "../../repo/paths.ts";
 import { Refusal } from "../../repo/refusal.ts";
-import { withFiles } from "../../repo/snapshot.ts";
+import { editedFile, withFiles } from "../../repo/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { defineTool, fileAt, type Tool } from "./tool.ts";
 
@@ -15,8 +14,7 @@ const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
 
 function save(workspace: Workspace, path: string, text: string): void {
   if (text.length > MAX_FILE_CHARACTERS) throw new Refusal("the file would be over 2,000,000 characters");
-  const format = workspace.repo.get(path)?.format ?? PLAIN_TEXT;
-  workspace.repo = withFiles(workspace.repo, [{ path, text, format }]);
+  workspace.repo = withFiles(workspace.repo, [editedFile(workspace.repo, path, text)]);
 }
 
 export const edit = changing(

@@ -1,9 +1,8 @@
 import { withoutThinking } from "../../../conversation/thinking.ts";
 import { messageOf } from "../../../core/errors.ts";
-import { PLAIN_TEXT } from "../../../core/text.ts";
 import { checkCanCreate, safePath } from "../../../repo/paths.ts";
 import { Refusal } from "../../../repo/refusal.ts";
-import { type Repo, type RepoFile, withFiles } from "../../../repo/snapshot.ts";
+import { editedFile, type Repo, type RepoFile, withFiles } from "../../../repo/snapshot.ts";
 import { languageOf, withTree } from "../../../repo/syntax.ts";
 import { applyCode, definesNamesOf, doesNotParse } from "./apply-code.ts";
 import type { Block } from "./blocks.ts";
@@ -39,9 +38,8 @@ interface Edit {
 }
 
 function withText(draft: Draft, path: string, text: string): Draft {
-  const file = draft.repo.get(path);
-  if (!file) checkCanCreate(draft.repo, safePath(path));
-  const repo = withFiles(draft.repo, [{ path, text, format: file?.format ?? PLAIN_TEXT }]);
+  if (!draft.repo.has(path)) checkCanCreate(draft.repo, safePath(path));
+  const repo = withFiles(draft.repo, [editedFile(draft.repo, path, text)]);
   return { ...draft, repo, edited: [...draft.edited, path] };
 }
 
