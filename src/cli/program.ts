@@ -5,6 +5,7 @@ import { addAnalyzeCommand } from "./commands/analyze.ts";
 import { addCompareCommand } from "./commands/compare.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInitCommand } from "./commands/init.ts";
+import { addMineCommand } from "./commands/mine.ts";
 import { addReportCommand } from "./commands/report.ts";
 import { addRunCommand } from "./commands/run.ts";
 import { addSelectCommand } from "./commands/select.ts";
@@ -22,6 +23,7 @@ const COMMANDS = [
   addSweepCommand,
   addCompareCommand,
   addStrategiesCommand,
+  addMineCommand,
   addInitCommand,
   addDoctorCommand,
 ];
@@ -31,6 +33,7 @@ const EXAMPLES = `Examples:
   token-bench --provider ollama --pull    # on a local model
   token-bench --scenario long-session     # against a fair baseline
   token-bench analyze                     # what your own agent logs cost
+  token-bench mine                        # a scenario from this repo's commits
   token-bench init                        # start a scenario for this repo
 `;
 

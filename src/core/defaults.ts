@@ -19,6 +19,14 @@ export const DEFAULT_STRATEGIES: readonly string[] = ["naive", "optimized"];
 /** For any agent but `one-shot`. */
 export const DEFAULT_AGENT_STRATEGIES: readonly string[] = ["native", "briefed", "bounded"];
 
+export const DEFAULT_MINE = {
+  repo: ".",
+  steps: 8,
+  out: "mined.yaml",
+  task: "tests",
+  maxCommits: 1000,
+} as const;
+
 export const DEFAULT_SWEEP_BASELINE = "append-only";
 export const DEFAULT_SWEEP_GRID = {
   select: ["changed", "search:2000", "search:4000", "map:4000"],

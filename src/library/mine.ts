@@ -1,0 +1,137 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname, resolve, sep } from "node:path";
+import { DEFAULT_MINE } from "../core/defaults.ts";
+import { fileProblem, InputError } from "../core/errors.ts";
+import { readTextFile } from "../core/read-text-file.ts";
+import { oneLine, plural, shellQuote } from "../core/text.ts";
+import { writeWhole } from "../journal/folders.ts";
+import { COMMAND_TIMEOUT_SECONDS } from "../scenarios/load.ts";
+import { isShallow, NO_TESTS, ONLY_TESTS, openHistory } from "../scenarios/mine/candidates.ts";
+import { commandWords } from "../scenarios/mine/command-words.ts";
+import { type Kept, type Mining, mine, type Skipped } from "../scenarios/mine/mine.ts";
+import { IGNORES_COPY } from "../scenarios/mine/prove.ts";
+import { uncached } from "../scenarios/mine/runners.ts";
+import { MINED_HEADING, minedScenario } from "../scenarios/mine/scenario-text.ts";
+import { proposeTestCommand } from "../scenarios/propose-test.ts";
+
+/** The flags of `mine`, in camel case. */
+export interface MineOptions {
+  readonly repo?: string;
+  readonly test?: string;
+  readonly steps?: number;
+  readonly out?: string;
+  readonly task?: "tests" | "message";
+  readonly maxCommits?: number;
+  readonly timeout?: number;
+  readonly allowCommands?: boolean;
+}
+
+export interface Mined {
+  /** Null where no commit was kept, and so nothing written. */
+  readonly file: string | null;
+  /** Oldest first. */
+  readonly steps: readonly Pick<Kept, "commit" | "subject" | "command">[];
+  readonly skipped: readonly Skipped[];
+  /** Why there are fewer steps than were asked for, and what to do about it. */
+  readonly shortfall: string | null;
+}
+
+const MEND_IMPORTS =
+  "The tests do not run the copy that an arm edits: the package is loaded from elsewhere, as when it is installed in " +
+  'editable mode from your checkout. Put the copy first, as in --test "PYTHONPATH=src python -m pytest {tests}", ' +
+  "or use an environment that has the dependencies but not the package itself.";
+
+function commandOf(root: string, { test, allowCommands }: MineOptions): readonly string[] {
+  if (test === undefined) {
+    throw new InputError(
+      "mine needs the command that runs your tests, and never runs a guess. From the repo's files, it may be:\n" +
+        `  --test ${shellQuote(proposeTestCommand(root))}\n{tests} stands for a commit's test files.`,
+    );
+  }
+  const command = uncached(commandWords(test));
+  if (allowCommands) return command;
+  throw new InputError(
+    "mine runs the tests of old commits on this machine, with no sandbox. Add --allow-commands to permit that.",
+  );
+}
+
+function requireReplaceable(out: string): void {
+  let folder = dirname(resolve(out));
+  while (!existsSync(folder)) folder = dirname(folder);
+  try {
+    accessSync(`${folder}${sep}.`, constants.W_OK);
+  } catch (error) {
+    throw new InputError(`Cannot write ${out}: ${fileProblem(error)}. Give --out another place.`);
+  }
+  if (!existsSync(out)) return;
+  const text = statSync(out).isFile() ? readTextFile(out, "scenario file") : undefined;
+  if (text !== "" && !text?.startsWith(MINED_HEADING))
+    throw new InputError(`${out} already exists, and mine did not write it. Give --out another file name.`);
+}
+
+function shortfallOf({ git, maxCommits, signal }: Mining, kept: number, skipped: readonly Skipped[]): string {
+  if (signal.aborted) return "It was interrupted.";
+  if (kept === 0 && skipped.some(({ reason }) => reason === IGNORES_COPY)) return MEND_IMPORTS;
+  const failing = kept === 0 && skipped.find(({ output }) => output?.trim());
+  if (failing) {
+    const ending = failing.output?.trimEnd().split("\n").slice(-15).join("\n");
+    return `Check that --test works in a fresh clone. On ${failing.commit.slice(0, 8)} it ended with:\n${ending}`;
+  }
+  if (kept + skipped.length >= maxCommits) return "Raise --max-commits to look further back.";
+  return isShallow(git)
+    ? "This is a shallow clone: run git fetch --unshallow in it to get the rest of its history."
+    : "The history holds no further commit whose tests fail before it and pass after.";
+}
+
+/** Writes a scenario from a repo's history. The file is saved after each step, so stopping loses none. */
+export async function mineScenario(
+  options: MineOptions,
+  { notify, signal }: { notify(line: string): void; readonly signal: AbortSignal },
+): Promise<Mined> {
+  const {
+    repo,
+    steps,
+    out,
+    task,
+    maxCommits,
+    timeout = COMMAND_TIMEOUT_SECONDS,
+  } = { ...DEFAULT_MINE, ...options };
+  const git = openHistory(resolve(repo));
+  const command = commandOf(git.root, options);
+  requireReplaceable(out);
+  const mining = {
+    git,
+    command,
+    steps,
+    maxCommits,
+    timeoutSeconds: timeout,
+    showsTests: task === "tests",
+    signal,
+  };
+  const [kept, skipped]: [Kept[], Skipped[]] = [[], []];
+
+  notify(
+    `Looking for ${plural(steps, "step")} in the commits of ${git.root}. Uncommitted changes are not used.`,
+  );
+  await mine(mining, (outcome) => {
+    const name = `${outcome.commit.slice(0, 8)} ${oneLine(outcome.subject, 50)}`;
+    if ("reason" in outcome) {
+      skipped.push(outcome);
+      if (![NO_TESTS, ONLY_TESTS].includes(outcome.reason)) notify(`skipped ${name}: ${outcome.reason}`);
+      return;
+    }
+    kept.push(outcome);
+    writeWhole(out, minedScenario(mining, kept, resolve(out)));
+    notify(`kept ${kept.length}/${steps} ${name}`);
+  }).catch(async (error: unknown) => {
+    // Ctrl-C reaches a git command before this process has had its turn to hear it.
+    await new Promise(setImmediate);
+    if (!signal.aborted) throw error;
+  });
+  return {
+    file: kept.length > 0 ? out : null,
+    steps: kept.toReversed().map(({ commit, subject, command }) => ({ commit, subject, command })),
+    skipped,
+    shortfall: kept.length < steps ? shortfallOf(mining, kept.length, skipped) : null,
+  };
+}

@@ -1,0 +1,91 @@
+import { setImmediate } from "node:timers/promises";
+import { inScratchCopy } from "../../workspace/commands/command-check.ts";
+import type { Git } from "../../workspace/git.ts";
+import { type Commit, commitReader } from "../history/commit.ts";
+import { commitLayout } from "../history/layout.ts";
+import { type Candidate, candidatesOf } from "./candidates.ts";
+import { exercisesCopy, IGNORES_COPY, PASSES_BEFORE, prove, type RunTests } from "./prove.ts";
+import { taskOf } from "./task.ts";
+
+export interface Mining {
+  readonly git: Git;
+  readonly command: readonly string[];
+  readonly steps: number;
+  readonly maxCommits: number;
+  readonly timeoutSeconds: number;
+  readonly showsTests: boolean;
+  readonly signal: AbortSignal;
+}
+
+export interface Kept {
+  readonly commit: string;
+  readonly subject: string;
+  readonly task: string;
+  readonly command: readonly string[];
+}
+
+export interface Skipped {
+  readonly commit: string;
+  readonly subject: string;
+  readonly reason: string;
+  /** What its tests printed, where they failed and should not have. */
+  readonly output?: string;
+}
+
+/** One commit's tests may use none of the code. When this many in a row do, the command is at fault. */
+const MAX_BLIND_COMMITS = 3;
+const MAX_PRINTED_CHARACTERS = 2 ** 25;
+
+/** Tries commits, newest first, until enough are kept. Each is reported at once, so a caller can save as it goes. */
+export function mine(mining: Mining, report: (outcome: Kept | Skipped) => void): Promise<void> {
+  const { git, command, timeoutSeconds, signal } = mining;
+  const source = { root: git.root, exclude: [] };
+  const read = commitReader(git);
+  let [kept, blind, reachesCopy] = [0, 0, false];
+
+  return inScratchCopy(source, async (runCheck) => {
+    const testsOf =
+      (commit: Commit): RunTests =>
+      async (words, repo) => {
+        let printed = "";
+        const onOutput = (text: string): void => {
+          if (printed.length < MAX_PRINTED_CHARACTERS) printed += text;
+        };
+        const files = commitLayout(commit, repo, { testedBy: words });
+        const result = await runCheck({
+          ...source,
+          ...files,
+          command: words,
+          timeoutSeconds,
+          hiddenEnv: [],
+          onOutput,
+        });
+        return { ...result, printed };
+      };
+
+    async function examine({ id, subject, obstacle }: Candidate): Promise<Kept | Skipped> {
+      const named = { commit: id, subject };
+      if (obstacle) return { ...named, reason: obstacle };
+      const commit = read(id);
+      const task = taskOf(commit, mining.showsTests);
+      if (task === "") return { ...named, reason: "its message is empty, which leaves no task" };
+      const proof = await prove(commit, command, testsOf(commit));
+      if ("command" in proof) {
+        [kept, reachesCopy] = [kept + 1, true];
+        return { ...named, task, ...proof };
+      }
+      if (reachesCopy || !proof.reason.startsWith(PASSES_BEFORE)) return { ...named, ...proof };
+      reachesCopy = await exercisesCopy(commit, command, testsOf(commit));
+      if (!reachesCopy) blind++;
+      return { ...named, reason: reachesCopy ? proof.reason : IGNORES_COPY };
+    }
+
+    for (const candidate of candidatesOf(git, mining.maxCommits)) {
+      // Ctrl-C is heard only when the event loop turns.
+      await setImmediate();
+      signal.throwIfAborted();
+      report(await examine(candidate));
+      if (kept >= mining.steps || (blind >= MAX_BLIND_COMMITS && !reachesCopy)) return;
+    }
+  });
+}

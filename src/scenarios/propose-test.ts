@@ -1,0 +1,43 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { parseJson } from "../core/parse-json.ts";
+
+const manifest = z.object({ scripts: z.object({ test: z.string() }) });
+
+/** What `npm test` runs, given the text of a package.json. */
+export const testScriptOf = (text: string | undefined): string =>
+  manifest.safeParse(parseJson(text ?? "")).data?.scripts.test ?? "";
+
+function nodeCommand(root: string): string {
+  const script = testScriptOf(readFileSync(join(root, "package.json"), "utf8"));
+  if (/\bvitest\b/.test(script)) return "npx vitest run {tests}";
+  if (/\bjest\b/.test(script)) return "npx jest {tests}";
+  if (/\btsx\b.*--test\b/.test(script)) return "npx tsx --test {tests}";
+  return /\bnode\b.*--test\b/.test(script)
+    ? `${/\bnode\b.*?--test\b/.exec(script)?.[0]} {tests}`
+    : "npm test";
+}
+
+const PYTHON_MARKERS = [
+  "pyproject.toml",
+  "setup.py",
+  "setup.cfg",
+  "pytest.ini",
+  "tox.ini",
+  "conftest.py",
+  "requirements.txt",
+];
+
+/** A guess at how the repo's tests run, from its files. It is only ever shown. */
+export function proposeTestCommand(root: string): string {
+  const has = (path: string): boolean => existsSync(join(root, path));
+  if (has("go.mod")) return "go test {tests}";
+  if (has("Cargo.toml")) return "cargo test";
+  if (has("pom.xml")) return "mvn -q test";
+  if (has("gradlew")) return "./gradlew test";
+  if (has(".rspec")) return "bundle exec rspec {tests}";
+  if (has("package.json") && !PYTHON_MARKERS.some(has)) return nodeCommand(root);
+  const python = [".venv/bin/python", "venv/bin/python"].find(has) ?? "python";
+  return `${has("src") ? "PYTHONPATH=src " : ""}${python} -m pytest {tests}`;
+}
