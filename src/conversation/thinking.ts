@@ -1,6 +1,13 @@
-const TAG_NAME = "(?:think|thinking|thought|reasoning)";
-const TAG_OR_CODE = new RegExp(`^[ \\t]*(\`{3,}(?![^\\n]*\`)|~{3,})|\`[^\`\\n]+\`|<(/?)${TAG_NAME}>`, "gim");
-const CLOSING_TAG = new RegExp(`</${TAG_NAME}>`, "gi");
+const NAME = "(?:\\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad)";
+/** `<think>`, `[THINK]`, `◁think▷`, `<|begin_of_thought|>`; then the channels of Gemma and of Harmony. */
+const OPENING = String.raw`[<◁]\|?(?:(?:begin|start)_(?:of_)?)?${NAME}\|?[>▷]|\[THINK\]|<\|channel>\w{0,20}|(?:<\|start\|>assistant)?<\|channel\|>analysis`;
+/** Harmony's reasoning lasts until another channel opens. */
+const CLOSING = String.raw`[<◁]\|?(?:/|end_(?:of_)?)${NAME}\|?[>▷]|\[/THINK\]|<channel\|>|<\|channel\|>(?:final|commentary)[^\n]{0,80}?<\|message\|>`;
+const TAG_OR_CODE = new RegExp(
+  `^[ \\t]*(\`{3,}(?![^\\n]*?\`)|~{3,})|\`[^\`\\n]+\`|(${OPENING})|(${CLOSING})`,
+  "gim",
+);
+const CLOSING_TAG = new RegExp(CLOSING, "gi");
 
 function isQuoted(text: string, start: number, end: number): boolean {
   const quote = text[start - 1] ?? "";
@@ -26,11 +33,11 @@ export function withoutThinking(reply: string): string {
   let fence: string | undefined;
   let closingTagsRemain = true;
   for (let match = scanner.exec(reply); match; match = scanner.exec(reply)) {
-    const [, marker, slash] = match;
+    const [, marker, opening, closing] = match;
     if (marker && !fence) fence = marker;
     else if (fence && marker?.startsWith(fence)) fence = undefined;
-    if (slash === undefined || fence || isQuoted(reply, match.index, scanner.lastIndex)) continue;
-    if (slash) {
+    if (!(opening ?? closing) || fence || isQuoted(reply, match.index, scanner.lastIndex)) continue;
+    if (closing) {
       kept = "";
       keptUpTo = scanner.lastIndex;
       continue;
@@ -45,5 +52,6 @@ export function withoutThinking(reply: string): string {
     scanner.lastIndex = keptUpTo;
   }
   // Blank lines go, but not the indentation of the first line, which may be code.
-  return keptUpTo === 0 ? reply : (kept + reply.slice(keptUpTo)).replace(/^\s*\n|^ (?=\S)/, "").trimEnd();
+  const spoken = (kept + reply.slice(keptUpTo)).replace(/^\s*\n|^ (?=\S)/, "");
+  return keptUpTo === 0 ? reply : spoken.trimEnd().replace(/<\|(?:return|end|call)\|>$|<turn\|>$/, "");
 }

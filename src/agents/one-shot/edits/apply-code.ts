@@ -9,10 +9,9 @@ import { merge } from "./merge.ts";
 import { isSameCode } from "./merge-items.ts";
 import { type Item, type Outline, outlineOf } from "./outline.ts";
 import { classesIn } from "./owners.ts";
-import { isPlaceholder } from "./placeholders.ts";
 import { readSnippet } from "./snippet.ts";
-import { indentOf } from "./splice.ts";
 import { firstNewProblem, type SyntaxProblem } from "./syntax-errors.ts";
+import { wholeFile } from "./whole-file.ts";
 
 export function doesNotParse(path: string, { text }: SyntaxProblem): Refusal {
   return new Refusal(`the edit to ${path} does not parse, at "${oneLine(text, 60)}"`);
@@ -52,20 +51,6 @@ export function definesNamesOf(repo: Repo, block: Block): (path: string) => Prom
   };
 }
 
-function wholeFile(path: string, { lines }: Block, old: string | undefined): string {
-  const gap = lines.find(
-    (line) =>
-      /^\s*(?:#|\/\/|<!--)?\s*[[(]?(?:\.{3}|…|rest of)/i.test(line) &&
-      isPlaceholder(line.trim()) &&
-      old !== undefined &&
-      !old.includes(line),
-  );
-  if (gap)
-    throw new Refusal(`the edit leaves out part of ${path}; the whole file or SEARCH/REPLACE is needed`);
-  const margin = languageOf(path) ? indentOf(lines.find((line) => line.trim() !== "") ?? "") : "";
-  return lines.map((line) => `${line.startsWith(margin) ? line.slice(margin.length) : line}\n`).join("");
-}
-
 interface Applied {
   /** The file's new text, or undefined if the block holds no edit. */
   readonly text: string | undefined;
@@ -83,7 +68,7 @@ export async function applyCode(
 ): Promise<Applied> {
   const language = languageOf(path);
   if (!language || current === undefined || current.trim() === "")
-    return { text: wholeFile(path, block, current), dropped: [] };
+    return { text: wholeFile(path, block.lines, current, task), dropped: [] };
   const file = await outlineOf(language, current);
   const snippet = await readSnippet(language, block.lines.join("\n"), file.problems);
   const problem = firstNewProblem(file.problems, snippet.problems);

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { withoutThinking } from "../../../conversation/thinking.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { checkCanCreate, safePath } from "../../../repo/paths.ts";
@@ -5,17 +6,18 @@ import { Refusal } from "../../../repo/refusal.ts";
 import { editedFile, type Repo, type RepoFile, withFiles } from "../../../repo/snapshot.ts";
 import { languageOf, withTree } from "../../../repo/syntax.ts";
 import { applyCode, definesNamesOf, doesNotParse } from "./apply-code.ts";
-import type { Block } from "./blocks.ts";
+import { type Block, MAX_BLOCKS, tooManyBlocks } from "./blocks.ts";
 import { editBlocksOf } from "./edit-blocks.ts";
+import { stopsShort } from "./gaps.ts";
 import { roleOf } from "./labels.ts";
 import { declares } from "./line-kinds.ts";
-import { applyReplacement, canFind, type Replacement, replacementsOf } from "./replacements.ts";
+import { applyReplacement, canFind } from "./places.ts";
+import { checkHasNoMarkers, type Replacement, replacementsOf } from "./replacements.ts";
 import { firstNewProblem, type SyntaxProblem, syntaxProblems } from "./syntax-errors.ts";
 import { extensionOfTag, isSettingsOf, tagSuits } from "./tags.ts";
 import { type Clues, inferPath, readLabel, resolvePath } from "./target.ts";
 
 const MAX_REPLY_LENGTH = 500_000;
-const MAX_BLOCKS = 200;
 
 /** The repo partway through a reply. */
 interface Draft {
@@ -37,7 +39,9 @@ interface Edit {
   readonly dropped: readonly string[];
 }
 
-function withText(draft: Draft, path: string, text: string): Draft {
+function withText(draft: Draft, path: string, text: string, { isOpen }: Block): Draft {
+  if (isOpen && stopsShort(draft.repo.get(path)?.text ?? "", text))
+    throw new Refusal(`the edit to ${path} is cut off: its block is never closed`);
   if (!draft.repo.has(path)) checkCanCreate(draft.repo, safePath(path));
   const repo = withFiles(draft.repo, [editedFile(draft.repo, path, text)]);
   return { ...draft, repo, edited: [...draft.edited, path] };
@@ -67,7 +71,9 @@ async function applyReplacements(
     const text = repo.get(path)?.text;
     if (text === undefined && replacement.search.join("").trim() !== "")
       throw new Refusal(`${path} does not exist`);
-    draft = withText(draft, path, applyReplacement(path, text ?? "", replacement));
+    // A SEARCH/REPLACE block has an end of its own.
+    const isOpen = block.isOpen === true && replacement.divider === undefined;
+    draft = withText(draft, path, applyReplacement(path, text ?? "", replacement), { ...block, isOpen });
   }
   return draft;
 }
@@ -105,6 +111,7 @@ async function applyBlock(draft: Draft, written: Block, isAside: boolean): Promi
   if (!path) return { ...draft, hasStrayCode: draft.hasStrayCode || hasCode };
   if (label && !tagSuits(block.info, path) && languageOf(path) && !hasCode) return draft;
   if (block.lines.length === 0 && repo.has(path)) return draft;
+  checkHasNoMarkers(block, repo.get(path)?.text ?? "");
   const { text, dropped } = await applyCode(
     path,
     block,
@@ -113,16 +120,18 @@ async function applyBlock(draft: Draft, written: Block, isAside: boolean): Promi
     draft.task,
   );
   const noted = { ...draft, dropped: [...draft.dropped, ...dropped] };
-  return text === undefined ? noted : withText(noted, path, text);
+  return text === undefined ? noted : withText(noted, path, text, block);
 }
 
 async function applyBlocks(start: Draft, blocks: readonly Block[]): Promise<Draft> {
-  if (blocks.length > MAX_BLOCKS) throw new Refusal(`the reply has over ${MAX_BLOCKS} blocks`);
   const replacements = blocks.map(replacementsOf);
+  if (replacements.flatMap((some) => some ?? [undefined]).length > MAX_BLOCKS) throw tooManyBlocks();
   const hasReplacements = replacements.some((some) => some !== undefined);
   const applyAll = async (isAside: (block: Block, draft: Draft) => boolean): Promise<Draft> => {
     let draft = start;
     for (const [index, block] of blocks.entries()) {
+      // Lets Ctrl-C through.
+      await setImmediate();
       const some = replacements[index];
       draft = some
         ? await applyReplacements(draft, block, some)

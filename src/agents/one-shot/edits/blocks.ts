@@ -1,3 +1,4 @@
+import { Refusal } from "../../../repo/refusal.ts";
 import { languageOf } from "../../../repo/syntax.ts";
 import { isProseLine } from "./line-kinds.ts";
 import { indentOf } from "./splice.ts";
@@ -11,16 +12,21 @@ export interface Block {
   /** The lines of prose since the block before, without the blank ones. */
   readonly lead: readonly string[];
   readonly isFenced: boolean;
+  /** The reply ends inside it, so it may have been cut off. */
+  readonly isOpen?: boolean;
 }
 
-export const SEARCH_MARKER = /^\s*(?:<{3,} ?SEARCH>?|-{5,} SEARCH)\s*$/i;
-export const REPLACE_MARKER = /^\s*(?:>{3,}|\+{5,}) ?REPLACE\s*`*$/i;
+export const MAX_BLOCKS = 200;
+export const tooManyBlocks = (): Refusal => new Refusal(`the reply has over ${MAX_BLOCKS} blocks or hunks`);
+
+export const SEARCH_MARKER = /^\s*(?:<{3,} ?[Ss](?:EARCH|earch)|-{3,} ?SEARCH)>?\s*$/;
+export const REPLACE_MARKER = /^\s*(?:>{3,} ?[Rr](?:EPLACE|eplace)|\+{3,} ?REPLACE)>?\s*`*$/;
 
 export const PATCH_START = /^\*{3} Begin Patch\s*$/;
 
 const FILE_TAG = /^\s*<file (?:path|name)=["']([^"']+)["'][^<>]*>(.*)$/;
 const QUOTE = /^ {0,3}> ?/;
-const FENCE = /^([ \t]*(?:(?:[-*]|\d+[.)]) +)?)(`{3,}|~{3,})([^`]*)$/;
+const FENCE = /^([ \t]*(?:(?:[-*]|\d+[.)]) +)?)(`{3,}(?!`)|~{3,}(?!~))([^`]*)$/;
 const FENCE_AFTER_PROSE = /^([^`]*(?:`[^`]+`[^`]*){0,5}[:. ])(`{3,})([\w+#-]*)\s*$/;
 const ONE_LINE_BLOCK = /^\s*```(?:(python|py|ts|js|go|rust|java) )?([^`]+)```\s*$/;
 const MARKDOWN = /\b(?:markdown|md|mdx|rst)\b/i;
@@ -45,16 +51,21 @@ function openAfter(line: string, open: string | undefined): string | undefined {
   return closer;
 }
 
-function findFrom(lines: readonly string[], from: number, matches: (line: string) => boolean): number {
-  for (let index = from; index < lines.length; index++) if (matches(lines[index] ?? "")) return index;
-  return -1;
-}
-
 /** The line that ends a block: its closing fence, the next block's opening fence, or the end of the reply. */
 function endOfBlock(lines: readonly string[], first: number, marker: string, isMarkdown: boolean): number {
   let depth = 0;
   let open: string | undefined;
   let inReplacement = false;
+  // Each is searched for once, or a run of fences would take quadratic time.
+  const lastLines = new Map<string, number>();
+  const comesAfter = (index: number, text: string): boolean => {
+    if (!lastLines.has(text))
+      lastLines.set(
+        text,
+        lines.findLastIndex((line) => line.includes(text)),
+      );
+    return index < (lastLines.get(text) ?? -1);
+  };
   for (let index = first; index < lines.length; index++) {
     const line = lines[index] ?? "";
     if (SEARCH_MARKER.test(line) || inReplacement) {
@@ -74,15 +85,10 @@ function endOfBlock(lines: readonly string[], first: number, marker: string, isM
       open = isMarkdown ? undefined : openAfter(line, open);
     } else if (isMarkdown) {
       const isIntroduced = /^\s*$|:$/.test(lines[index - 1] ?? "") && (lines[index + 1] ?? "").trim() !== "";
-      const opens =
-        info.trim() !== "" ||
-        (depth === 0 && isIntroduced && findFrom(lines, index + 1, (later) => later.trim() === fence) >= 0);
+      const opens = info.trim() !== "" || (depth === 0 && isIntroduced && comesAfter(index, marker));
       depth += opens ? 1 : -1;
       if (depth < 0) return index;
-    } else {
-      const closer = open;
-      if (!closer || findFrom(lines, index + 1, (later) => later.includes(closer)) < 0) return index;
-    }
+    } else if (!open || !comesAfter(index, open)) return index;
   }
   return lines.length;
 }
@@ -103,13 +109,15 @@ export function blocksOf(reply: string): Block[] {
   const lines = reply.split("\n");
   const blocks: Block[] = [];
   let lead: string[] = [];
-  const add = (info: string, body: readonly string[], isFenced: boolean): void => {
-    blocks.push({ info, lines: body, lead, isFenced });
+  const add = (info: string, body: readonly string[], isFenced: boolean, isOpen = false): void => {
+    if (blocks.length === MAX_BLOCKS) throw tooManyBlocks();
+    blocks.push({ info, lines: body, lead, isFenced, isOpen });
     lead = [];
   };
   const closedAt = (from: number, closer: RegExp): number => {
-    const found = findFrom(lines, from, (later) => closer.test(later));
-    return found < 0 ? lines.length : found;
+    let at = from;
+    while (at < lines.length && !closer.test(lines[at] ?? "")) at++;
+    return at;
   };
   for (let index = 0; index < lines.length; index++) {
     unquoteFence(lines, index);
@@ -123,7 +131,7 @@ export function blocksOf(reply: string): Block[] {
       if (FENCE.test(lines[index + 1] || (lines[index + 2] ?? ""))) continue;
       const end = closedAt(index, /<\/file>\s*$/);
       const body = [afterTag, ...lines.slice(index + 1, end + 1)].join("\n").trimEnd();
-      add("", body.replace(/^\s*\n|\n?<\/file>$/g, "").split("\n"), true);
+      add("", body.replace(/^\s*\n|\n?<\/file>$/g, "").split("\n"), true, end === lines.length);
       index = end;
     } else if (SEARCH_MARKER.test(line) || PATCH_START.test(line)) {
       const end = closedAt(index, PATCH_START.test(line) ? /^\*{3} End Patch/ : REPLACE_MARKER);
@@ -148,8 +156,10 @@ export function blocksOf(reply: string): Block[] {
       const isTrailer = (line: string): boolean =>
         line.trim() === "" || (isCode && end === lines.length && isProseLine(line));
       while (body.length > 0 && isTrailer(body.at(-1) ?? "")) body.pop();
-      const nextLead = opensNext && /^\S+\.\w+\W*$|^[A-Z].*:$/.test(body.at(-1) ?? "") ? body.splice(-1) : [];
-      if (body.length > 0 || !opensNext) add(info.trim(), dedented(body, isProse ? 0 : prefix.length), true);
+      const nextLead =
+        opensNext && /^\S{1,200}\.\w+\W*$|^[A-Z].*:$/.test(body.at(-1) ?? "") ? body.splice(-1) : [];
+      if (body.length > 0 || !opensNext)
+        add(info.trim(), dedented(body, isProse ? 0 : prefix.length), true, end === lines.length);
       lead.push(...nextLead);
       index = opensNext ? end - 1 : end;
     } else if (line.trim() !== "") lead.push(line.trim());

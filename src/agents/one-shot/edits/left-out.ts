@@ -1,11 +1,12 @@
 import type { Span } from "../../../repo/definitions.ts";
 import { Refusal } from "../../../repo/refusal.ts";
+import { hasGap } from "./gaps.ts";
 import type { Item, Outline } from "./outline.ts";
 import { isPlaceholder } from "./placeholders.ts";
 import { endWithComment, type Sides } from "./sides.ts";
 import { lineEnd, spliced, withoutSpaces } from "./splice.ts";
 
-/** The comments in an item that stand for code left out. Those that the file itself has are only comments. */
+/** The comments in an item that say that code is left out. Those that the file itself has are only comments. */
 export function placeholdersIn({ file, snippet }: Sides, item: Item, old: Item): Span[] {
   const end = endWithComment(snippet, item);
   const oldText = file.text.slice(old.codeStart, lineEnd(file.text, old.end));
@@ -15,6 +16,13 @@ export function placeholdersIn({ file, snippet }: Sides, item: Item, old: Item):
     return isPlaceholder(comment) && !oldText.includes(comment);
   });
 }
+
+/** Whether a comment in an item stands where code of the old one is gone, whatever it says. */
+export const hasGapIn = ({ snippet }: Sides, item: Item, old: Item): boolean =>
+  hasGap(
+    old.indent + old.code,
+    item.indent + snippet.text.slice(item.codeStart, endWithComment(snippet, item)),
+  );
 
 const leavesOutPart = ({ names }: Item): Refusal =>
   new Refusal(`the edit leaves out part of ${names[0]}; the whole definition is needed`);
@@ -41,10 +49,11 @@ function entriesOf({ text, comments }: Outline, { codeStart, end }: Item): strin
 /** As `isLeftOut`, for a literal or a type. It is replaced whole, so whatever a placeholder stands for would be lost. */
 function isDataLeftOut(sides: Sides, item: Item, old: Item): boolean {
   const hasEllipsis = ({ code }: Item): boolean => /^[ \t]*\.{3},?[ \t]*$/m.test(code);
-  const hasGap =
+  const isAbridged =
+    hasGapIn(sides, item, old) ||
     placeholdersIn(sides, item, old).some(({ end }) => end <= item.end) ||
     (hasEllipsis(item) && !hasEllipsis(old));
-  if (!hasGap) return false;
+  if (!isAbridged) return false;
   const [given, had] = [entriesOf(sides.snippet, item), entriesOf(sides.file, old)];
   const unchanged = new Set(had.map(withoutSpaces));
   if (given.every((entry) => unchanged.has(withoutSpaces(entry)))) return true;
@@ -67,14 +76,13 @@ export function isLeftOut(sides: Sides, item: Item, old: Item): boolean {
   ).slice(item.body.start);
   const hasEllipsis =
     /^[ \t]*\.{3}[ \t]*$/m.test(body) && sides.file.language === "python" && !/[\s:]\.{3}$/m.test(old.code);
-  const onOwnLine = placeholders.some(({ start }) =>
-    /(?:^|[\n{:])[ \t]*$/.test(sides.snippet.text.slice(Math.max(0, start - 100), start)),
+  const isEmpty = /^(?:\{\}|(?:""".*""")?(?:pass|\.{3})?)$/.test(withoutSpaces(body));
+  if (isEmpty && (placeholders.length > 0 || hasEllipsis)) return true;
+  const saysLeftOut = placeholders.some(
+    ({ start, end }) =>
+      /(?:^|[\n{:])[ \t]*$/.test(sides.snippet.text.slice(Math.max(0, start - 100), start)) &&
+      /\.{3}|…|rest of|remainder|omitted|existing|remaining/i.test(sides.snippet.text.slice(start, end)),
   );
-  if (placeholders.length === 0 && !hasEllipsis) return false;
-  if (/^(?:\{\}|(?:""".*""")?(?:pass|\.{3})?)$/.test(withoutSpaces(body))) return true;
-  const saysLeftOut = placeholders.some(({ start, end }) =>
-    /\.{3}|…|rest of|remainder|omitted|existing|remaining/i.test(sides.snippet.text.slice(start, end)),
-  );
-  if (hasEllipsis || (onOwnLine && saysLeftOut)) throw leavesOutPart(item);
+  if (hasEllipsis || saysLeftOut || hasGapIn(sides, item, old)) throw leavesOutPart(item);
   return false;
 }

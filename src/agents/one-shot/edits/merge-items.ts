@@ -1,4 +1,4 @@
-import { placeholdersIn } from "./left-out.ts";
+import { hasGapIn, placeholdersIn } from "./left-out.ts";
 import type { Item } from "./outline.ts";
 import { rendered, replaceItem } from "./replace-item.ts";
 import { endWithComment, type Sides } from "./sides.ts";
@@ -53,7 +53,9 @@ export function counterpartOf(item: Item, olds: readonly Item[], given: readonly
  */
 function isWholeClass(sides: Sides, item: Item, old: Item): boolean {
   const hasPlaceholder =
-    placeholdersIn(sides, item, old).length > 0 || /^[ \t]*\.{3}$|[:=] \.{3}$/m.test(item.code);
+    placeholdersIn(sides, item, old).length > 0 ||
+    hasGapIn(sides, item, old) ||
+    /^[ \t]*\.{3}$|[:=] \.{3}$/m.test(item.code);
   const named = old.members.filter(({ names }) => names.length > 0);
   const missing = named.filter(
     (member) => !item.members.some((one) => counterpartOf(one, named, item.members) === member),
@@ -172,7 +174,10 @@ export function mergeItems(sides: Sides, given: readonly Item[], olds: readonly 
   for (const [index, item] of given.entries()) {
     const isRepeatable = item.key.startsWith("impl ") || item.key === "_" || item.kind === "import";
     const key = isRepeatable ? String(index) : item.key;
-    groups.set(key, [...(groups.get(key) ?? []), item]);
+    groups
+      .set(key, groups.get(key) ?? [])
+      .get(key)
+      ?.push(item);
   }
   const splices: Splice[] = [];
   const added: Item[] = [];

@@ -1,8 +1,7 @@
-import { oneLine } from "../../../core/text.ts";
 import { Refusal } from "../../../repo/refusal.ts";
 import { languageOf } from "../../../repo/syntax.ts";
 import { type Block, PATCH_START, REPLACE_MARKER, SEARCH_MARKER } from "./blocks.ts";
-import { indentOf } from "./splice.ts";
+import { DIVIDER } from "./places.ts";
 import { extensionOfTag } from "./tags.ts";
 
 /** A SEARCH/REPLACE block, or a hunk of a diff. */
@@ -15,25 +14,31 @@ export interface Replacement {
   readonly line?: number;
   /** The line that a patch says it is below, such as its function's first. This too only breaks ties. */
   readonly below?: string | undefined;
+  /** The line at which a block was first divided. Only its file tells whether that was an underline. */
+  readonly divider?: string | undefined;
 }
 
-const DIVIDER = /^\s*={3,}\s*$/;
+const ANY_MARKER =
+  /^(?:[<>]{4,20}(?: ?\w{1,20}){0,3}|[^\w\s]{0,20} ?(?:SEARCH|REPLACE|FIND|ORIGINAL|UPDATED)(?: ?WITH)?|[-=+@*<>[]{3,20} ?(?:OLD|NEW|BEFORE|AFTER|WITH|END|[Ss]earch|[Rr]eplace))\W{0,20}$/;
 
 function searchReplaceBlocks(lines: readonly string[]): Replacement[] {
   const found: Replacement[] = [];
   let lead: string[] = [];
   let body: string[] | undefined;
+  let width = 0;
   for (const line of lines) {
-    if (!body && SEARCH_MARKER.test(line)) body = [];
+    if (!body && SEARCH_MARKER.test(line)) [body, width] = [[], line.replace(/[^<-]/g, "").length];
     else if (!body) lead.push(...(line.trim() === "" ? [] : [line.trim()]));
     else if (SEARCH_MARKER.test(line)) break;
     else if (!REPLACE_MARKER.test(line) && !/^>{7}\s*$/.test(line)) body.push(line);
     else {
-      // A heading's underline is also a row of equals signs, so one of the usual length comes first.
-      const usual = body.findIndex((candidate) => candidate.trim() === "=======");
-      const divider = usual >= 0 ? usual : body.findIndex((candidate) => DIVIDER.test(candidate));
-      if (divider < 0) throw new Refusal("a SEARCH/REPLACE block has no ======= line");
-      found.push({ search: body.slice(0, divider), replace: body.slice(divider + 1), lead });
+      // A row of equals signs may be text too, so one as long as the markers comes first.
+      const rows = [...body.entries()].filter(([, text]) => DIVIDER.test(text));
+      const ofLength = (length: number): (typeof rows)[0] | undefined =>
+        rows.find(([, text]) => text.trim().length === length);
+      const [at, divider] = ofLength(width) ?? ofLength(7) ?? rows[0] ?? [];
+      if (at === undefined) throw new Refusal("a SEARCH/REPLACE block has no ======= line");
+      found.push({ search: body.slice(0, at), replace: body.slice(at + 1), lead, divider: divider?.trim() });
       [lead, body] = [[], undefined];
     }
   }
@@ -45,23 +50,31 @@ function diffHunks(lines: readonly string[]): Replacement[] {
   const hunks: Replacement[] = [];
   let lead: string[] = [];
   let hunk: { search: string[]; replace: string[] } | undefined;
+  /** The lines that earlier hunks have added to the file. */
+  let shift = 0;
   for (const [index, line] of lines.entries()) {
     const isOldPath = line.startsWith("--- ") && lines[index + 1]?.startsWith("+++ ");
     const newPath = lines[index - 1]?.startsWith("--- ")
       ? /^\+\+\+ (?:b\/)?(\S+)/.exec(line)?.[1]
       : undefined;
     if (newPath === "/dev/null") throw new Refusal("an edit cannot delete a file");
-    if (newPath) [lead, hunk] = [[newPath], undefined];
+    if (newPath) [lead, hunk, shift] = [[newPath], undefined, 0];
     if (newPath || isOldPath || /^(?:diff --git |index \w+\.\.|new file mode |\\ No newline)/.test(line))
       continue;
     if (!hunk || line.startsWith("@@")) {
       const [, from, count] = /^@@ -(\d+)(?:,(\d+))?/.exec(line) ?? [];
       hunk = { search: [], replace: [] };
       const below = /^@@ ([^-@\s].*)/.exec(line)?.[1]?.trim();
-      hunks.push({ ...hunk, lead, below, ...(from ? { line: Number(from) - (count === "0" ? 0 : 1) } : {}) });
+      hunks.push({
+        ...hunk,
+        lead,
+        below,
+        ...(from ? { line: Number(from) + shift - (count === "0" ? 0 : 1) } : {}),
+      });
       if (line.startsWith("@@")) continue;
     }
     const text = /^[-+ ]/.test(line) ? line.slice(1) : line;
+    shift += Number(line.startsWith("+")) - Number(line.startsWith("-"));
     if (!line.startsWith("+")) hunk.search.push(text);
     if (!line.startsWith("-")) hunk.replace.push(text);
   }
@@ -102,90 +115,10 @@ export function replacementsOf(block: Block): Replacement[] | undefined {
   return isDiff ? diffHunks(lines) : undefined;
 }
 
-function withoutBlankEnds(lines: readonly string[]): readonly string[] {
-  const isText = (line: string): boolean => line.trim() !== "";
-  return lines.slice(Math.max(lines.findIndex(isText), 0), lines.findLastIndex(isText) + 1);
-}
-
-/** The lines at which `search` stands, by the strictest comparison that finds it at all. */
-function placesOf(lines: readonly string[], search: readonly string[]): number[] {
-  for (const clean of [
-    (line: string) => line,
-    (line: string) => line.trimEnd(),
-    (line: string) => line.trim(),
-  ]) {
-    const [have, want] = [lines.map(clean), search.map(clean)];
-    const places = [...have.keys()].filter((at) => want.every((line, offset) => have[at + offset] === line));
-    if (places.length > 0) return places;
-  }
-  return [];
-}
-
-/** Gives the new lines the indentation that the file has where the searched lines had theirs. */
-function reindented(
-  replace: readonly string[],
-  search: readonly string[],
-  found: readonly string[],
-): string[] {
-  const pairs = search.flatMap((line, index) =>
-    line.trim() === "" ? [] : [[indentOf(line), indentOf(found[index] ?? "")] as const],
-  );
-  if (pairs.every(([written, actual]) => written === actual)) return [...replace];
-  pairs.sort(([a], [b]) => b.length - a.length);
-  return replace.map((line) => {
-    const pair = pairs.find(([written]) => line.startsWith(written));
-    return pair && line.trim() !== "" ? pair[1] + line.slice(pair[0].length) : line;
-  });
-}
-
-export function canFind(text: string, { search }: Replacement): boolean {
-  const wanted = withoutBlankEnds(search);
-  return (
-    wanted.length > 0 && (text.includes(wanted.join("\n")) || placesOf(text.split("\n"), wanted).length > 0)
-  );
-}
-
-/** A part of a line counts only between word boundaries: `X = 3` is not in `X = 30`. */
-function offsetsOf(text: string, part: string): number[] {
-  const offsets: number[] = [];
-  const splitsWord = (at: number): boolean => at > 0 && /^\w\w$/.test(text.slice(at - 1, at + 1));
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) {
-    if (!splitsWord(at) && !splitsWord(at + part.length)) offsets.push(at);
-  }
-  return offsets;
-}
-
-export function applyReplacement(path: string, text: string, replacement: Replacement): string {
-  const lines = text.split("\n");
-  const trimmed = withoutBlankEnds(replacement.search);
-  if (trimmed.length === 0) {
-    const end = lines.at(-1) === "" ? lines.length - 1 : lines.length;
-    const at = Math.min(replacement.line ?? end, end);
-    return [...lines.slice(0, at), ...replacement.replace, ...lines.slice(at, end), ""].join("\n");
-  }
-  const isExact = placesOf(lines, replacement.search).length > 0;
-  const search = isExact ? replacement.search : trimmed;
-  const replace = isExact ? replacement.replace : withoutBlankEnds(replacement.replace);
-  const places = placesOf(lines, search);
-  const anchor = lines.findIndex((line) => line.trim() === replacement.below);
-  const place =
-    places.length === 1
-      ? places[0]
-      : places.find((at) => (anchor < 0 ? at === replacement.line : at >= anchor));
-  if (place !== undefined) {
-    const end = place + search.length;
-    return [
-      ...lines.slice(0, place),
-      ...reindented(replace, search, lines.slice(place, end)),
-      ...lines.slice(end),
-    ].join("\n");
-  }
-  const part = trimmed.join("\n").trim();
-  const offsets = places.length > 0 ? places : offsetsOf(text, part);
-  const [offset] = offsets;
-  const quoted = `"${oneLine(part, 50)}"`;
-  if (offset === undefined) throw new Refusal(`the text to replace is not in ${path}: ${quoted}`);
-  if (offsets.length > 1)
-    throw new Refusal(`the text to replace is in ${path} ${offsets.length} times: ${quoted}`);
-  return text.slice(0, offset) + replace.join("\n").trim() + text.slice(offset + part.length);
+/** Markers of an edit format that is not read must not end up in the file as its text. */
+export function checkHasNoMarkers({ lines }: Block, file: string): void {
+  const had = new Set(file.split("\n"));
+  const [marker, another] = lines.filter((line) => ANY_MARKER.test(line) && !had.has(line));
+  if (another)
+    throw new Refusal(`"${marker?.trim()}" is not understood; use <<<<<<< SEARCH and >>>>>>> REPLACE`);
 }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { applyReply } from "../../../../src/agents/one-shot/edits/apply-reply.ts";
 import { repoOf } from "../../../../src/repo/snapshot.ts";
-import { edited, fence, repoWith } from "./edited.ts";
+import { edited, fence, repoWith, swap } from "./edited.ts";
 
 const OLD = "def uniq(items):\n    return list(set(items))";
 const NEW = "def uniq(items):\n    return list(dict.fromkeys(items))";
@@ -16,8 +16,6 @@ const FILES = {
 };
 const FIXED = { "pkg/utils.py": UTILS.replace(OLD, NEW) };
 const indented = (text: string, margin: string) => text.replace(/^/gm, margin);
-const swap = (search: string, replace: string) =>
-  `<<<<<<< SEARCH\n${search}\n=======\n${replace}\n>>>>>>> REPLACE`;
 const SWAP = swap("    return list(set(items))", "    return list(dict.fromkeys(items))");
 
 describe.each([["pkg/utils.py"], [undefined]])("with the default path %s", (defaultPath) => {

@@ -4,6 +4,9 @@ import { type Repo, repoOf } from "../../../../src/repo/snapshot.ts";
 
 export const fence = (code: string, tag = "python"): string => `\`\`\`${tag}\n${code}\n\`\`\``;
 
+export const swap = (search: string, replace: string): string =>
+  `<<<<<<< SEARCH\n${search}\n=======\n${replace}\n>>>>>>> REPLACE`;
+
 export function repoWith(files: Record<string, string>): Repo {
   return repoOf(Object.entries(files).map(([path, text]) => ({ path, text, format: PLAIN_TEXT })));
 }
