@@ -13,6 +13,7 @@ export const DEFAULT_SETTINGS = {
 export const DEFAULT_CACHE_MIN_PREFIX = 1024;
 export const DEFAULT_MAX_REQUESTS = 30;
 export const DEFAULT_MAX_TRIALS = 100;
+export const DEFAULT_PERTURBED_TRIALS = 4;
 export const DEFAULT_PRICES: readonly string[] = ["gpt-4o-mini", "claude-haiku-4.5"];
 export const DEFAULT_RESULTS_DIR = "results";
 export const DEFAULT_STRATEGIES: readonly string[] = ["naive", "optimized"];
@@ -28,16 +29,5 @@ export const DEFAULT_MINE = {
 } as const;
 
 export const DEFAULT_SWEEP_BASELINE = "append-only";
-export const DEFAULT_SWEEP_GRID = {
-  select: ["changed", "search:2000", "search:4000", "map:4000"],
-  history: ["full", "none", "window:4", "mask:4", "cache-aware:4", "summary:2000", "memory:12"],
-  layout: ["stable"],
-} as const;
-
 /** For any agent but `one-shot`. */
 export const DEFAULT_AGENT_SWEEP_BASELINE = "native";
-export const DEFAULT_AGENT_SWEEP_GRID = {
-  select: ["none", "brief"],
-  history: ["full", "cap:2000", "mask:4", "at-rest:4", "cache-aware:4"],
-  session: ["continue", "fresh", "memory:4"],
-} as const;

@@ -3,6 +3,7 @@ import { ENCODINGS } from "../conversation/encodings.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { PURPOSES, ROLES } from "../conversation/messages.ts";
 import { priceCardSchema } from "../core/price-card.ts";
+import { rulesSchema } from "../core/rules.ts";
 
 export const JOURNAL_VERSION = 2;
 
@@ -28,6 +29,8 @@ const settingsSchema = z.object({
   maxRequests: fromOne.optional(),
   /** Agents were offered the `test` tool. */
   offersTests: z.boolean().optional(),
+  /** Every trial but the first varies what should not matter. */
+  perturb: z.boolean().optional(),
 });
 
 const backendSchema = z.object({
@@ -55,6 +58,9 @@ const headerSchema = z.object({
     repoHash: z.string(),
     stepIds: z.array(z.string()).min(1),
     hasSmoke: z.boolean(),
+    rules: rulesSchema.optional(),
+    /** The scenario's `test` command, by which a run of the tests is known in a shell. */
+    test: z.array(z.string()).optional(),
   }),
   strategies: z
     .array(z.object({ name: z.string(), recipe: z.string(), agent: z.string().default("one-shot") }))
@@ -172,6 +178,10 @@ const gradeSchema = z.object({
   missingNeeds: z.array(z.string()).nullable(),
   /** Every missing need is absent from the arm's whole repo and conversation too, so no strategy could have sent it. */
   needsUnmeetable: z.boolean().optional(),
+  /** A missing need was in the arm's files, so the strategy could have sent it. */
+  lackedFiles: z.boolean().optional(),
+  /** The earlier steps whose failure is why this one failed. */
+  blockedBy: z.array(z.string()).optional(),
   /** The agent was stopped at `--max-requests`, and the step graded as it stood. */
   hitRequestLimit: z.boolean().optional(),
   filesSent: z.array(z.string()),

@@ -2,6 +2,8 @@ import { resolve } from "node:path";
 import type { Results } from "../accounting/results/types.ts";
 import { DEFAULT_RESULTS_DIR } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
+import { readTextFile } from "../core/read-text-file.ts";
+import type { Rules } from "../core/rules.ts";
 import type { Header } from "../journal/events.ts";
 import { findRun } from "../journal/folders.ts";
 import { mergeShards, saveMerged } from "../journal/merge.ts";
@@ -15,6 +17,8 @@ export interface ReportOptions
   extends Pick<RunOptions, "price" | "prices" | "thinkTime" | "cacheMinPrefix" | "resultsDir" | "content"> {
   /** The strategy to measure the others against. */
   readonly baseline?: string;
+  /** A YAML file, such as a scenario, whose `rules` replace those that the run had. */
+  readonly rules?: string;
 }
 
 function withBaseline(strategies: Header["strategies"], baseline: string | undefined): Header["strategies"] {
@@ -25,10 +29,15 @@ function withBaseline(strategies: Header["strategies"], baseline: string | undef
   return strategies.toSorted((a, b) => Number(b.name === baseline) - Number(a.name === baseline));
 }
 
+async function readRules(path: string): Promise<Rules> {
+  const { parseRules } = await import("../scenarios/parse.ts");
+  return parseRules(readTextFile(path, "rules file"), path);
+}
+
 /** Rebuilds every output of a saved run, or of its shards, from the journals alone. */
 export async function report(
   folders: string | readonly string[],
-  { baseline, ...given }: ReportOptions = {},
+  { baseline, rules: rulesFile, ...given }: ReportOptions = {},
 ): Promise<Results> {
   const options = checkOptions(given);
   const resultsDir = options.resultsDir ?? DEFAULT_RESULTS_DIR;
@@ -36,9 +45,11 @@ export async function report(
   const merged = mergeShards(records);
   const strategies = withBaseline(merged.header.strategies, baseline);
   const prices = await chosenPrices(options);
+  const rules = rulesFile === undefined ? undefined : await readRules(rulesFile);
   const saved = records.length > 1 ? saveMerged(merged, resultsDir) : merged;
   const header: Header = {
     ...saved.header,
+    scenario: { ...saved.header.scenario, ...(rules && { rules }) },
     strategies,
     ablation: saved.header.ablation && baseline === undefined,
     settings: settingsOf(options, saved.header.settings),

@@ -41,7 +41,10 @@ function partsOf({
   notes,
 }: Comparison): [string, string[], string] {
   const limit = `${gate.maxCostIncreasePct}%`;
-  const failures = variants.flatMap(({ name, correctness, cost }) => [
+  const failures = variants.flatMap(({ name, correctness, cost, newlyBroken }) => [
+    ...newlyBroken.map(
+      ({ rule, steps }) => `${name} newly breaks the rule ${rule} in ${oneLine(steps.join(", "), 200)}`,
+    ),
     ...(correctness.verdict === "fail" ? [`${name} is less correct`] : []),
     ...(cost.verdict === "fail" ? [`${name} costs over ${limit} more`] : []),
   ]);

@@ -99,6 +99,8 @@ export function stepsCsv(results: Results): string {
         tool_calls: step.toolCalls,
         rereads: step.rereads,
         hit_request_limit: step.hitRequestLimit,
+        broke: step.broke.join(" "),
+        blocked_by: step.blockedBy.join(" "),
       }),
     );
   return toCsv(rows, ["trial", "variant", "step", "passed"]);

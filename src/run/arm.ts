@@ -15,6 +15,7 @@ import { startOf } from "../scenarios/scenario.ts";
 import type { Strategy } from "../strategies/types.ts";
 import { workspaceOf } from "./arm-workspace.ts";
 import type { RunContext } from "./context.ts";
+import { perturbation, UNPERTURBED } from "./perturb.ts";
 import { gradeStep } from "./step-grade.ts";
 
 const outcomeOf = ({ passed, reason }: Grade | Smoke): string =>
@@ -49,19 +50,32 @@ export async function runArm(context: RunContext, attempt: Attempt, strategy: St
   const agent = open(armOf(context, strategy));
   const gatewayFor = openGateway(context, attempt, arm);
   const said: string[] = [];
+  const { perturb, seed } = context.header.settings;
+  const varied = perturb && attempt.trial > 1 ? perturbation(seed + attempt.trial - 1) : UNPERTURBED;
   let { repo } = scenario;
 
   for (const [index, step] of scenario.steps.entries()) {
-    repo = startOf(scenario, step, repo);
+    repo = varied.repo(startOf(scenario, step, repo));
     const workspace = workspaceOf(context, step, repo);
     const ending = await agent(
-      { id: step.id, text: step.task },
+      { id: step.id, text: varied.task(step.task) },
       workspace,
       gatewayFor(step.id, workspace),
     ).catch(asOverflow);
     const calls = attempt.calls.filter((call) => call.step === step.id && call.arm === arm);
     const requests = calls.filter(({ purpose }) => purpose === "step");
-    const work = { ...ending, before: repo, after: workspace.repo, editsInReply, requests, said };
+    const failedSteps = attempt.grades
+      .filter((grade) => grade.arm === arm && !grade.passed)
+      .map((grade) => grade.step);
+    const work = {
+      ...ending,
+      before: repo,
+      after: workspace.repo,
+      editsInReply,
+      requests,
+      said,
+      failedSteps,
+    };
     // A step that is already graded has its edit applied again, but its check is not run twice.
     const known = attempt.grades.find((grade) => grade.step === step.id && grade.arm === arm);
     const graded = await gradeStep(context, step, work, known && (async () => known));

@@ -50,6 +50,8 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
       repoHash: scenario.repoHash,
       stepIds: scenario.steps.map((step) => step.id),
       hasSmoke: scenario.smoke !== undefined,
+      rules: scenario.rules,
+      test: scenario.testCommand && [...scenario.testCommand],
     },
     strategies: strategies.map(({ name, recipe, agent }) => ({ name, recipe, agent })),
     ablation: setup.ablation,

@@ -21,6 +21,7 @@ const optionsSchema = z
     agent: name,
     maxRequests: fromOne,
     ablate: z.boolean(),
+    perturb: z.boolean(),
     summaryThreshold: fromZero,
     cacheMinPrefix: fromZero,
     contextWindow: fromOne,

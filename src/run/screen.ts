@@ -15,9 +15,10 @@ import { planOf } from "./settings.ts";
 import type { Setup } from "./setup.ts";
 import { offlineWarnings } from "./warnings.ts";
 
+export type KnownChecks = Map<string, Promise<CheckResult>>;
+
 /** Offline, most arms make the very same edits, so each check runs once for each state of the repo. */
-function rememberingChecks(grader: Grader, scenario: Scenario): Grader {
-  const known = new Map<string, Promise<CheckResult>>();
+function rememberingChecks(grader: Grader, scenario: Scenario, known: KnownChecks): Grader {
   return withCheckRunner(grader, (check, repo) => {
     const start = check.base ? commitOf(scenario, check.base.commit).start : scenario.repo;
     const key = hashText(JSON.stringify([check, editedFiles(start, repo), deletedPaths(start, repo)]));
@@ -28,7 +29,11 @@ function rememberingChecks(grader: Grader, scenario: Scenario): Grader {
 }
 
 /** Runs the setup's strategies once offline, and returns that run's folder. */
-export async function screenOffline(setup: Setup, host: Host): Promise<string> {
+export async function screenOffline(
+  setup: Setup,
+  host: Host,
+  known: KnownChecks = new Map(),
+): Promise<string> {
   const offline: Setup = {
     ...setup,
     // Apart from the other runs, so that the newest run stays the one that --resume continues.
@@ -42,7 +47,7 @@ export async function screenOffline(setup: Setup, host: Host): Promise<string> {
   let graded = 0;
   const onGrade = (): void => bar.update(++graded, setup.strategies.length * setup.scenario.steps.length);
   const folder = await executeRun(offline, {}, { ...host, notify() {}, onGrade }, (grader) =>
-    rememberingChecks(grader, setup.scenario),
+    rememberingChecks(grader, setup.scenario, known),
   );
   bar.finish();
   return folder;

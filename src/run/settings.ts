@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { resolvePrices } from "../accounting/prices/resolve.ts";
-import { DEFAULT_MAX_TRIALS, DEFAULT_SETTINGS } from "../core/defaults.ts";
+import { DEFAULT_MAX_TRIALS, DEFAULT_PERTURBED_TRIALS, DEFAULT_SETTINGS } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import type { Plan, Settings } from "../journal/events.ts";
@@ -20,6 +20,7 @@ const SETTING_OF_OPTION = {
   alpha: "alpha",
   agent: "agent",
   maxRequests: "maxRequests",
+  perturb: "perturb",
 } as const satisfies Partial<Record<keyof RunOptions, keyof Settings>>;
 
 type SettingOption = keyof typeof SETTING_OF_OPTION;
@@ -61,7 +62,7 @@ export function requireSameSettings(
 export function planOf(options: RunOptions, base?: Plan): Plan {
   const plan: Plan = {
     type: "plan",
-    trials: options.trials ?? base?.trials ?? 1,
+    trials: options.trials ?? base?.trials ?? (options.perturb ? DEFAULT_PERTURBED_TRIALS : 1),
     maxTrials: options.maxTrials ?? base?.maxTrials ?? DEFAULT_MAX_TRIALS,
     maxTokens: options.maxTokens ?? base?.maxTokens,
     shard: options.shard ?? base?.shard,
@@ -71,6 +72,10 @@ export function planOf(options: RunOptions, base?: Plan): Plan {
       "--shard needs a number of --trials: one shard cannot tell when the whole run's verdict is clear.",
     );
   }
+  if (options.perturb && plan.trials === 1)
+    throw new InputError(
+      "--perturb compares later trials with the first, which it leaves as it is. Give --trials 2 or more.",
+    );
   return plan;
 }
 

@@ -145,6 +145,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
       "helperModel",
       "agent",
       "maxRequests",
+      "perturb",
     ] as const;
     requireSameSettings(options, replayed.header.settings, sampling, "replay");
     const { model, contextWindow } = lastBackend(replayed);

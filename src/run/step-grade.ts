@@ -8,6 +8,7 @@ import { deletedPaths, editedFiles } from "../scenarios/changes.ts";
 import type { Graded, RunCheck } from "../scenarios/grader.ts";
 import { type AnswerKey, type Step, unmeetableNeeds } from "../scenarios/scenario.ts";
 import type { RunContext } from "./context.ts";
+import { type Changes, passesOnIntendedRepo, stepsUnder } from "./knock-on.ts";
 
 const MAX_DIFF_EDITS = 2000;
 /** Engines stop a few tokens short of the window's very end. */
@@ -68,13 +69,12 @@ function neverHeld({ needs }: AnswerKey, requests: readonly Exchange[]): string[
 }
 
 /** What an agent did in one step. */
-export interface Work extends Ending {
-  readonly before: Repo;
-  readonly after: Repo;
-  readonly editsInReply: boolean;
+export interface Work extends Ending, Changes {
   readonly requests: readonly Exchange[];
   /** Every earlier task and reply, whatever the history has kept. */
   readonly said: readonly string[];
+  /** The ids of the steps that the arm has failed. */
+  readonly failedSteps: readonly string[];
 }
 
 async function judge(
@@ -123,6 +123,16 @@ export async function gradeStep(
   const hasNoScript = !context.responder.backend.measuresModel && step.key.reference === undefined;
   const isUnanswered = overflow || hasNoScript || outcome.finish === "blocked";
   const missing = step.key.needs.length > 0 && !isUnanswered ? neverHeld(step.key, work.requests) : null;
+  const needsUnmeetable = missing?.length
+    ? unmeetableNeeds({ ...step.key, needs: missing }, said, before).length === missing.length
+    : undefined;
+  const failedEarlier = stepsUnder(context.scenario, step)
+    .map(({ id }) => id)
+    .filter((id) => work.failedSteps.includes(id));
+  // A grade that is already recorded comes with its own `runCheck`, and is not looked into again.
+  const mayBeBlocked = !passed && !isUnanswered && !runCheck && failedEarlier.length > 0;
+  const isBlocked =
+    mayBeBlocked && (needsUnmeetable || (await passesOnIntendedRepo(context, step, outcome.text, work)));
   const failure = overflow
     ? "overflow: the context window ended before the reply did"
     : (hasNoScript ? "the step has no reference to answer with offline" : reason) +
@@ -134,9 +144,11 @@ export async function gradeStep(
       reason: passed ? undefined : failure,
       overflow,
       missingNeeds: missing,
-      needsUnmeetable: missing?.length
-        ? unmeetableNeeds({ ...step.key, needs: missing }, said, before).length === missing.length
+      needsUnmeetable,
+      lackedFiles: missing?.length
+        ? unmeetableNeeds({ ...step.key, needs: missing }, [], before).length < missing.length
         : undefined,
+      blockedBy: isBlocked ? failedEarlier : undefined,
       hitRequestLimit,
       filesSent: [...filesSent],
       output,

@@ -111,6 +111,7 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
       /\.[cm]?[jt]s$/.test(text) && !isAbsolute(text) ? join(dirname(source), text) : text,
     ),
     testCommand: content.test,
+    rules: content.rules,
     steps,
     smoke,
   };

@@ -1,15 +1,18 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
-import type { z } from "zod";
+import { z } from "zod";
 import { InputError, messageOf } from "../core/errors.ts";
+import { type Rules, rulesSchema } from "../core/rules.ts";
 import { type ScenarioFile, scenarioSchema } from "./schema.ts";
 
 type Place = readonly PropertyKey[];
 
-export interface ParsedScenario {
-  readonly content: ScenarioFile;
+export interface Parsed<Content> {
+  readonly content: Content;
   /** An error that names the file, the line and the key at `place`. */
   errorAt(place: Place, problem: string): InputError;
 }
+
+export type ParsedScenario = Parsed<ScenarioFile>;
 
 const MAX_LISTED_PROBLEMS = 10;
 
@@ -26,6 +29,7 @@ function offsetOf(document: Document, place: Place): number {
 function allowedKeys(place: Place): string {
   if (place.at(-1) === "check") return "python, command, equals, timeout";
   if (place.at(-1) === "smoke") return "python, command, timeout";
+  if (place.at(-1) === "rules") return Object.keys(rulesSchema.shape).join(", ");
   const { shape } = place.length === 0 ? scenarioSchema : scenarioSchema.shape.steps.element;
   return Object.keys(shape).join(", ");
 }
@@ -33,6 +37,7 @@ function allowedKeys(place: Place): string {
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: "text",
   number: "a number",
+  int: "a whole number",
   boolean: "true or false",
   array: "a list",
   object: "a mapping of keys to values",
@@ -55,7 +60,14 @@ function misreading(value: unknown, source: string, after: string): string | und
     : undefined;
 }
 
-export function parseScenario(text: string, path: string): ParsedScenario {
+export const parseScenario = (text: string, path: string): ParsedScenario =>
+  parseAs(scenarioSchema, text, path);
+
+/** The `rules` of a scenario file, or of a file that holds nothing else. */
+export const parseRules = (text: string, path: string): Rules =>
+  parseAs(z.object({ rules: rulesSchema }), text, path).content.rules;
+
+function parseAs<Content>(schema: z.ZodType<Content>, text: string, path: string): Parsed<Content> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
   const describe = (place: Place, problem: string): string => {
@@ -97,7 +109,7 @@ export function parseScenario(text: string, path: string): ParsedScenario {
       `${path}: broken YAML: ${messageOf(error).split("\n")[0]}. Check its anchors and aliases.`,
     );
   }
-  const parsed = scenarioSchema.safeParse(data, {
+  const parsed = schema.safeParse(data, {
     error: (issue) =>
       issue.code === "invalid_type" ? `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}` : undefined,
   });

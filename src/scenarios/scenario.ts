@@ -1,5 +1,6 @@
 import type { Message } from "../conversation/messages.ts";
 import { renderExcerpt } from "../conversation/transcript.ts";
+import type { Rules } from "../core/rules.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import type { Commit } from "./history/commit.ts";
 
@@ -62,6 +63,7 @@ export interface Scenario {
   readonly strategies: readonly string[] | undefined;
   /** What the `test` tool runs. */
   readonly testCommand: readonly string[] | undefined;
+  readonly rules: Rules | undefined;
   readonly steps: readonly Step[];
   readonly smoke: CodeCheck | undefined;
 }

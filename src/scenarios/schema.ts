@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { rulesSchema } from "../core/rules.ts";
 
 const MAX_STEPS = 1000;
 
@@ -68,6 +69,9 @@ export const scenarioSchema = z.strictObject({
   test: checkFields.command.describe(
     'What an agent\'s test tool runs, with --allow-commands. "{tests}" stands for the paths that it gives.',
   ),
+  rules: rulesSchema
+    .optional()
+    .describe("How an agent should work. Judged from the journal, and never shown to it."),
   steps: z
     .array(stepSchema)
     .min(1, "must have at least one step")

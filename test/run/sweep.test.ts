@@ -23,7 +23,7 @@ test("a sweep drops what loses context or is beaten, and recommends the cheapest
       /baseline/,
       /loses needed/,
       /loses needed/,
-      /helper calls is cheaper/,
+      /loses needed/,
       /no better/,
       /unbeaten/,
       /only a model can judge/,

@@ -9,6 +9,7 @@ import type { Call, Grade, Header, Smoke } from "../../journal/events.ts";
 import type { Attempt } from "../../journal/record.ts";
 import { countExchanges } from "../count-exchanges.ts";
 import type { Bill } from "../prices/charge.ts";
+import { type Conduct, conductOf } from "./conduct.ts";
 import { countRereads } from "./rereads.ts";
 
 /** One answered request, counted and priced. */
@@ -34,6 +35,9 @@ export interface ArmTrial {
   readonly trial: number;
   readonly charges: readonly Charge[];
   readonly grades: readonly Grade[];
+  /** One for each grade. */
+  readonly conduct: readonly Conduct[];
+  readonly toolsOffered: readonly string[];
   readonly smoke: Smoke | undefined;
 }
 
@@ -89,10 +93,14 @@ export function armTrialOf(
       },
     ];
   });
+  const grades = attempt.grades.filter((grade) => grade.arm === arm);
+  const toolSets = new Set(attempt.calls.filter((call) => call.arm === arm).map(({ tools }) => tools));
   return {
     trial: attempt.trial,
     charges,
-    grades: attempt.grades.filter((grade) => grade.arm === arm),
+    grades,
+    conduct: grades.map((grade) => conductOf(grade, attempt, header)),
+    toolsOffered: [...toolSets].flatMap((tools = []) => tools.map(({ name }) => name)),
     smoke: attempt.smokes.find((smoke) => smoke.arm === arm),
   };
 }

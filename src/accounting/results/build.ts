@@ -50,6 +50,7 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
     tokensUsed: sum(answered, (call) => callTokens(call, tokenizer)),
     ablation: header.ablation,
     settings: header.settings,
+    ...(header.scenario.rules && { rules: header.scenario.rules }),
     command: repeatCommand(header, plan, backend),
   };
   const figures = { run, prices, variants, savings, cheapest };

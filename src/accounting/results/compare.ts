@@ -34,6 +34,8 @@ export interface VariantComparison {
     readonly newUsd: number;
     readonly increasePct: number;
   };
+  /** Rules that the new run broke and the base did not. Any fails the gate. */
+  readonly newlyBroken: readonly { readonly rule: string; readonly steps: readonly string[] }[];
   /** A note that never fails the gate. `pValue` is null for offline runs, which compare exactly. */
   readonly behaviour: {
     readonly pValue: number | null;
@@ -87,6 +89,18 @@ function behaviourOf(
   };
 }
 
+/** Offline runs compare step by step. A model strays at random, so there a rule must have been kept everywhere. */
+function newlyBrokenIn(base: Variant, next: Variant, isExact: boolean): VariantComparison["newlyBroken"] {
+  const breaking = ({ steps }: Variant, rule: string): string[] => [
+    ...new Set(steps.filter(({ broke }) => broke.includes(rule)).map(({ id }) => id)),
+  ];
+  return [...new Set(next.steps.flatMap(({ broke }) => broke))].flatMap((rule) => {
+    const known = breaking(base, rule);
+    const steps = breaking(next, rule).filter((id) => (isExact ? !known.includes(id) : known.length === 0));
+    return steps.length > 0 ? [{ rule, steps }] : [];
+  });
+}
+
 function compareVariant(
   base: Variant,
   next: Variant,
@@ -128,8 +142,16 @@ function compareVariant(
     stepsTotal: base.stepsTotal,
   };
   const cost = { verdict: judgeCost(), baseUsd, newUsd, increasePct };
-  const verdict = worstOf([correctness.verdict, cost.verdict]);
-  return { name: base.name, verdict, correctness, cost, behaviour: behaviourOf(base, next, isExact, alpha) };
+  const newlyBroken = newlyBrokenIn(base, next, isExact);
+  const verdict = newlyBroken.length > 0 ? "fail" : worstOf([correctness.verdict, cost.verdict]);
+  return {
+    name: base.name,
+    verdict,
+    correctness,
+    cost,
+    newlyBroken,
+    behaviour: behaviourOf(base, next, isExact, alpha),
+  };
 }
 
 /** Both runs are counted and priced as the base run was, so that only what they did differs. */
@@ -152,6 +174,8 @@ export function compareRuns(
   const { encoding, thinkTimeSeconds, cacheMinPrefix } = settings;
   const header = {
     ...newRecord.header,
+    // Deleting a rule does not get a change past it.
+    scenario: { ...is, rules: (was.rules ?? is.rules) && { ...was.rules, ...is.rules } },
     prices,
     settings: { ...newRecord.header.settings, encoding, thinkTimeSeconds, cacheMinPrefix },
   };

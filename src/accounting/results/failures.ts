@@ -5,10 +5,10 @@ const MAX_NEED_LENGTH = 80;
 
 /** Why a step failed, and whether the strategy or the model is to blame. */
 export function explainFailure(
-  { reason = "failed", needsMet, missingNeeds, needsUnmeetable }: StepResult,
+  { reason = "failed", needsMet, missingNeeds, needsUnmeetable, blockedBy }: StepResult,
   measuresModel: boolean,
 ): string {
-  if (needsMet === null) return reason;
+  if (needsMet === null || blockedBy.length > 0) return reason;
   if (needsMet)
     return measuresModel
       ? `the model had it and got it wrong: ${reason}`

@@ -1,6 +1,7 @@
 import { formatCount, formatMean } from "../../core/format.ts";
 import { plural } from "../../core/text.ts";
 import type { Attempt, RunRecord } from "../../journal/record.ts";
+import { conductNotes } from "./conduct-notes.ts";
 import type { Results, Variant } from "./types.ts";
 
 export const OFFLINE_NOTE =
@@ -76,6 +77,7 @@ export function notesOf(record: RunRecord, counted: readonly Attempt[], figures:
       withoutNeeds.size > 0 &&
       `Steps with no needs pass offline whatever is sent, so they show nothing: ${withoutNeeds.size} of ${run.stepIds.length}.`,
     ...agentNotes(figures),
+    ...conductNotes(figures),
     ...windowNotes(figures),
     savings.length > 0 &&
       variants[0]?.name === "naive" &&

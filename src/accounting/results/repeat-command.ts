@@ -35,5 +35,10 @@ export function repeatCommand(header: Header, plan: Plan, backend: BackendFacts)
   const words = flags.flatMap(([flag, value]) =>
     value === undefined || value === false ? [] : [`--${flag}`, shellQuote(String(value))],
   );
-  return ["token-bench", ...words, ...(requested.allowCommands ? ["--allow-commands"] : [])].join(" ");
+  return [
+    "token-bench",
+    ...words,
+    ...(settings.perturb ? ["--perturb"] : []),
+    ...(requested.allowCommands ? ["--allow-commands"] : []),
+  ].join(" ");
 }

@@ -1,13 +1,17 @@
 import { formatCount, formatPercent } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
 import { plural, shellQuote } from "../../core/text.ts";
-import type { Results, Variant } from "./types.ts";
+import type { Results, StepResult, Variant } from "./types.ts";
 
 export interface Screened {
   readonly name: string;
   readonly kept: boolean;
   readonly reason: string;
   readonly stepsPassed: number;
+  /** It passed every step that the baseline did. */
+  readonly keepsSteps: boolean;
+  /** It lost one because its request lacked something that was in the repo. */
+  readonly lacksFiles: boolean;
   readonly totalTokens: number;
   /** For one trial. */
   readonly calls: number;
@@ -50,10 +54,14 @@ function beats(rival: Variant, variant: Variant, rivalIsEarlier: boolean): boole
 /** Decides, from an offline run of the whole grid, which recipes are worth a model's calls. */
 export function screen({ variants, prices }: Results): Screened[] {
   const [baseline] = variants;
-  const lostSteps = ({ steps }: Variant): string[] =>
-    steps.filter(({ passed }, index) => !passed && baseline?.steps[index]?.passed).map(({ id }) => id);
+  const lostSteps = ({ steps }: Variant): StepResult[] =>
+    steps.filter(({ passed }, index) => !passed && baseline?.steps[index]?.passed);
+  const lacksFiles = (variant: Variant): boolean => lostSteps(variant).some(({ lackedFiles }) => lackedFiles);
   // What a model would write in a summary is unknown offline, so those recipes neither lose nor beat others here.
-  const usingHelper = variants.filter((variant) => variant !== baseline && variant.helperCalls > 0);
+  // But no summary makes up for a file that was not sent.
+  const usingHelper = variants.filter(
+    (variant) => variant !== baseline && variant.helperCalls > 0 && !lacksFiles(variant),
+  );
   const cheapestUsingHelper = prices.map(
     (_, price) => usingHelper.toSorted((a, b) => (costsOf(a)[price] ?? 0) - (costsOf(b)[price] ?? 0))[0],
   );
@@ -66,7 +74,7 @@ export function screen({ variants, prices }: Results): Screened[] {
     if (cheapestUsingHelper.includes(variant))
       return [true, "the cheapest with helper calls, which only a model can judge"];
     if (usingHelper.includes(variant)) return [false, "another recipe with helper calls is cheaper"];
-    const lost = lostSteps(variant);
+    const lost = lostSteps(variant).map(({ id }) => id);
     if (lost.length > 0) return [false, `loses needed context at ${lost.join(", ")}`];
     const rival = sound.find(
       (each, index) => each !== variant && beats(each, variant, index < sound.indexOf(variant)),
@@ -79,7 +87,8 @@ export function screen({ variants, prices }: Results): Screened[] {
   return variants.map((variant) => {
     const [kept, reason] = decide(variant);
     const { name, stepsPassed, totalTokens, calls } = variant;
-    return { name, kept, reason, stepsPassed, totalTokens, calls, costsUsd: costsOf(variant) };
+    const parity = { keepsSteps: lostSteps(variant).length === 0, lacksFiles: lacksFiles(variant) };
+    return { name, kept, reason, stepsPassed, ...parity, totalTokens, calls, costsUsd: costsOf(variant) };
   });
 }
 

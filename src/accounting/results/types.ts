@@ -1,4 +1,5 @@
 import type { PriceCard } from "../../core/price-card.ts";
+import type { Rules } from "../../core/rules.ts";
 import type { Settings } from "../../journal/events.ts";
 import type { Verdict } from "../statistics/verdict.ts";
 
@@ -39,6 +40,12 @@ export interface StepResult extends TokenCounts {
   readonly hitRequestLimit: boolean;
   /** The names of the scenario's rules that the agent broke. */
   readonly broke: readonly string[];
+  /** The tools that it called again and again with the same arguments, changing nothing in between. */
+  readonly loopedOn: readonly string[];
+  /** A missing need was in the arm's files, so the strategy could have sent it. */
+  readonly lackedFiles: boolean;
+  /** The earlier steps whose failure is why this one failed. */
+  readonly blockedBy: readonly string[];
 }
 
 /** Projected dollars at one price. */
@@ -79,6 +86,10 @@ export interface Variant extends TokenCounts {
   readonly agent: string;
   /** By the name of the tool. */
   readonly toolCalls: Readonly<Record<string, number>>;
+  /** Offered, and called in no trial. */
+  readonly unusedTools: readonly string[];
+  /** Passed in some trials and failed in others. */
+  readonly flippedSteps: readonly string[];
   readonly totalTokens: number;
   /** Some output was counted locally, as the provider gave no count. */
   readonly outputCountedLocally: boolean;
@@ -165,6 +176,8 @@ export interface Results {
     readonly tokensUsed: number;
     readonly ablation: boolean;
     readonly settings: Settings;
+    /** What `broke` was judged by. */
+    readonly rules?: Rules;
     /** Repeats the run. */
     readonly command: string;
   };

@@ -1,4 +1,5 @@
 import { sum } from "../../core/sum.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Bill } from "../prices/charge.ts";
 import { passRateInterval } from "../statistics/intervals.ts";
 import { type Accounting, type ArmTrial, billed, type Charge } from "./arm-trial.ts";
@@ -29,9 +30,14 @@ function toolCallsByName(charges: readonly Charge[], trials: number): Variant["t
   return Object.fromEntries([...counts].map(([name, count]) => [name, count / trials]));
 }
 
-function stepResults({ trial, charges: all, grades }: ArmTrial): StepResult[] {
+function stepResults({ trial, charges: all, grades, conduct }: ArmTrial): StepResult[] {
   return grades.map((grade, index) => {
-    const { step, passed, reason, overflow, missingNeeds, needsUnmeetable = false, filesSent } = grade;
+    const { blockedBy = [] } = grade;
+    const reason =
+      blockedBy.length > 0
+        ? `an earlier step failed (${oneLine(blockedBy.join(", "), 100)}), and so this one did: ${grade.reason}`
+        : grade.reason;
+    const { step, passed, overflow, missingNeeds, needsUnmeetable = false, filesSent } = grade;
     const charges = all.filter(({ stepIndex }) => stepIndex === index);
     return {
       trial,
@@ -46,7 +52,10 @@ function stepResults({ trial, charges: all, grades }: ArmTrial): StepResult[] {
       filesSent,
       toolCalls: sum(charges, ({ toolCalls }) => toolCalls.length),
       hitRequestLimit: grade.hitRequestLimit ?? false,
-      broke: [],
+      broke: conduct[index]?.broke ?? [],
+      loopedOn: conduct[index]?.loopedOn ?? [],
+      lackedFiles: grade.lackedFiles ?? false,
+      blockedBy,
     };
   });
 }
@@ -110,10 +119,17 @@ export function variantOf(
   const stepsTotal = scenario.stepIds.length;
   const stepsPassed = sum(trials, (trial) => trial.stepsPassed) / trials.length;
   const smokePassed = scenario.hasSmoke ? trials.every((trial) => trial.smokePassed) : null;
+  const toolCalls = toolCallsByName(charges, trials.length);
+  const offered = new Set(armTrials.flatMap(({ toolsOffered }) => toolsOffered));
+  const steps = armTrials.flatMap(stepResults);
+  const outcomesOf = (id: string): number =>
+    new Set(steps.filter((step) => step.id === id).map(({ passed }) => passed)).size;
   return {
     ...strategy,
     ...counts,
-    toolCalls: toolCallsByName(charges, trials.length),
+    toolCalls,
+    unusedTools: [...offered].filter((name) => !Object.hasOwn(toolCalls, name)),
+    flippedSteps: scenario.stepIds.filter((id) => outcomesOf(id) > 1),
     totalTokens: counts.inputTokens + counts.outputTokens,
     outputCountedLocally: charges.some((charge) => charge.outputCountedLocally),
     stepsPassed,
@@ -124,7 +140,7 @@ export function variantOf(
     passed: stepsPassed === stepsTotal && smokePassed !== false,
     costs: costs(charges, trials.length, stepsPassed, accounting),
     trials,
-    steps: armTrials.flatMap(stepResults),
+    steps,
   };
 }
 

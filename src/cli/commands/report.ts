@@ -7,6 +7,7 @@ import { addOutputFlags } from "../run-flags.ts";
 const EXAMPLES = `Examples:
   token-bench report results --price claude-sonnet-4.5 --price gpt-5
   token-bench report shard-1 shard-2 shard-3 --results-dir merged
+  token-bench report results --rules scenario.yaml
 `;
 
 async function run(
@@ -29,6 +30,7 @@ export function addReportCommand(program: Command): void {
     .description("rebuild a saved run's outputs at any prices, or merge its shards")
     .argument("<folders...>", "a run's folder, or a results folder for its newest run")
     .option("--baseline <strategy>", "measure savings against this strategy of the run")
+    .option("--rules <file>", "judge the run by the rules in this YAML file, such as its edited scenario")
     .addHelpText("before", EXAMPLES)
     .action(run);
   addOutputFlags(command);

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { textOf, toolsAsMessages } from "../../conversation/messages.ts";
+import { DEFAULT_PERTURBED_TRIALS } from "../../core/defaults.ts";
 import type { RunOptions } from "../../run/options.ts";
 import { finishRun } from "../finish-run.ts";
 import { interruptSignal } from "../interrupt.ts";
@@ -73,6 +74,10 @@ export function addRunCommand(program: Command): void {
       "--trials <count|auto>",
       "matched trials; auto stops once the verdict is clear (default: 1)",
       trialCount,
+    )
+    .option(
+      "--perturb",
+      `vary file order, unrelated files and spacing over trials (default: ${DEFAULT_PERTURBED_TRIALS}); name the steps that flip`,
     )
     .option("--shard <I/N>", "this machine's share of the trials", shard)
     .option("--resume", "continue the newest run in the results folder; with more --trials, extend it");

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_SWEEP_BASELINE, DEFAULT_SWEEP_GRID } from "../../core/defaults.ts";
+import { DEFAULT_SWEEP_BASELINE } from "../../core/defaults.ts";
 import type { SweepOptions } from "../../library/sweep.ts";
 import { finishRun } from "../finish-run.ts";
 import { repeatable } from "../flags.ts";
@@ -34,14 +34,8 @@ export function addSweepCommand(program: Command): void {
     .addHelpText("before", EXAMPLES)
     .action(run);
   addScenarioFlags(command).optionsGroup("Grid:");
-  for (const [axis, parts] of Object.entries(DEFAULT_SWEEP_GRID)) {
-    command.option(`--${axis} <part>`, `repeatable (default: ${parts.join(", ")})`, repeatable);
-  }
-  command.option(
-    "--session <part>",
-    "repeatable (default: continue; with --agent, also fresh and memory:4)",
-    repeatable,
-  );
+  for (const axis of ["select", "history", "layout", "session"])
+    command.option(`--${axis} <part>`, "repeatable (default: fitted to the agent and the repo)", repeatable);
   addBackendFlags(command);
   addTrialFlags(command).option("--resume", "continue the round on the model");
   addOutputFlags(command);

@@ -1,41 +1,74 @@
 import type { Command } from "commander";
-import { jsonFlag } from "../flags.ts";
+import { DEFAULT_SETTINGS } from "../../core/defaults.ts";
+import { plural } from "../../core/text.ts";
+import type { Mutant, Proof } from "../../scenarios/validate.ts";
+import { jsonFlag, wholeNumber } from "../flags.ts";
 import { notify, print, printJson } from "../print.ts";
 import { allowCommandsFlag } from "../run-flags.ts";
 
 const EXAMPLES = `Examples:
   token-bench validate long-session
-  token-bench validate scenario.yaml --allow-commands
+  token-bench validate scenario.yaml --allow-commands --mutate
 `;
 
-const linesOf = (name: string, problems: readonly string[]): string =>
-  problems.length === 0 ? `ok    ${name}` : problems.map((problem) => `FAIL  ${name}: ${problem}`).join("\n");
+const SHOWN_OUTPUT_LINES = 40;
+
+interface Flags {
+  readonly json?: boolean;
+  readonly allowCommands?: boolean;
+  readonly mutate?: boolean;
+  readonly maxOutputTokens: number;
+}
+
+function linesOf(name: string, { problems, output }: Proof): string {
+  if (problems.length === 0) return `ok    ${name}`;
+  const printed = output?.trimEnd().split(/\r?\n/).slice(-SHOWN_OUTPUT_LINES) ?? [];
+  return [
+    ...problems.map((problem) => `FAIL  ${name}: ${problem}`),
+    ...printed.map((line) => `      | ${line}`),
+  ].join("\n");
+}
+
+function mutantSummary(mutants: readonly Mutant[]): string {
+  const survivors = mutants.filter(({ killed }) => !killed).length;
+  const tally = `The checks caught ${mutants.length - survivors} of ${plural(mutants.length, "mutant")}.`;
+  return survivors > 0
+    ? `${tally} Warning: a survivor is a gap in its check, unless it changes no behaviour.`
+    : tally;
+}
 
 async function run(
   source: string,
-  { json, allowCommands = false }: { json?: boolean; allowCommands?: boolean },
+  { json, allowCommands = false, mutate, maxOutputTokens }: Flags,
 ): Promise<void> {
-  const [{ loadScenario }, { createGrader, requireCommandConsent }, { validateScenario }] = await Promise.all(
-    [
-      import("../../scenarios/load.ts"),
-      import("../../scenarios/grader.ts"),
-      import("../../scenarios/validate.ts"),
-    ],
-  );
+  const [
+    { loadScenario },
+    { createGrader, requireCommandConsent },
+    { validateScenario },
+    { scenarioWarnings },
+  ] = await Promise.all([
+    import("../../scenarios/load.ts"),
+    import("../../scenarios/grader.ts"),
+    import("../../scenarios/validate.ts"),
+    import("../../scenarios/warnings.ts"),
+  ]);
   const scenario = loadScenario(source);
   requireCommandConsent(scenario, allowCommands);
   if (scenario.leftOutNote) notify(scenario.leftOutNote);
   const grader = createGrader(scenario);
-  const validation = await validateScenario(scenario, grader, ({ id, problems }) => {
-    (json ? notify : print)(linesOf(id, problems));
+  const show = json ? notify : print;
+  const validation = await validateScenario(scenario, grader, {
+    mutate,
+    onStep: (step) => show(linesOf(step.id, step)),
+    onMutant: ({ step, change, killed }) => killed || show(`      survived in ${step}: ${change}`),
   }).finally(() => grader.close());
 
-  const withoutNeeds = scenario.steps.filter(({ key }) => key.needs.length === 0).map(({ id }) => id);
-  if (withoutNeeds.length > 0)
-    notify(`Warning: with no needs, offline runs pass these whatever is sent: ${withoutNeeds.join(", ")}.`);
+  const warnings = await scenarioWarnings(scenario, maxOutputTokens);
+  for (const warning of warnings) notify(`Warning: ${warning}`);
   process.exitCode = validation.valid ? 0 : 1;
-  if (json) return printJson(validation);
-  if (validation.smoke) print(linesOf("smoke test", validation.smoke.problems));
+  if (json) return printJson({ ...validation, warnings });
+  if (validation.smoke) print(linesOf("smoke test", validation.smoke));
+  if (validation.mutants) print(`\n${mutantSummary(validation.mutants)}`);
   print(`\n${scenario.name} is ${validation.valid ? "valid" : "not valid"}.`);
 }
 
@@ -44,6 +77,13 @@ export function addValidateCommand(program: Command): void {
     .command("validate")
     .description("prove that every check passes with its reference and fails without it")
     .argument("<scenario>", "a built-in name or a YAML file")
+    .option("--mutate", "also break each reference in small ways, and name what its check lets through")
+    .option(
+      "--max-output-tokens <tokens>",
+      "warn of a reference that is longer",
+      wholeNumber(1),
+      DEFAULT_SETTINGS.maxOutputTokens,
+    )
     .addOption(allowCommandsFlag())
     .addOption(jsonFlag())
     .addHelpText("before", EXAMPLES)
