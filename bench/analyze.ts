@@ -59,8 +59,9 @@ function writeLog(path: string, { requests, outputCharacters, compactEvery }: Sh
 
 async function textsOf(path: string): Promise<string[]> {
   const texts: string[] = [];
-  for (const file of findLogs([path]).files) {
-    await readLog(file, {
+  for (const file of (await findLogs([path])).groups) {
+    await readLog(file.source, {
+      wantsText: true,
       async stretch({ requests }) {
         for (const { added } of requests) texts.push(...added.map(textOf));
       },

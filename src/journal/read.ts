@@ -47,8 +47,7 @@ function readEvents(path: string): { events: Event[]; hasChecksums: boolean } {
   return { events, hasChecksums };
 }
 
-export function readJournal(folder: string): RunRecord {
-  const path = journalPath(folder);
+export function readJournal(folder: string, path = journalPath(folder)): RunRecord {
   const damaged = (cause: string): InputError => damage(path, cause);
   const read = readEvents(path);
   const [header, firstPlan, ...events] = read.events;

@@ -1,29 +1,37 @@
 import { z } from "zod";
-import { argumentsOf, checkedUsage, optional, text, textOf, timeMs, tokens, unknownType } from "./fields.ts";
+import { callsBehind, createReconciler, modelUsageSchema, usageSchema } from "./claude-usage.ts";
+import {
+  anything,
+  argumentsOf,
+  flag,
+  listOf,
+  optional,
+  text,
+  textOf,
+  timeMs,
+  unknownType,
+} from "./fields.ts";
 import { createThread, type OpenRequest, type Thread } from "./thread.ts";
-import type { LineFormat, LineReader, LogSink, RequestFacts } from "./types.ts";
+import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./types.ts";
 
-const blockSchema = z.looseObject({ type: text, id: text, name: text, tool_use_id: text });
-
-const messageSchema = z.object({
+const blockSchema = z.object({
+  type: text,
   id: text,
-  model: text,
-  content: z
-    .union([z.string().transform((text) => [{ type: "text", text }]), z.array(z.unknown())])
-    .pipe(z.array(blockSchema.catch({})))
-    .catch([]),
-  usage: optional(
-    z.object({
-      input_tokens: tokens,
-      cache_read_input_tokens: tokens,
-      cache_creation_input_tokens: tokens,
-      output_tokens: tokens,
-      cache_creation: optional(
-        z.object({ ephemeral_5m_input_tokens: tokens, ephemeral_1h_input_tokens: tokens }),
-      ),
-    }),
-  ),
+  name: text,
+  tool_use_id: text,
+  text,
+  input: anything,
+  content: anything,
 });
+
+const blocksSchema = z
+  .union([
+    z.array(blockSchema.catch({})),
+    z.string().transform((text) => [blockSchema.parse({ type: "text", text })]),
+  ])
+  .catch([]);
+
+const names = listOf(z.string());
 
 const lineSchema = z.object({
   type: text,
@@ -33,75 +41,111 @@ const lineSchema = z.object({
   uuid: text,
   parentUuid: text,
   agentId: text,
+  parent_tool_use_id: text.nullable(),
   requestId: text,
-  isSidechain: optional(z.boolean()),
-  isMeta: optional(z.boolean()),
-  isCompactSummary: optional(z.boolean()),
-  message: optional(messageSchema),
-  data: optional(z.object({ hookName: text })),
-  attachment: optional(z.object({ type: text, hookName: text, prompt: z.unknown().optional() })),
+  sessionId: text,
+  session_id: text,
+  cwd: text,
+  isSidechain: flag,
+  isMeta: flag,
+  isCompactSummary: flag,
+  message: optional(z.object({ id: text, model: text, content: anything, usage: optional(usageSchema) })),
+  modelUsage: optional(modelUsageSchema),
+  tools: optional(names),
+  data: optional(z.object({ type: text, hookName: text, agentId: text, message: anything })),
+  attachment: optional(
+    z.object({ type: text, hookName: text, prompt: anything, addedNames: names, addedBlocks: names }),
+  ),
 });
 
 type Line = z.infer<typeof lineSchema>;
-type LoggedMessage = z.infer<typeof messageSchema>;
+type LoggedMessage = NonNullable<Line["message"]>;
 
 /** Lines that the client keeps for itself. */
 const BOOKKEEPING = new Set(
-  `system attachment progress summary file-history-snapshot queue-operation last-prompt mode permission-mode
-   ai-title custom-title agent-name agent-color agent-setting tag pr-link worktree-state result`.split(/\s+/),
+  `system attachment progress summary file-history-snapshot file-history-delta queue-operation last-prompt mode
+   permission-mode ai-title custom-title agent-name agent-color agent-setting tag pr-link worktree-state result
+   bridge-session attribution-snapshot content-replacement task-summary speculation-accept stream_event
+   rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion`.split(/\s+/),
 );
 
-function factsOf({ id, model, usage }: LoggedMessage, requestId: string | undefined): RequestFacts {
-  const hourWriteTokens = usage?.cache_creation?.ephemeral_1h_input_tokens ?? 0;
-  const shortWriteTokens = usage?.cache_creation?.ephemeral_5m_input_tokens ?? 0;
-  return {
-    ids: [id ?? requestId ?? []].flat(),
-    model,
-    hourLong: hourWriteTokens + shortWriteTokens > 0 ? hourWriteTokens > 0 : undefined,
-    usage:
-      usage &&
-      checkedUsage({
-        // Anthropic's `input_tokens` leaves out what was cached.
-        inputTokens: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
-        cacheReadTokens: usage.cache_read_input_tokens,
-        cacheWriteTokens: usage.cache_creation_input_tokens,
-        outputTokens: usage.output_tokens,
-        hourWriteTokens,
-      }),
-  };
+/** An id from Anthropic's own servers. A gateway may give every reply the same one. */
+const MINTED_ID = /^msg_\w{20,}$/;
+
+const inputKey = (usage: RecordedUsage | undefined): string =>
+  `${usage?.inputTokens}/${usage?.cacheReadTokens}/${usage?.cacheWriteTokens}`;
+
+/** A reply whose later lines may still come. */
+interface OpenReply {
+  readonly request: OpenRequest;
+  readonly first: Line;
+  calls: ReturnType<typeof callsBehind>;
+  lastUuid: string | undefined;
 }
 
-function open(sink: LogSink): LineReader {
+function continues(
+  { request, first, lastUuid }: OpenReply,
+  line: Line,
+  usage: RecordedUsage | undefined,
+): boolean {
+  if (first.requestId && line.requestId) return first.requestId === line.requestId;
+  const follows = lastUuid !== undefined && line.parentUuid === lastUuid;
+  return follows || !usage || !request.usage || inputKey(usage) === inputKey(request.usage);
+}
+
+function idsOf({ message, requestId, uuid, timestamp }: Line, usage: RecordedUsage | undefined): string[] {
+  const id = message?.id;
+  const byRequest = requestId ? [`${id}:${requestId}`] : [];
+  if (id === undefined) return byRequest;
+  const marks = MINTED_ID.test(id) ? [""] : requestId ? [] : [uuid ?? timestamp, timestamp ?? uuid];
+  return [...byRequest, ...marks.map((mark) => `${id}:${inputKey(usage)}:${mark}`)];
+}
+
+function open(sink: LogSink): ValueReader {
   const threads = new Map<string, Thread>();
   const sidechainOfLine = new Map<string | undefined, string>();
-  const requests = new Map<string | undefined, OpenRequest>();
-  const newest = new Map<Thread, OpenRequest>();
+  const replyById = new Map<string | undefined, OpenReply>();
+  const replies = new WeakMap<object, OpenReply>();
+  const newest = new Map<Thread, OpenReply>();
+  const reconciler = createReconciler(sink);
   let version: string | undefined;
 
   const threadSink: LogSink = {
     ...sink,
     stretch(stretch) {
-      for (const { ids } of stretch.requests) requests.delete(ids[0]);
+      for (const request of stretch.requests) {
+        const reply = replies.get(request) as OpenReply;
+        const id = reply.first.message?.id ?? reply.first.requestId;
+        if (replyById.get(id) === reply) replyById.delete(id);
+        for (const [index, { usage, ...call }] of reply.calls.slice(1).entries()) {
+          const ids = request.ids.map((each) => `${each}:${index}`);
+          if (usage) sink.bill({ ...call, usage, ids, atMs: request.atMs });
+        }
+      }
       sink.stretch(stretch);
     },
   };
 
   /** Older clients give a subagent no id; its lines are then tied together by their parents. */
-  function threadOf({ isSidechain, agentId, uuid, parentUuid }: Line): Thread {
-    const name = isSidechain ? (agentId ?? sidechainOfLine.get(parentUuid) ?? uuid ?? "subagent") : "";
+  function threadOf({ isSidechain, agentId, uuid, parentUuid, parent_tool_use_id: caller }: Line): Thread {
+    const name = isSidechain
+      ? (agentId ?? sidechainOfLine.get(parentUuid) ?? uuid ?? "subagent")
+      : (caller ?? "");
     if (isSidechain && !agentId && uuid) sidechainOfLine.set(uuid, name);
     const thread = threads.get(name) ?? createThread(name, threadSink);
     threads.set(name, thread);
     return thread;
   }
 
+  const blocksOf = ({ content }: LoggedMessage) => (sink.wantsText ? blocksSchema.parse(content) : []);
+
   function readUser(line: Line, message: LoggedMessage, thread: Thread): void {
-    for (const block of message.content) {
+    for (const block of blocksOf(message)) {
       if (block.type === "tool_result") {
         thread.result(block.tool_use_id, textOf(block.content, sink), line.timestamp);
         continue;
       }
-      const said = textOf(block, sink);
+      const said = block.text ?? textOf(block, sink);
       if (said.startsWith("<command-name>/exit<")) thread.resume();
       const fromClient =
         line.isMeta || line.isCompactSummary || /^<(system-reminder|local-command)/.test(said);
@@ -112,38 +156,67 @@ function open(sink: LogSink): LineReader {
   /** Each content block has a line of its own, with the usage so far. */
   function readAssistant(line: Line, message: LoggedMessage, thread: Thread): void {
     if (message.model === "<synthetic>") return;
-    const facts = factsOf(message, line.requestId);
-    const [id] = facts.ids;
-    const known = id === undefined ? undefined : requests.get(id);
-    if (known && facts.usage) Object.assign(known, facts);
-    if (known && known !== newest.get(thread)) return;
-    if (!known) {
-      const request = thread.request(facts, line.timestamp);
-      requests.set(id, request);
-      newest.set(thread, request);
+    const calls = callsBehind(message.usage, message.model);
+    const [own] = calls;
+    const id = message.id ?? line.requestId;
+    let reply = id === undefined ? undefined : replyById.get(id);
+    if (!reply || !continues(reply, line, own.usage)) {
+      const request = thread.request({ ...own, ids: idsOf(line, own.usage) }, line.timestamp);
+      // A copy without the content, which the thread keeps in its own form.
+      const first = { ...line, message: { id: message.id } };
+      reply = { request, first, calls, lastUuid: undefined };
+      replies.set(request, reply);
+      replyById.set(id, reply);
+      newest.set(thread, reply);
+    } else if (own.usage) {
+      if (line.session_id) for (const call of reply.calls) reconciler.add(call, -1);
+      reply.calls = calls;
+      Object.assign(reply.request, own, { ids: idsOf(reply.first, own.usage) });
     }
-    for (const block of message.content) {
-      if (block.type === "text") thread.reply(textOf(block, sink));
+    if (line.session_id) for (const call of calls) reconciler.add(call, 1);
+    reply.lastUuid = line.uuid;
+    if (reply !== newest.get(thread)) return;
+    for (const block of blocksOf(message)) {
+      if (block.type === "text") thread.reply(block.text ?? "");
       if (block.type === "tool_use") thread.call(block.id, block.name ?? "tool", argumentsOf(block.input));
     }
+  }
+
+  function readAttachment(attachment: NonNullable<Line["attachment"]>, thread: Thread): void {
+    const { type, prompt, addedNames, addedBlocks } = attachment;
+    if (type === "queued_command") thread.say("task", textOf(prompt, sink));
+    if (type === "deferred_tools_delta") for (const name of addedNames) sink.offer(name, name);
+    if (type !== "mcp_instructions_delta") return;
+    for (const [index, server] of addedNames.entries())
+      sink.offer(`mcp__${server.replace(/[^\w-]/g, "_")}__`, addedBlocks[index] ?? "");
+  }
+
+  function readLine(line: Line): void {
+    const { type, message, data, attachment } = line;
+    const thread = threadOf(line);
+    const isUpgraded = version !== undefined && line.version !== undefined && line.version !== version;
+    version = line.version ?? version;
+    if (isUpgraded || (attachment ?? data)?.hookName === "SessionStart:resume") thread.resume();
+
+    if (type === "user" || type === "assistant") {
+      if (message) (type === "user" ? readUser : readAssistant)(line, message, thread);
+      else sink.passOver("unreadable line");
+    } else if (data?.type === "agent_progress") {
+      const inner = lineSchema.safeParse(data.message).data;
+      if (inner?.message) readLine({ ...inner, isSidechain: true, agentId: data.agentId ?? "subagent" });
+    } else if (line.subtype === "compact_boundary") thread.cut();
+    else if (attachment) readAttachment(attachment, thread);
+    else if (line.modelUsage) reconciler.reconcile(line.modelUsage, line.session_id, line.timestamp);
+    else if (line.subtype === "init") for (const name of line.tools ?? []) sink.offer(name, "");
+    else if (!BOOKKEEPING.has(type ?? "")) sink.passOver(unknownType(type));
   }
 
   return {
     read(value) {
       const line = lineSchema.safeParse(value).data;
       if (!line) return sink.passOver("unreadable line");
-      const thread = threadOf(line);
-      const isUpgraded = version !== undefined && line.version !== undefined && line.version !== version;
-      version = line.version ?? version;
-      if (isUpgraded || (line.attachment ?? line.data)?.hookName === "SessionStart:resume") thread.resume();
-
-      if (line.type === "user" || line.type === "assistant") {
-        if (!line.message) return sink.passOver("unreadable line");
-        (line.type === "user" ? readUser : readAssistant)(line, line.message, thread);
-      } else if (line.subtype === "compact_boundary") thread.cut();
-      else if (line.attachment?.type === "queued_command")
-        thread.say("task", textOf(line.attachment.prompt, sink));
-      else if (!BOOKKEEPING.has(line.type ?? "")) sink.passOver(unknownType(line.type));
+      sink.describe({ id: line.sessionId ?? line.session_id, project: line.cwd });
+      readLine(line);
     },
     finish() {
       for (const thread of threads.values()) thread.cut();
@@ -151,15 +224,19 @@ function open(sink: LogSink): LineReader {
   };
 }
 
+const bookkeeping = z.string().refine((type) => BOOKKEEPING.has(type));
+
 const signature = z.union([
   z.object({ type: z.literal(["user", "assistant"]), message: z.object({}) }),
-  z.object({ type: z.string().refine((type) => BOOKKEEPING.has(type)), sessionId: z.string() }),
+  z.object({ type: bookkeeping, sessionId: z.string() }),
+  z.object({ type: bookkeeping, session_id: z.string() }),
   z.object({ type: z.literal("summary"), leafUuid: z.string() }),
   z.object({ type: z.literal("file-history-snapshot") }),
 ]);
 
-export const claudeCode: LineFormat = {
+export const claudeCode: LogFormat = {
   name: "claude-code",
   recognizes: (line) => signature.safeParse(line).success,
+  bearsUsage: /[uU]sage"/,
   open,
 };

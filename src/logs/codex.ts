@@ -1,7 +1,17 @@
 import { z } from "zod";
-import { argumentsOf, checkedUsage, optional, text, textOf, timeMs, tokens, unknownType } from "./fields.ts";
+import {
+  anything,
+  argumentsOf,
+  checkedUsage,
+  optional,
+  text,
+  textOf,
+  timeMs,
+  tokens,
+  unknownType,
+} from "./fields.ts";
 import { createThread } from "./thread.ts";
-import type { LineFormat, LineReader, LogSink } from "./types.ts";
+import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./types.ts";
 
 const usageSchema = z.object({
   input_tokens: tokens,
@@ -10,12 +20,14 @@ const usageSchema = z.object({
   output_tokens: tokens,
 });
 
-const anything = z.unknown().optional();
-
 const payloadSchema = z.object({
   type: text,
   id: text,
   forked_from_id: text,
+  source: optional(z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: text }) }) })),
+  cwd: text,
+  response_id: text,
+  usage: optional(usageSchema),
   turn_id: text,
   model: text,
   role: text,
@@ -40,9 +52,16 @@ type Payload = z.infer<typeof payloadSchema>;
 type Counts = z.infer<typeof usageSchema>;
 
 const NO_COUNTS = usageSchema.parse({});
-const LINE_TYPES = ["session_meta", "response_item", "event_msg", "turn_context", "compacted"];
+const LINE_TYPES = [
+  "session_meta",
+  "response_item",
+  "event_msg",
+  "turn_context",
+  "compacted",
+  "token_usage_record",
+];
 const UNSEEN_ITEMS = new Set(["reasoning", "compaction", "compaction_summary", "ghost_snapshot"]);
-const UNSEEN_LINES = new Set(["event_msg", "world_state"]);
+const UNSEEN_LINES = new Set(["event_msg", "world_state", "inter_agent_communication_metadata"]);
 const CLIENT_CONTEXT =
   /^(<(environment_context|user_instructions|turn_aborted|skill|subagent_notification)>|# AGENTS\.md)/;
 
@@ -66,7 +85,25 @@ function difference(total: Counts, before: Counts): Counts {
 const isFromModel = ({ type = "", role }: Payload): boolean =>
   role === "assistant" || type === "reasoning" || type.endsWith("_call");
 
-function open(sink: LogSink): LineReader {
+const usageOf = (counts: Counts): RecordedUsage | undefined =>
+  checkedUsage({
+    inputTokens: counts.input_tokens,
+    cacheReadTokens: counts.cached_input_tokens,
+    cacheWriteTokens: counts.cache_write_input_tokens,
+    outputTokens: counts.output_tokens,
+  });
+
+const keyOf = (usage: RecordedUsage): string =>
+  `${usage.inputTokens}:${usage.cacheReadTokens}:${usage.outputTokens}`;
+
+/** One request, as a `token_count` event or a `token_usage_record` line tells it. Most are told by both. */
+interface Report {
+  readonly ids: string[];
+  readonly usage: RecordedUsage;
+  readonly atMs: number | undefined;
+}
+
+function open(sink: LogSink): ValueReader {
   const thread = createThread("", sink);
   /** A request's usage is logged after its reply, so the items from its first reply on wait here for it. */
   let waiting: { item: Payload; atMs: number | undefined }[] = [];
@@ -76,6 +113,10 @@ function open(sink: LogSink): LineReader {
   /** This session and those that it was forked from. */
   const lineage = new Set<string>();
   let turn: string | undefined;
+  /** A record waits for its count. It is entered without one when the log moves on. */
+  let record: Report | undefined;
+  let unpairedCount: Report | undefined;
+  const unpairedRecords = new Map<string, Report>();
 
   function addItem(item: Payload, atMs?: number): void {
     const { type = "" } = item;
@@ -96,35 +137,66 @@ function open(sink: LogSink): LineReader {
     waiting = [];
   }
 
+  /** Whether the turn began before this session did, where their ids tell. */
+  function isReplayed(): boolean | undefined {
+    const [turnMs, sessionMs] = [mintedMs(turn), mintedMs(session?.id)];
+    return turnMs === undefined || sessionMs === undefined ? undefined : turnMs < sessionMs;
+  }
+
+  function enter({ ids, usage, atMs }: Report, isConversation: boolean): void {
+    const facts = { ids, model, usage, originalMs: isReplayed() ? mintedMs(turn) : undefined };
+    if (isConversation) thread.request(facts, waiting[0]?.atMs ?? atMs);
+    else sink.bill({ ...facts, atMs });
+    flush();
+  }
+
+  function settleRecord(): void {
+    if (!record) return;
+    enter(record, waiting.length > 0);
+    unpairedRecords.set(keyOf(record.usage), record);
+    record = undefined;
+  }
+
+  function readRecord({ response_id: id, usage: counts }: Payload, atMs: number | undefined): void {
+    const usage = counts && usageOf(counts);
+    if (!usage) return;
+    settleRecord();
+    const ids = [`${id ?? atMs}:${keyOf(usage)}`];
+    if (unpairedCount && keyOf(unpairedCount.usage) === keyOf(usage)) unpairedCount.ids.push(...ids);
+    else record = { ids, usage, atMs };
+    unpairedCount = undefined;
+  }
+
   function readCounts(info: NonNullable<Payload["info"]>, atMs: number | undefined): void {
     const now = info.total_token_usage;
     if (now && now.input_tokens === total.input_tokens && now.output_tokens === total.output_tokens) return;
-    const last = info.last_token_usage ?? difference(now ?? total, total);
-    total = now ?? total;
-    const usage = checkedUsage({
-      inputTokens: last.input_tokens,
-      cacheReadTokens: last.cached_input_tokens,
-      cacheWriteTokens: last.cache_write_input_tokens,
-      outputTokens: last.output_tokens,
-      hourWriteTokens: 0,
-    });
-    if (!usage) return;
-    const [turnMs, sessionMs] = [mintedMs(turn), mintedMs(session?.id)];
-    const isReplayed = turnMs !== undefined && sessionMs !== undefined && turnMs < sessionMs;
-    // Requests have no id, but a fork repeats its parent's running totals.
-    const counts = [total.input_tokens, total.output_tokens, usage.inputTokens, now ? "" : atMs].join(":");
-    const ids = [...lineage].map((ancestor) => `${ancestor}:${counts}`);
-    thread.request(
-      { ids, model, usage, originalMs: isReplayed ? turnMs : undefined },
-      waiting[0]?.atMs ?? atMs,
+    // A fork opens with its parent's running total, which is a starting point and no request.
+    const isInherited = lineage.size > 1 && total === NO_COUNTS;
+    const usage = usageOf(
+      info.last_token_usage ?? (isInherited ? NO_COUNTS : difference(now ?? total, total)),
     );
-    flush();
+    total = now ?? total;
+    if (!usage) return;
+    // A count has no id, but a fork repeats its parent's running totals.
+    const counts = [total.input_tokens, total.output_tokens, usage.inputTokens, now ? "" : atMs].join(":");
+    const ids = (isReplayed() === false ? [session?.id] : [...lineage]).map((owner) => `${owner}:${counts}`);
+
+    const key = keyOf(usage);
+    const paired = record && keyOf(record.usage) === key ? record : undefined;
+    if (!paired) settleRecord();
+    record = undefined;
+    unpairedRecords.get(key)?.ids.push(...ids);
+    if (unpairedRecords.delete(key)) return;
+    const report = { ids: [...ids, ...(paired?.ids ?? [])], usage, atMs };
+    unpairedCount = paired ? undefined : report;
+    enter(report, true);
   }
 
   function readCompaction(
     { message = "", replacement_history: kept }: Payload,
     atMs: number | undefined,
   ): void {
+    settleRecord();
     flush();
     thread.cut();
     for (const item of kept ?? []) addItem(payloadSchema.safeParse(item).data ?? {});
@@ -138,20 +210,28 @@ function open(sink: LogSink): LineReader {
         return sink.passOver(LINE_TYPES.includes(type ?? "") ? "unreadable line" : unknownType(type));
       if (type === "session_meta") {
         session ??= payload;
-        for (const id of [payload.id, payload.forked_from_id]) if (id) lineage.add(id);
-      } else if (type === "turn_context") {
+        sink.describe({ id: session.id, project: session.cwd });
+        const spawner = payload.source?.subagent.thread_spawn.parent_thread_id;
+        for (const id of [payload.id, payload.forked_from_id, spawner]) if (id) lineage.add(id);
+      } else if (type === "token_usage_record") readRecord(payload, timestamp);
+      else if (type === "turn_context") {
+        settleRecord();
         model = payload.model ?? model;
         turn = payload.turn_id;
       } else if (type === "compacted") readCompaction(payload, timestamp);
       else if (type === "response_item") {
         // A reply that was broken off, or that a fork inherited, has no usage but stays in the history.
-        if (payload.role === "user") flush();
+        if (payload.role === "user") {
+          settleRecord();
+          flush();
+        }
         if (waiting.length > 0 || isFromModel(payload)) waiting.push({ item: payload, atMs: timestamp });
         else addItem(payload, timestamp);
       } else if (payload.type === "token_count" && payload.info) readCounts(payload.info, timestamp);
       else if (!UNSEEN_LINES.has(type ?? "")) sink.passOver(unknownType(type));
     },
     finish() {
+      settleRecord();
       if (waiting.length > 0) sink.passOver("reply with no usage");
       flush();
       thread.cut();
@@ -161,7 +241,7 @@ function open(sink: LogSink): LineReader {
 
 const signature = z.object({ type: z.literal(LINE_TYPES), payload: z.object({}) });
 
-export const codex: LineFormat = {
+export const codex: LogFormat = {
   name: "codex",
   recognizes: (line) => signature.safeParse(line).success,
   open,

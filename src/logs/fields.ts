@@ -5,6 +5,11 @@ import type { LogSink, RecordedUsage } from "./types.ts";
 // Clients change their logs with each release, so a field of an unexpected shape counts as missing.
 export const optional = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 export const text = optional(z.string());
+export const anything = z.unknown().optional();
+export const flag = optional(z.boolean());
+/** The items of a list that fit the schema. */
+export const listOf = <Schema extends z.ZodType>(schema: Schema) =>
+  optional(z.array(optional(schema))).transform((items = []) => items.filter((item) => item !== undefined));
 /** A missing count is 0. One that is no count spoils the usage around it, which is then reported as missing. */
 export const tokens = z
   .union([
@@ -17,10 +22,16 @@ export const tokens = z
   .nullish()
   .transform((count) => count ?? 0);
 
-/** An ISO time, or seconds since 1970, as milliseconds. */
+/** As seconds this is the year 5138, and as milliseconds 1973. */
+const LEAST_EPOCH_MS = 1e11;
+
+/** An ISO time, or seconds or milliseconds since 1970, as milliseconds. */
 export const timeMs = optional(
   z
-    .union([z.string().transform(Date.parse), z.number().transform((seconds) => seconds * 1000)])
+    .union([
+      z.string().transform(Date.parse),
+      z.number().transform((time) => (time < LEAST_EPOCH_MS ? time * 1000 : time)),
+    ])
     .pipe(z.number().min(0).max(8e15)),
 );
 
@@ -50,8 +61,35 @@ export const argumentsOf = (value: unknown): string =>
 export const unknownType = (type: string | undefined): string =>
   type === undefined ? "line with no type" : `unknown line type "${oneLine(type, 40)}"`;
 
+export const NOTHING_USED: RecordedUsage = {
+  inputTokens: 0,
+  cacheReadTokens: 0,
+  cacheWriteTokens: 0,
+  outputTokens: 0,
+  hourWriteTokens: 0,
+};
+
+export const combineUsage = (a: RecordedUsage, b: RecordedUsage, sign: 1 | -1): RecordedUsage => ({
+  inputTokens: Math.max(0, a.inputTokens + sign * b.inputTokens),
+  cacheReadTokens: Math.max(0, a.cacheReadTokens + sign * b.cacheReadTokens),
+  cacheWriteTokens: Math.max(0, a.cacheWriteTokens + sign * b.cacheWriteTokens),
+  outputTokens: Math.max(0, a.outputTokens + sign * b.outputTokens),
+  hourWriteTokens: Math.max(0, a.hourWriteTokens + sign * b.hourWriteTokens),
+});
+
+/** For formats whose forks give a copy a new id: it keeps its time and its counts. */
+export const idsByTime = (atMs: number | undefined, usage: RecordedUsage | undefined): string[] =>
+  atMs === undefined || !usage
+    ? []
+    : [`${atMs}:${usage.inputTokens}:${usage.cacheReadTokens}:${usage.outputTokens}`];
+
+/** A model that runs on the user's own machine keeps its server's name, so that it gets no hosted price. */
+export const servedBy = (provider: string | undefined, model: string | undefined): string | undefined =>
+  model && provider && /^(ollama|lm-?studio|llama\.?cpp)/i.test(provider) ? `${provider}/${model}` : model;
+
 /** Undefined for a call that was never billed. Parts are capped at their whole, so that no charge is negative. */
-export function checkedUsage(usage: RecordedUsage): RecordedUsage | undefined {
+export function checkedUsage(given: Partial<RecordedUsage>): RecordedUsage | undefined {
+  const usage = { ...NOTHING_USED, ...given };
   if (usage.inputTokens + usage.outputTokens === 0) return undefined;
   const cacheReadTokens = Math.min(usage.cacheReadTokens, usage.inputTokens);
   const cacheWriteTokens = Math.min(usage.cacheWriteTokens, usage.inputTokens - cacheReadTokens);

@@ -1,8 +1,8 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { fileProblem, InputError } from "../core/errors.ts";
-import { sniffEncoding } from "../core/text.ts";
+import { readChunks } from "./lines.ts";
 
 export interface LogFile {
   readonly path: string;
@@ -10,81 +10,147 @@ export interface LogFile {
   readonly modifiedMs: number;
 }
 
-export interface FoundLogs {
-  /** Oldest first, so that a request is counted in the file that made it and not in a copy. */
+/** The files of one session. */
+export interface LogGroup {
+  readonly source: string;
+  /** In the order for reading, in which a request is met in the file that made it before any copy. */
   readonly files: readonly LogFile[];
+}
+
+export interface FoundLogs {
+  /** Oldest first, so that a request is counted in the session that made it and not in a copy. */
+  readonly groups: readonly LogGroup[];
   readonly skipped: readonly { readonly source: string; readonly reason: string }[];
 }
 
 const IGNORED_FOLDERS = new Set([".git", "node_modules"]);
-const HEAD_BYTES = 2 ** 16;
+const HEAD_BYTES = 2 ** 14;
+const JSON_LINES = /\.jsonl(\.zst)?$/;
+/** What Claude Code keeps beside a session that is no conversation. */
+const SIDE_FILES = /[\\/](tool-results[\\/][^\\/]+|agent-[^\\/]+\.meta\.json|sessions-index\.json)$/;
 
-/** Where Claude Code and Codex keep their logs. */
-export function usualFolders(): string[] {
-  const { CLAUDE_CONFIG_DIR, CODEX_HOME } = process.env;
+/** Where the clients keep their logs, and which files there are logs. */
+export function usualPlaces(): { readonly folder: string; readonly logs: RegExp }[] {
+  const { CLAUDE_CONFIG_DIR, CODEX_HOME, PI_CODING_AGENT_DIR, GEMINI_CLI_HOME, COPILOT_HOME } = process.env;
+  const home = homedir();
   const claude = CLAUDE_CONFIG_DIR
     ? [CLAUDE_CONFIG_DIR]
-    : [join(homedir(), ".claude"), join(homedir(), ".config", "claude")];
-  const codex = CODEX_HOME || join(homedir(), ".codex");
+    : [join(home, ".claude"), join(home, ".config", "claude")];
+  const codex = CODEX_HOME || join(home, ".codex");
   return [
-    ...claude.map((folder) => join(folder, "projects")),
-    join(codex, "sessions"),
-    join(codex, "archived_sessions"),
+    ...[
+      ...claude.map((folder) => join(folder, "projects")),
+      join(codex, "sessions"),
+      join(codex, "archived_sessions"),
+      join(PI_CODING_AGENT_DIR || join(home, ".pi", "agent"), "sessions"),
+    ].map((folder) => ({ folder, logs: JSON_LINES })),
+    { folder: join(GEMINI_CLI_HOME || home, ".gemini", "tmp"), logs: /[\\/]chats[\\/].*\.jsonl?$/ },
+    { folder: join(COPILOT_HOME || join(home, ".copilot"), "session-state"), logs: /[\\/]events\.jsonl$/ },
   ];
 }
 
-function firstTimestamp(path: string): string {
-  const head = Buffer.alloc(HEAD_BYTES);
-  const descriptor = openSync(path, "r");
+/** A file with what its first lines say of its place among the others. */
+interface Placed extends LogFile {
+  readonly started: string;
+  readonly id: string | undefined;
+  readonly spawnedBy: string | undefined;
+}
+
+async function place(file: LogFile): Promise<Placed> {
+  let head = "";
   try {
-    const bytes = head.subarray(0, readSync(descriptor, head));
-    const text = new TextDecoder(sniffEncoding(bytes).encoding).decode(bytes);
-    return /"timestamp": ?"([^"]{1,40})"/.exec(text)?.[1] ?? "";
-  } finally {
-    closeSync(descriptor);
+    for await (const { data } of readChunks(file.path, HEAD_BYTES)) {
+      head += data.toString("latin1", 0, 4 * HEAD_BYTES);
+      if (/"timestamp"/.test(head) || head.length >= 4 * HEAD_BYTES) break;
+    }
+  } catch {
+    // Reading the file will name the fault.
   }
+  const field = (name: string): string | undefined =>
+    new RegExp(`"${name}": ?"([^"]{1,80})"`).exec(head)?.[1];
+  const isRollout = head.includes('"session_meta"');
+  const isSubagent = isRollout ? head.includes('"thread_spawn"') : basename(file.path).startsWith("agent-");
+  return {
+    ...file,
+    started: field("timestamp") ?? "",
+    id: isRollout ? field("id") : basename(file.path).replace(JSON_LINES, ""),
+    spawnedBy: isSubagent ? field(isRollout ? "parent_thread_id" : "sessionId") : undefined,
+  };
 }
 
 const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
-/** Every file under the paths, each once. With no paths, the `.jsonl` files in the usual folders. */
-export function findLogs(paths: readonly string[]): FoundLogs {
-  const files: (LogFile & { readonly started: string })[] = [];
+/** For a file at any depth under `SESSION/subagents/`: that session's folder. */
+function sessionFolderOf({ path }: LogFile): string | undefined {
+  const folder = /^(.*)[\\/]subagents[\\/]/.exec(resolve(path))?.[1];
+  // A project may have a folder of that name too.
+  return folder && (existsSync(`${folder}.jsonl`) || basename(path).startsWith("agent-"))
+    ? folder
+    : undefined;
+}
+
+/** Puts each subagent's file with the session that started it. */
+function group(files: readonly Placed[]): LogGroup[] {
+  const byId = new Map(files.toReversed().map((file) => [file.id, file]));
+  const keyOf = (file: Placed, depth = 0): string => {
+    const folder = sessionFolderOf(file);
+    const parent = file.spawnedBy === undefined ? undefined : byId.get(file.spawnedBy);
+    if (folder) return folder;
+    return parent && depth < files.length
+      ? keyOf(parent, depth + 1)
+      : resolve(file.path).replace(JSON_LINES, "");
+  };
+  const members = new Map<string, Placed[]>();
+  for (const file of files) {
+    const key = keyOf(file);
+    members.set(key, [...(members.get(key) ?? []), file]);
+  }
+  return [...members].map(([key, own]) => {
+    const main = own.find(({ path }) => resolve(path).replace(JSON_LINES, "") === key) ?? (own[0] as Placed);
+    // Claude Code copies a part of its subagents' lines into the main file, whereas a Codex child replays its parent.
+    const isFuller = (file: Placed): number => Number(sessionFolderOf(file) !== undefined);
+    return { source: main.path, files: own.toSorted((a, b) => isFuller(b) - isFuller(a)) };
+  });
+}
+
+/** Every file under the paths, each once. With no paths, the logs in the usual places. */
+export async function findLogs(paths: readonly string[]): Promise<FoundLogs> {
+  const files: LogFile[] = [];
   const skipped: { source: string; reason: string }[] = [];
   const visited = new Set<string>();
 
-  function visit(path: string): void {
-    const stats = statSync(path);
-    if (stats.isFile() || stats.isDirectory()) {
-      const real = realpathSync(path);
+  function visit(path: string, isLog: (path: string) => boolean): void {
+    try {
+      const stats = statSync(path);
+      if (!stats.isDirectory() && !isLog(path)) return;
+      const real = realpathSync.native(path);
       if (visited.has(real)) return;
       visited.add(real);
-    } else {
-      skipped.push({ source: path, reason: "not a regular file" });
-      return;
-    }
-    if (stats.isFile()) {
-      if (paths.length === 0 && !path.endsWith(".jsonl")) return;
-      files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, started: firstTimestamp(path) });
-      return;
-    }
-    for (const name of readdirSync(path).sort()) if (!IGNORED_FOLDERS.has(name)) tryVisit(join(path, name));
-  }
-
-  function tryVisit(path: string): void {
-    try {
-      visit(path);
+      if (stats.isFile()) files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
+      else if (!stats.isDirectory()) skipped.push({ source: path, reason: "not a regular file" });
+      else
+        for (const name of readdirSync(path).sort())
+          if (!IGNORED_FOLDERS.has(name)) visit(join(path, name), isLog);
     } catch (error) {
       skipped.push({ source: path, reason: fileProblem(error) });
     }
   }
 
-  for (const path of paths) {
-    if (!existsSync(path))
-      throw new InputError(`Cannot read the logs at ${path}: it does not exist. Check the path.`);
+  for (const given of paths) {
+    if (!existsSync(given))
+      throw new InputError(`Cannot read the logs at ${given}: it does not exist. Check the path.`);
   }
-  for (const path of paths.length > 0 ? paths : usualFolders().filter(existsSync)) tryVisit(path);
+  for (const given of paths) {
+    visit(given, (path) => path === given || !SIDE_FILES.test(path));
+    const subagents = join(given.replace(JSON_LINES, ""), "subagents");
+    if (existsSync(subagents)) visit(subagents, (path) => JSON_LINES.test(path));
+  }
+  for (const { folder, logs } of paths.length > 0 ? [] : usualPlaces())
+    if (existsSync(folder)) visit(folder, (path) => logs.test(path));
+
+  const placed: Placed[] = [];
+  for (const file of files) placed.push(await place(file));
   // A resumed copy starts as its original does, and is longer.
-  files.sort((a, b) => compare(a.started, b.started) || a.bytes - b.bytes || compare(a.path, b.path));
-  return { files, skipped };
+  placed.sort((a, b) => compare(a.started, b.started) || a.bytes - b.bytes || compare(a.path, b.path));
+  return { groups: group(placed), skipped };
 }

@@ -1,108 +1,169 @@
-import { readFile } from "node:fs/promises";
-import { fileProblem } from "../core/errors.ts";
+import { fileProblem, InputError } from "../core/errors.ts";
 import { parseJson } from "../core/parse-json.ts";
 import { decodeText } from "../core/text.ts";
-import { readChatMessages } from "./chat-messages.ts";
+import { atif } from "./atif.ts";
+import { chatMessages, miniSweAgent } from "./chat-messages.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
-import type { LogFile } from "./find-logs.ts";
-import { MAX_LINE_MB, readLines } from "./lines.ts";
-import type { LineFormat, LogSink, Stretch } from "./types.ts";
+import { copilotCli } from "./copilot-cli.ts";
+import { geminiCli } from "./gemini-cli.ts";
+import { journal } from "./journal.ts";
+import { type LineBatch, MAX_LINE_MB, readChunks, readLines } from "./lines.ts";
+import { opencode } from "./opencode.ts";
+import { pi } from "./pi.ts";
+import { sweAgent } from "./swe-agent.ts";
+import type { LogFormat, LogSink, SessionFacts, SideBill, Stretch } from "./types.ts";
 
-const LINE_FORMATS: readonly LineFormat[] = [claudeCode, codex];
+/** The first that recognizes a value is taken. */
+const FORMATS: readonly LogFormat[] = [
+  claudeCode,
+  codex,
+  pi,
+  geminiCli,
+  copilotCli,
+  journal,
+  opencode,
+  atif,
+  sweAgent,
+  miniSweAgent,
+  chatMessages,
+];
 const SNIFFED_LINES = 200;
 const MAX_DOCUMENT_MB = 100;
 const NO_LOG = "not a log of a known format";
+const CLOSING_BRACE = 0x7d;
 
 export interface LogVisitor {
+  /** False where only usage is wanted. */
+  readonly wantsText: boolean;
   stretch(stretch: Stretch, format: string): Promise<void>;
   progress(bytes: number): void;
 }
 
-export type LogResult =
-  | { readonly format: string; readonly passedOver: ReadonlyMap<string, number> }
-  | { readonly skipped: string };
-
-/** Tells a line format by its first lines; "document" means that the file may be one JSON value. */
-async function sniff({ path, bytes }: LogFile): Promise<LineFormat | "document" | "empty" | "other"> {
-  let seen = 0;
-  let startsAsJson = false;
-  let bytesRead = 0;
-  for await (const batch of readLines(path)) {
-    for (const line of batch.lines) {
-      if (seen++ === 0) startsAsJson = line === null || /^\s*[[{]/.test(line);
-      const value = parseJson(line);
-      const format = LINE_FORMATS.find(({ recognizes }) => recognizes(value));
-      if (format) return format;
-      if (seen >= SNIFFED_LINES) break;
-    }
-    bytesRead += batch.bytes;
-    if (seen >= SNIFFED_LINES || (bytesRead > MAX_DOCUMENT_MB * 2 ** 20 && bytes > bytesRead)) break;
-  }
-  if (seen === 0 && bytesRead >= bytes) return "empty";
-  return startsAsJson ? "document" : "other";
+export interface ReadLog extends SessionFacts {
+  readonly format: string;
+  readonly sideBills: readonly SideBill[];
+  /** Each tool or server that was offered, with its text in the prompt. */
+  readonly offered: ReadonlyMap<string, string>;
+  readonly passedOver: ReadonlyMap<string, number>;
 }
 
-async function readByFormat(file: LogFile, visitor: LogVisitor): Promise<LogResult> {
-  const format = await sniff(file);
-  if (format === "empty") return { skipped: "empty file" };
-  if (format === "other") return { skipped: NO_LOG };
+export type LogResult = ReadLog | { readonly skipped: string };
 
+const formatOf = (value: unknown): LogFormat | undefined =>
+  FORMATS.find(({ recognizes }) => recognizes(value));
+
+/** A reader, with the sink that gathers what it finds. */
+function openReading(format: LogFormat, path: string, visitor: LogVisitor) {
   const passedOver = new Map<string, number>();
+  const offered = new Map<string, string>();
+  const sideBills: SideBill[] = [];
   const finished: Stretch[] = [];
+  let [id, project]: (string | undefined)[] = [];
   const sink: LogSink = {
+    wantsText: visitor.wantsText,
     stretch: (stretch) => finished.push(stretch),
+    bill: (bill) => sideBills.push(bill),
+    offer: (name, text) => offered.set(name, text),
     passOver: (reason) => passedOver.set(reason, (passedOver.get(reason) ?? 0) + 1),
+    describe(facts) {
+      // A resumed log opens with lines of its original, and an agent moves about inside its project.
+      id = facts.id ?? id;
+      project ??= facts.project;
+    },
   };
-  const drain = async (name: string): Promise<void> => {
-    for (const stretch of finished.splice(0)) await visitor.stretch(stretch, name);
-  };
+  const reader = format.open(sink, path);
+  const mark = visitor.wantsText ? undefined : format.bearsUsage;
 
-  if (format === "document") {
-    if (file.bytes > MAX_DOCUMENT_MB * 2 ** 20) {
+  function read(value: unknown): void {
+    try {
+      reader.read(value);
+    } catch (error) {
+      // JSON can be nested deeper than it can be written out again.
+      if (!(error instanceof RangeError)) throw error;
+      sink.passOver("unreadable line");
+    }
+  }
+
+  function readLine(line: Buffer | null): void {
+    if (mark && line?.at(-1) === CLOSING_BRACE && !mark.test(line.toString("latin1"))) return;
+    const text = line?.toString() ?? null;
+    const value = parseJson(text);
+    if (value !== undefined) read(value);
+    else if (text === null) sink.passOver(`line over ${MAX_LINE_MB} MB`);
+    else if (/\S/.test(text)) sink.passOver("broken or half-written line");
+  }
+
+  async function drain(): Promise<void> {
+    for (const stretch of finished.splice(0)) await visitor.stretch(stretch, format.name);
+  }
+
+  async function finish(): Promise<ReadLog> {
+    await reader.finish?.();
+    await drain();
+    return { format: format.name, id, project, sideBills, offered, passedOver };
+  }
+
+  return { read, readLine, drain, finish };
+}
+
+async function readDocument(path: string, visitor: LogVisitor): Promise<LogResult> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const { data } of readChunks(path)) {
+    length += data.length;
+    if (length > MAX_DOCUMENT_MB * 2 ** 20)
       return {
         skipped: `not a log of JSON lines, and over the limit of ${MAX_DOCUMENT_MB} MB for one JSON document`,
       };
-    }
-    const document = parseJson(decodeText(await readFile(file.path))?.text ?? null);
-    const name = readChatMessages(document, sink);
-    if (!name) return { skipped: document === undefined ? `${NO_LOG}, or its JSON is cut short` : NO_LOG };
-    await drain(name);
-    return { format: name, passedOver };
+    chunks.push(data);
   }
-
-  const reader = format.open(sink);
-  for await (const { lines, bytes } of readLines(file.path)) {
-    for (const line of lines) {
-      const value = parseJson(line);
-      if (value === undefined)
-        sink.passOver(line === null ? `line over ${MAX_LINE_MB} MB` : "broken or half-written line");
-      else readGuarded(() => reader.read(value), sink);
-    }
-    await drain(format.name);
-    visitor.progress(bytes);
-  }
-  reader.finish();
-  await drain(format.name);
-  return { format: format.name, passedOver };
+  const document = parseJson(decodeText(Buffer.concat(chunks))?.text ?? null);
+  const whole = formatOf(document);
+  const values = whole || !Array.isArray(document) ? [document] : document;
+  const format = whole ?? values.slice(0, SNIFFED_LINES).map(formatOf).find(Boolean);
+  if (!format) return { skipped: document === undefined ? `${NO_LOG}, or its JSON is cut short` : NO_LOG };
+  const reading = openReading(format, path, visitor);
+  for (const value of values) reading.read(value);
+  return reading.finish();
 }
 
-/** JSON can be nested deeper than it can be written out again. */
-function readGuarded(read: () => void, sink: LogSink): void {
-  try {
-    read();
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    sink.passOver("unreadable line");
+/** The first lines tell a format of JSON lines. A file that has none, but starts as JSON, may be one document. */
+async function readByFormat(path: string, visitor: LogVisitor): Promise<LogResult> {
+  const unread: LineBatch[] = [];
+  let reading: ReturnType<typeof openReading> | undefined;
+  let opening: string | undefined;
+  let seen = 0;
+  sniffing: for await (const batch of readLines(path)) {
+    unread.push(batch);
+    for (const line of reading ? [] : batch.lines) {
+      const text = line?.toString().trim() ?? "{";
+      if (text === "") continue;
+      opening ??= text;
+      if (/^(\[\s*([{]|$)|\{$)/.test(opening) || ++seen > SNIFFED_LINES) break sniffing;
+      const format = formatOf(parseJson(text));
+      reading = format && openReading(format, path, visitor);
+      if (reading) break;
+    }
+    if (!reading) continue;
+    for (const { lines, bytes } of unread.splice(0)) {
+      for (const line of lines) reading.readLine(line);
+      await reading.drain();
+      visitor.progress(bytes);
+    }
   }
+  if (reading) return reading.finish();
+  if (opening === undefined) return { skipped: "empty file" };
+  return /^[[{]/.test(opening) ? readDocument(path, visitor) : { skipped: NO_LOG };
 }
 
 /** Streams a file's stretches to the visitor, so that only one is in memory for each conversation. */
-export async function readLog(file: LogFile, visitor: LogVisitor): Promise<LogResult> {
+export async function readLog(path: string, visitor: LogVisitor): Promise<LogResult> {
   try {
-    return await readByFormat(file, visitor);
+    return await readByFormat(path, visitor);
   } catch (error) {
     if (error instanceof RangeError) return { skipped: "its JSON is nested too deeply" };
+    if (error instanceof InputError) return { skipped: error.message };
     if (error instanceof Error && "syscall" in error) return { skipped: fileProblem(error) };
     throw error;
   }

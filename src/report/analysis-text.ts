@@ -1,13 +1,14 @@
 import { basename } from "node:path";
-import { formatChange, formatCount, formatPercent, formatUsd } from "../core/format.ts";
+import { formatChange, formatCount, formatPercent, usdColumn } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
 import type { Analysis, CacheBreak, SimulatorError } from "../what-if/types.ts";
+import { adviceLines } from "./advice-text.ts";
+import { blindCell, prefixSentence, savingColumns, TERMS } from "./analysis-words.ts";
 import { differingAdvice, passedOverLines } from "./shared-text.ts";
 import { type Column, renderTable, wrapText } from "./table.ts";
 
 const SHOWN = { spending: 7, outputs: 3, breaks: 3, files: 5, prices: 2 } as const;
-const MAX_LOG_NAME_LENGTH = 30;
 
 interface View {
   readonly analysis: Analysis;
@@ -18,17 +19,14 @@ interface View {
 
 const left = (header: string): Column => ({ header, align: "left" });
 const right = (header: string): Column => ({ header });
-const dollars = (usd: number): string =>
-  Math.abs(usd) >= 0.01 && Math.abs(usd) < 1 ? `$${usd.toFixed(2)}` : formatUsd(usd);
+const dollars = (usd: number): string => usdColumn([usd])(usd);
 const first = <Item>(items: readonly Item[], count: number, { all }: View): readonly Item[] =>
   all ? items : items.slice(0, count);
 const prose = (text: string, { width }: View): string => wrapText(text, width, "  ");
 
-/** The end of a name tells logs apart, as clients put the id last. */
-function logName(source: string, { all }: View): string {
-  const name = basename(source).replace(/(\.traj)?\.jsonl?$/, "");
-  if (all) return source;
-  return name.length > MAX_LOG_NAME_LENGTH ? `…${name.slice(1 - MAX_LOG_NAME_LENGTH)}` : name;
+/** A subagent's file has no session of its own. */
+function logName(source: string, { all, analysis }: View): string {
+  return all ? source : (analysis.sessions.find((each) => each.source === source)?.name ?? basename(source));
 }
 
 function cost(view: View): string[] {
@@ -57,23 +55,26 @@ function cost(view: View): string[] {
   );
   const rows = [
     ["tokens", ...tokens.map(formatCount)],
-    ...(isPriced ? [["dollars", ...usd.map(dollars)]] : []),
+    ...(isPriced ? [["dollars", ...usd.map(usdColumn(usd))]] : []),
   ];
   return [title, renderTable([left("recorded"), ...columns], rows, view.width)];
 }
 
-function logTable(view: View): string[] {
-  const rows = view.analysis.sessions.map(({ source, model, requests, recordedUsd, simulatedUsd }) => [
-    source,
+function logTable({ analysis: { sessions }, width }: View): string[] {
+  const usd = usdColumn(
+    sessions.flatMap(({ recordedUsd, simulatedUsd }) => recordedUsd ?? simulatedUsd ?? []),
+  );
+  const rows = sessions.map(({ name, source, model, requests, recordedUsd, simulatedUsd }) => [
+    `${name}\n${source}`,
     model,
     formatCount(requests),
-    ...[recordedUsd, simulatedUsd].map((usd) => (usd === null ? "n/a" : dollars(usd))),
+    ...[recordedUsd, simulatedUsd].map((each) => (each === null ? "n/a" : usd(each))),
   ]);
   return [
     renderTable(
       [left("log"), left("model"), ...["requests", "recorded", "simulated"].map(right)],
       rows,
-      view.width,
+      width,
     ),
   ];
 }
@@ -83,7 +84,7 @@ function breakSummary(breaks: readonly CacheBreak[]): string {
     const group = breaks.filter((each) => each.cause === cause);
     return `${formatCount(group.length)} ${cause} (${dollars(sum(group, ({ usd }) => usd))})`;
   });
-  return `Cache breaks: ${byCause.join(", ") || "none"}`;
+  return `Cache breaks (${TERMS.cacheBreak}): ${byCause.join(", ") || "none"}`;
 }
 
 function spending(view: View): string[] {
@@ -92,8 +93,10 @@ function spending(view: View): string[] {
   const total = sum(items, ({ usd }) => usd);
   const shown = first(items, SHOWN.spending, view);
   const rest = sum(items.slice(shown.length), ({ usd }) => usd);
+  const share = usdColumn([total / 10]);
   const shares = [...shown, ...(rest > 0 ? [{ label: "the rest", usd: rest }] : [])].map(
-    ({ label, usd }) => `${label} ${dollars(usd)} (${Math.round((100 * usd) / total)}%)`,
+    ({ label, usd }) =>
+      `${label}${label === "fixed prefix" ? ` (${TERMS.prefix})` : ""} ${share(usd)} (${Math.round((100 * usd) / total)}%)`,
   );
   const events = [
     ...first(dearestOutputs, SHOWN.outputs, view).map((output) => ({
@@ -104,18 +107,21 @@ function spending(view: View): string[] {
       ...each,
       what: `break: ${each.cause}${each.detail ? ` (${each.detail})` : ""}`,
     })),
-  ].map(({ what, source, turn, tokens, usd }) => [
+  ];
+  const eventUsd = usdColumn(events.map(({ usd }) => usd));
+  const rows = events.map(({ what, source, turn, tokens, usd }) => [
     what,
     logName(source, view),
     formatCount(turn),
     formatCount(tokens),
-    dollars(usd),
+    eventUsd(usd),
   ]);
   const columns = [left("dearest outputs and breaks"), left("log"), ...["turn", "tokens", "cost"].map(right)];
   return [
     prose(`Where it went: ${shares.join("; ")}`, view),
     prose(breakSummary(cacheBreaks), view),
-    ...(events.length > 0 ? [renderTable(columns, events, view.width)] : []),
+    ...(rows.length > 0 ? [renderTable(columns, rows, view.width)] : []),
+    ...view.analysis.fixedPrefixes.map((prefix) => prose(prefixSentence(prefix, view.all), view)),
   ];
 }
 
@@ -126,52 +132,74 @@ function describeError(error: SimulatorError | null, { byFormat, sessions }: Ana
   );
   const spread = `; for one log, median ${formatPercent(error.medianLogPct)}, weighted mean ${formatPercent(error.marginPct)}, worst ${formatChange(error.worstLogPct)}`;
   return (
-    `Simulator's error on the input bill as it happened: ${formatChange(error.inputBillPct)}` +
+    `Simulator's error on the input bill, without the recorded cache counts: ${formatChange(error.inputBillPct)}` +
     `${formats.length > 1 ? ` (${formats.join(", ")})` : ""}${sessions.length > 1 ? spread : ""}.`
+  );
+}
+
+function settingTable({ analysis: { settings }, width }: View): string {
+  const { saved, range } = savingColumns(settings);
+  return renderTable(
+    [
+      left("setting (simulated)"),
+      ...["saves", "range", "blind edits"].map(right),
+      left("not advised, as it"),
+    ],
+    settings.map((each) => [
+      `${each.client}: ${each.change}`,
+      saved(each),
+      range(each),
+      blindCell(each),
+      each.objection ?? "",
+    ]),
+    width,
   );
 }
 
 function whatIfs(view: View): string[] {
   const { analysis } = view;
-  const rows = analysis.whatIf.map((each) => [
-    each.strategy + (each.keepsConversation ? "" : " *"),
-    formatCount(each.inputTokens),
-    dollars(each.noCacheUsd),
-    dollars(each.usd),
-    formatPercent(each.savingPct),
-    each.reReadsToErase === null ? "" : formatCount(each.reReadsToErase),
+  const { whatIf, settings } = analysis;
+  if (whatIf.length === 0) return [];
+  const usd = usdColumn(whatIf.map((each) => each.usd));
+  const { saved, range } = savingColumns(whatIf);
+  const rows = whatIf.map((each) => [
+    `${each.strategy}${each.keepsConversation ? "" : " *"}: ${each.about}`,
+    usd(each.usdWithRereads),
+    saved(each),
+    range(each),
+    blindCell(each),
   ]);
-  const headers = ["input tokens", "without cache", "with cache", "saving at most", "re-reads to erase"];
   const caveats = [
-    "Savings are upper bounds: they assume the same replies, and say nothing of correctness.",
-    analysis.whatIf.some(({ helperCalls }) => helperCalls > 0) &&
+    TERMS.blind,
+    TERMS.range,
+    whatIf.some(({ helperCalls }) => helperCalls > 0) &&
       `Each summary is charged at ${formatCount(analysis.summaryTokens)} tokens.`,
-    analysis.whatIf.some((each) => !each.keepsConversation) &&
-      "* Drops tasks or replies, so it is never recommended.",
+    whatIf.some((each) => !each.keepsConversation) && "* Drops tasks or replies, so it is never recommended.",
   ];
-  const atOtherPrices = analysis.otherPrices.map(({ price, whatIf }) =>
-    prose(
-      `At ${price}: ${whatIf.map(({ strategy, usd, savingPct }) => `${strategy} ${dollars(usd)} (saving ${formatPercent(savingPct)})`).join("; ")}`,
-      view,
-    ),
+  const atOtherPrices = analysis.otherPrices.map(
+    ({ price, whatIf }) =>
+      `At ${price}: ${whatIf.map((each) => `${each.strategy} ${dollars(each.usdWithRereads)} (saving ${formatPercent(each.savedPct)})`).join("; ")}`,
   );
+  const columns = [
+    left("history, for agent builders (simulated)"),
+    ...["cost", "saves", "range", "blind"].map(right),
+  ];
   return [
-    prose(describeError(analysis.error, analysis), view),
-    ...(rows.length > 0
-      ? [
-          renderTable([left("what if (simulated)"), ...headers.map(right)], rows, view.width),
-          ...atOtherPrices,
-          prose(caveats.filter(Boolean).join(" "), view),
-        ]
-      : []),
-    prose(analysis.recommendation.text, view),
-    ...differingAdvice(analysis).map((sentence) => prose(sentence, view)),
+    renderTable(columns, rows, view.width),
+    ...[
+      ...atOtherPrices,
+      caveats.filter(Boolean).join(" "),
+      analysis.recommendation.text,
+      ...differingAdvice(analysis),
+      describeError(analysis.error, analysis),
+    ].map((text) => prose(text, view)),
+    ...(view.all && settings.length > 0 ? ["", settingTable(view)] : []),
   ];
 }
 
 function footnotes(view: View): string[] {
   const { notes, skipped, prices, pricedAs } = view.analysis;
-  const passedOver = passedOverLines(view.analysis);
+  const passedOver = passedOverLines(view.analysis, (source) => logName(source, view));
   const listed = (title: string, lines: readonly string[], count: number): string[] => {
     const shown = first(lines, count, view);
     const more =
@@ -190,17 +218,22 @@ function footnotes(view: View): string[] {
     ),
     ...listed(`Passed over in ${plural(passedOver.length, "log")}:`, passedOver, SHOWN.files),
     ...(showsRates ? prices.map((line) => prose(line, view)) : []),
-    ...(view.all
-      ? []
-      : [prose("Add --all for every log, cache break and price with its date and source.", view)]),
+    ...(view.all ? [] : [prose("Add --all for every log, cache break, setting tried and price.", view)]),
   ];
 }
 
-/** The three answers on one screen; with `all`, every list in full. */
+/** What it cost, why, and last what to change; with `all`, every list in full. */
 export function renderAnalysis(analysis: Analysis, width: number, all = false): string {
   const view = { analysis, width, all };
   if (analysis.sessions.length === 0) return ["No request is that recent.", ...footnotes(view)].join("\n");
-  return [cost(view), all ? logTable(view) : [], spending(view), whatIfs(view), footnotes(view)]
+  return [
+    cost(view),
+    all ? logTable(view) : [],
+    spending(view),
+    whatIfs(view),
+    footnotes(view),
+    adviceLines(analysis, width, all),
+  ]
     .filter((section) => section.length > 0)
     .map((section) => section.join("\n"))
     .join("\n\n");

@@ -15,7 +15,7 @@ const plainNumber = new Intl.NumberFormat("en-US", {
 /** A spreadsheet runs a cell that starts like a formula. Only text is guarded, so negative numbers stay numbers. */
 const asText = (text: string): string => printable(text).replace(/^(?=\s*[=+\-@＝＋－＠]|\t)/, "'");
 
-function toCsv(rows: readonly Row[], headersIfEmpty: readonly string[]): string {
+export function toCsv(rows: readonly Row[], headersIfEmpty: readonly string[]): string {
   return stringify([...rows], {
     header: true,
     columns: rows[0] ? Object.keys(rows[0]) : headersIfEmpty,

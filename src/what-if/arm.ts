@@ -1,165 +1,179 @@
 import { cacheOutlook } from "../accounting/cache/outlook.ts";
-import { billOf, openLedger, type Terms } from "../accounting/ledger.ts";
-import { addBills, type Bill, NO_BILL, NO_USAGE } from "../accounting/prices/charge.ts";
-import type { TextMessage } from "../conversation/messages.ts";
-import type { Turn } from "../conversation/transcript.ts";
-import { guardStrategy } from "../gateway/strategy-guard.ts";
-import type { CacheOutlook, HistoryPart } from "../strategies/types.ts";
-import { type LogBlock, piecesOf, tokensOf } from "./blocks.ts";
+import { billOf, openLedger } from "../accounting/ledger.ts";
+import { type Bill, NO_USAGE } from "../accounting/prices/charge.ts";
+import type { Entry, Turn } from "../conversation/transcript.ts";
+import type { CacheOutlook } from "../strategies/types.ts";
+import { anchoredUsage } from "./anchor.ts";
+import { type LogBlock, piecesOf, resized, tokensOf } from "./blocks.ts";
 import type { Step } from "./calibrate.ts";
-import type { Counter } from "./counter.ts";
-import { type HelperCall, keepsConversation } from "./keeps-conversation.ts";
-import type { Asked, Pricing } from "./pricing.ts";
+import type { Timed } from "./intake.ts";
+import { createLayout } from "./layout.ts";
+import type { Need } from "./needs.ts";
+import type { Plan } from "./plan.ts";
+import { outputBill, recordedBill } from "./pricing.ts";
+import type { Rated, Scene } from "./scene.ts";
+import { addBill, type Cost, noCost } from "./tally.ts";
+import { createTrimmer } from "./trimmer.ts";
 
-export interface NamedHistory {
-  readonly name: string;
-  readonly history: HistoryPart;
-}
-
-/** A step with what every arm needs to know about it. */
-export interface Moment extends Step {
-  readonly asked: Asked;
-  readonly atSeconds: number;
-  readonly outputTokens: number;
-  readonly ratio: number;
-}
-
-export interface Played {
-  readonly terms: Terms;
-  readonly bill: Bill;
-  readonly helperBill: Bill;
-  readonly helperCalls: number;
-  readonly keptConversation: boolean;
-  /** The request, valid until the next step, and how many of its blocks are those of the one before. */
-  readonly blocks: readonly LogBlock[];
-  readonly unchangedBlocks: number;
-}
-
-export interface ArmSettings {
-  readonly counter: Counter;
+export interface Manner {
+  /** `blind` reads no recorded cache count. `rereading` is anchored, and fetches again what each edit lacks. */
+  readonly mode: "blind" | "anchored" | "rereading";
   readonly summaryTokens: number;
+  /** Sees each request: its bill, its blocks until the next call, and how many are those of the one before. */
+  readonly watch?: (index: number, bill: Bill, blocks: readonly LogBlock[], unchangedBlocks: number) => void;
 }
 
 const NO_CACHE: CacheOutlook = { readFactor: 1, writeFactor: 1, minPrefixTokens: 0, expired: true };
-/** Opens each stand-in for a helper's answer, so that a summary is known again when a strategy drops it. */
-const STAND_IN = "Stand-in summary";
+/** What a client carries over a compaction beside its summary, such as recent files. docs/analyze.md has the evidence. */
+const CARRIED_OVER_TOKENS = 12_000;
+/** A call to a tool that reads, with its arguments. */
+const READ_CALL_TOKENS = 60;
+/** On these, a change to an earlier tool result invalidates the signed thinking after it. */
+const BINDS_THINKING = /claude-((fable|mythos)-5[-.]1|\w+-5[-.]5)(?!\d)/;
 
-function sharedTurns(a: readonly Turn[], b: readonly Turn[]): number {
-  const limit = Math.min(a.length, b.length);
-  let shared = 0;
-  while (shared < limit && a[shared] === b[shared]) shared++;
-  return shared;
+/** The text that held a line, as the result of a call that fetches it again. */
+function fetchAgain({ source }: Need, position: number): { entry: Entry; blocks: LogBlock[] } {
+  const entry = {
+    kind: "tool",
+    name: source.origin.tool?.name ?? "read",
+    call: "again",
+    result: source.content,
+  } as const;
+  const sizes = [READ_CALL_TOKENS, source.tokens];
+  return { entry, blocks: piecesOf(entry, position).map((piece, at) => resized(piece, sizes[at] ?? 0)) };
 }
 
-/** One strategy at one price over one conversation. Call the result for each of its requests, in order. */
-export function createArm(
-  strategy: NamedHistory,
-  pricing: Pricing,
-  { counter: { count, countQuoting }, summaryTokens }: ArmSettings,
-): (moment: Moment) => Promise<Played> {
-  let history: readonly Turn[] = [];
-  const blocks: LogBlock[] = [];
-  /** Where each turn of the history ends, after the end of the prefix. */
-  const ends: { blocks: number; tokens: number }[] = [];
+/** Plays one plan at one price over one stretch. The logged replies cost the same in every arm, and are left out. */
+export async function play(plan: Plan, scene: Scene, rated: readonly Rated[], manner: Manner): Promise<Cost> {
+  const { mode, summaryTokens } = manner;
+  const cost = noCost();
+  const trimmer = createTrimmer(plan, scene, summaryTokens);
+  const layout = createLayout(scene);
   const ledger = openLedger<LogBlock>();
-  let answers = 0;
+  let unchangedBlocks = 0;
+  let ownBefore = 0;
+  /** The entries of the coming turn that the last request already held. */
+  let sent: readonly Entry[] = [];
 
-  /** Text that the log has keeps its calibrated size. A turn keeps its unlogged part until it is condensed. */
-  function blocksOf(turn: Turn, { turns, ratio, position }: Moment): LogBlock[] {
-    const original = turns[turn.index] ?? [];
-    const unused = [...original];
-    const sized = turn.entries
-      .flatMap((entry) => piecesOf(entry, position))
-      .map((piece) => {
-        const at = unused.findIndex(({ role, content }) => role === piece.role && content === piece.content);
-        const [known] = at < 0 ? [] : unused.splice(at, 1);
-        return known ?? { ...piece, tokens: Math.round(count(piece.content) * ratio) };
-      });
-    const isCondensed = unused.length === original.length && original.length > 1;
-    return isCondensed ? sized : [...sized, ...original.slice(-1)];
-  }
-
-  /** Rebuilds the request from the first turn that changed. Returns the blocks left as they were, and its size. */
-  function layOut(moment: Moment, unchangedTurns: number): { unchangedBlocks: number; inputTokens: number } {
-    const { prefix, opening } = moment;
-    const isNew = !moment.newest || moment.rewritten;
-    ends.length = isNew ? 0 : unchangedTurns + 1;
-    const unchangedBlocks = ends.at(-1)?.blocks ?? 0;
-    blocks.length = unchangedBlocks;
-    for (const added of [
-      ...(isNew ? [prefix] : []),
-      ...history.slice(isNew ? 0 : unchangedTurns).map((turn) => blocksOf(turn, moment)),
-    ]) {
-      for (const block of added) blocks.push(block);
-      ends.push({ blocks: blocks.length, tokens: (ends.at(-1)?.tokens ?? 0) + tokensOf(added) });
-    }
-    for (const block of opening) blocks.push(block);
-    return { unchangedBlocks, inputTokens: (ends.at(-1)?.tokens ?? 0) + tokensOf(opening) };
-  }
-
-  /** No model is called: a helper's answer is a stand-in of the stated size, billed with no cache. */
-  async function runHistory(moment: Moment, given: readonly Turn[], cache: CacheOutlook, terms: Terms) {
-    const calls: HelperCall[] = [];
-    let helperBill = NO_BILL;
-    const call = async (messages: readonly TextMessage[]) => {
-      const material = messages.map(({ content }) => content).join("\n");
-      const text = `${STAND_IN} ${++answers}:${" word".repeat(Math.max(0, Math.round(summaryTokens / moment.ratio) - 6))}`;
-      calls.push({ material, answer: text });
-      const usage = {
-        ...NO_USAGE,
-        inputTokens: Math.round(countQuoting(material, given) * moment.ratio),
-        outputTokens: summaryTokens,
-      };
-      helperBill = addBills(helperBill, billOf(usage, terms.card));
-      return { kind: "reply", text, finish: "stop" } as const;
-    };
-    const startsTask = moment.opening.some(({ role }) => role === "task");
-    const kept = await guardStrategy({
-      where: `The strategy ${strategy.name}, at request ${moment.position} of a log,`,
-      count,
-      call,
-      work: async (helpers) =>
-        strategy.history({ turn: moment.turns.length, history: given, cache, startsTask }, helpers),
-    });
-    return { kept, calls, helperBill };
-  }
-
-  return async (moment) => {
-    const { asked, atSeconds, newest, revisedFromTurn } = moment;
-    const terms = pricing(asked);
-    if (!newest || moment.rewritten || moment.request.resumed) ledger.restart();
-    const idleSeconds = ledger.idleSeconds(asked.model, atSeconds);
-    const outlook = terms.card ? cacheOutlook(terms.card, idleSeconds) : NO_CACHE;
-
-    const given = newest ? history.concat([newest]) : [];
-    const { kept, calls, helperBill } = await runHistory(moment, given, outlook, terms);
-    const shared = kept === given ? given.length : sharedTurns(given, kept);
-    const revised =
-      revisedFromTurn === undefined ? -1 : kept.findIndex(({ index }) => index >= revisedFromTurn);
-    const unchangedTurns = Math.min(shared, history.length, revised < 0 ? shared : revised);
-    history = kept;
-
-    const { unchangedBlocks, inputTokens } = layOut(moment, unchangedTurns);
-    const { outputTokens } = moment;
+  function simulate({ asked, atSeconds }: Timed, { terms }: Rated, blocks = layout.blocks): Bill {
     const entry = {
       model: asked.model,
       blocks,
       unchangedBlocks,
       fixedBlocks: 1,
       atSeconds,
-      inputTokens,
-      outputTokens,
+      inputTokens: layout.tokens(),
+      outputTokens: 0,
     };
+    return ledger.enter(entry, terms);
+  }
+
+  /** Gives the first turn that changed, or -1 for all of them, and whether any of that had been sent. */
+  async function trim(
+    step: Step,
+    newest: Turn,
+    cache: CacheOutlook,
+    startsTask: boolean,
+    { terms }: Rated,
+    counts: boolean,
+  ) {
+    const { turns } = trimmer;
+    const before = turns.length;
+    const answer = newest.entries.slice(scene.steps[step.turn - 1]?.openingEntries.length);
+    const hasFetched = sent.length + answer.length > newest.entries.length;
+    const whole = hasFetched ? { index: newest.index, entries: [...sent, ...answer] } : newest;
+    const { untouched, helperInputs, keptConversation } = await trimmer.trim(
+      whole,
+      { turn: step.turn, cache, startsTask },
+      step.position,
+    );
+    const hasRewritten = untouched < before || sent.some((entry, at) => turns[before]?.entries[at] !== entry);
+    if (counts) {
+      for (const inputTokens of helperInputs)
+        addBill(cost, billOf({ ...NO_USAGE, inputTokens, outputTokens: summaryTokens }, terms.card));
+      cost.helperCalls += helperInputs.length;
+      cost.keepsConversation &&= keptConversation;
+      cost.invalidatesThinking ||=
+        untouched < before &&
+        BINDS_THINKING.test(step.request.model ?? "") &&
+        turns.slice(untouched).some(({ entries }) => entries.some(({ kind }) => kind !== "note"));
+    }
+    const { revisedFromTurn, rewritten } = step;
+    const revised =
+      revisedFromTurn === undefined ? -1 : turns.findIndex(({ index }) => index >= revisedFromTurn);
     return {
-      terms,
-      bill: ledger.enter(entry, terms),
-      helperBill,
-      helperCalls: calls.length,
-      keptConversation: keepsConversation(given.slice(shared), kept.slice(shared), calls, (text) =>
-        text.includes(STAND_IN),
-      ),
-      blocks,
-      unchangedBlocks,
+      from: rewritten ? -1 : Math.min(untouched, before, revised < 0 ? before : revised),
+      hasRewritten,
     };
-  };
+  }
+
+  for (const [index, step] of scene.steps.entries()) {
+    const [timed, rate] = [scene.timed[index] as Timed, rated[index] as Rated];
+    const { card, rules } = rate.terms;
+    const counts = timed.charge !== undefined;
+    if (index === 0 && scene.earlier) simulate(scene.earlier, rate, step.prefix.slice(0, 1));
+    if (step.rewritten || step.request.resumed) ledger.restart();
+    const cache = card
+      ? cacheOutlook(card, ledger.idleSeconds(timed.asked.model, timed.atSeconds))
+      : NO_CACHE;
+    const startsTask = step.opening.some(({ role }) => role === "task");
+    const { from, hasRewritten } = step.newest
+      ? await trim(step, step.newest, cache, startsTask, rate, counts)
+      : { from: -1, hasRewritten: false };
+    unchangedBlocks = layout.rebuild(step, trimmer.turns, from);
+    sent = step.openingEntries;
+
+    const simulated = simulate(timed, rate);
+    const anchor = mode === "blind" ? undefined : rate.anchor;
+    const fixedTokens = step.prefix[0]?.tokens ?? 0;
+    const variation = {
+      inputTokens: layout.tokens(),
+      fixedTokens,
+      realBefore: scene.steps[index - 1]?.inputTokens ?? 0,
+      ownBefore,
+      afterRewrite: hasRewritten ? simulated.cacheReadTokens : undefined,
+    };
+    const bill = anchor ? recordedBill(anchoredUsage(anchor, rules, variation), rate.tariff) : simulated;
+    if (counts) addBill(cost, bill);
+    manner.watch?.(index, bill, layout.blocks, unchangedBlocks);
+
+    /** The request just billed was answered with something else, so the logged reply takes one more. */
+    const askAgain = (answerTokens: number): void => {
+      const usesCache = !anchor || anchor.cacheReadTokens + anchor.cacheWriteTokens > 0;
+      const again = simulate(timed, rate);
+      if (!counts) return;
+      addBill(cost, outputBill(answerTokens, bill.inputTokens, card));
+      addBill(cost, usesCache ? again : billOf({ ...NO_USAGE, inputTokens: again.inputTokens }, card));
+    };
+
+    const restartTokens = summaryTokens + CARRIED_OVER_TOKENS;
+    const isBackFromPause =
+      startsTask && timed.idleSeconds >= (rules?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
+    // With less history than this, a summary would hardly shorten it.
+    const isLong = layout.tokens() - tokensOf(step.prefix) - tokensOf(step.opening) > 2 * restartTokens;
+    if (isLong && plan.compacts?.({ inputTokens: layout.tokens(), isBackFromPause })) {
+      trimmer.restart(step.turn - 1, restartTokens);
+      unchangedBlocks = layout.rebuild(step, trimmer.turns, 0);
+      askAgain(summaryTokens);
+      if (counts) cost.helperCalls++;
+    }
+
+    const edits = scene.needs.edits[index] ?? [];
+    const isLacking = ({ line }: Need): boolean => !layout.holds(line);
+    const blind = edits.filter((needs) => needs.some(isLacking));
+    if (counts) cost.blindEdits += blind.length;
+    if (mode === "rereading" && blind.length > 0) {
+      unchangedBlocks = layout.blocks.length;
+      for (const need of blind.flat()) {
+        if (!isLacking(need)) continue;
+        const { entry, blocks } = fetchAgain(need, step.position);
+        layout.add(step, blocks);
+        sent = [...sent, entry];
+      }
+      askAgain(READ_CALL_TOKENS * (sent.length - step.openingEntries.length));
+      if (counts) cost.rereads++;
+    }
+    ownBefore = layout.tokens();
+  }
+  return cost;
 }

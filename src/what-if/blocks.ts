@@ -4,7 +4,7 @@ import type { Spending } from "./types.ts";
 
 /** A thing in a log that takes up input. It stays the same object when its size is revised. */
 export interface Origin {
-  readonly kind: Exclude<Spending["kind"], "output">;
+  readonly kind: Exclude<Spending["kind"], "output" | "side">;
   /** Position in the log of the request that it came with, from 1. */
   readonly turn: number;
   /** The call, for a tool's output. */
@@ -35,9 +35,21 @@ export function piecesOf(entry: Entry, turn: number): LogBlock[] {
 }
 
 /** Input that the provider counted and the log does not show. */
-export function unseenBlock(kind: "prefix" | "unlogged", tokens: number, turn: number): LogBlock {
-  return { role: kind, content: "", tokens, origin: { kind, turn } };
+export function unseenBlock(
+  kind: "prefix" | "unlogged",
+  tokens: number,
+  turn: number,
+  content = "",
+): LogBlock {
+  return { role: kind, content, tokens, origin: { kind, turn } };
 }
+
+export const resized = ({ role, content, origin }: LogBlock, tokens: number): LogBlock => ({
+  role,
+  content,
+  tokens,
+  origin,
+});
 
 export const tokensOf = (blocks: readonly Block[]): number =>
   blocks.reduce((sum, { tokens }) => sum + tokens, 0);

@@ -3,7 +3,7 @@ import { asMessage } from "../conversation/reply.ts";
 import type { Entry, Turn } from "../conversation/transcript.ts";
 import { entriesOf } from "../conversation/turns.ts";
 import type { LoggedRequest, Stretch } from "../logs/types.ts";
-import { type LogBlock, piecesOf, tokensOf, unseenBlock } from "./blocks.ts";
+import { type LogBlock, piecesOf, resized, tokensOf, unseenBlock } from "./blocks.ts";
 import type { Counter } from "./counter.ts";
 import { dropsThinking, type Shrink, shrinkHistory } from "./shrink.ts";
 
@@ -24,9 +24,14 @@ export interface Step extends Shrink {
   readonly newest: Turn | undefined;
   /** The fixed prefix first. */
   readonly prefix: readonly LogBlock[];
-  /** The blocks of each earlier turn of the stretch, valid until the next step. */
+  /** How many turns of the stretch came before. */
+  readonly turn: number;
+  /** The blocks of each of those turns. Later turns may follow them. */
   readonly turns: readonly (readonly LogBlock[])[];
+  /** What the user's side added for this request, as blocks and as entries. */
   readonly opening: readonly LogBlock[];
+  readonly openingEntries: readonly Entry[];
+  readonly inputTokens: number;
   /** The local count of what the model wrote in answer. */
   readonly replyTokens: number;
 }
@@ -40,18 +45,24 @@ interface Sized {
   readonly request: LoggedRequest;
   /** The turn that the request makes: what opened it, then its reply with the results of its calls. */
   readonly entries: readonly Entry[];
+  readonly openingEntries: readonly Entry[];
   readonly opening: readonly LogBlock[];
   readonly answer: readonly LogBlock[];
 }
+
+/** A journal's requests have no recorded bill, but their sizes are exact. */
+const sizeOf = (request: LoggedRequest | undefined): number | undefined =>
+  request?.usage?.inputTokens ?? request?.outcome.inputTokens;
 
 /** The growth of recorded input over the local count of what was added: a median, weighted by that count. */
 function estimateRatio(sized: readonly Sized[]): number | undefined {
   const samples = sized
     .flatMap(({ request, opening }, index) => {
       const before = sized[index - 1];
-      if (!before?.request.usage || !request.usage) return [];
+      const [size, sizeBefore] = [sizeOf(request), sizeOf(before?.request)];
+      if (!before || size === undefined || sizeBefore === undefined) return [];
       const weight = tokensOf(before.answer) + tokensOf(opening);
-      const ratio = (request.usage.inputTokens - before.request.usage.inputTokens) / weight;
+      const ratio = (size - sizeBefore) / weight;
       const isSound = weight >= LEAST_SAMPLE_TOKENS && ratio >= RATIO_RANGE[0] && ratio <= RATIO_RANGE[1];
       return isSound ? [{ ratio, weight }] : [];
     })
@@ -66,7 +77,7 @@ function estimateRatio(sized: readonly Sized[]): number | undefined {
 /** Scales blocks by the ratio, or by less where they would not fit the room that the recorded size leaves. */
 function scaleToRoom(blocks: readonly LogBlock[], ratio: number, roomTokens: number): LogBlock[] {
   const scale = Math.min(ratio, roomTokens / (tokensOf(blocks) || 1));
-  return blocks.map((block) => ({ ...block, tokens: Math.floor(block.tokens * scale) }));
+  return blocks.map((block) => resized(block, Math.floor(block.tokens * scale)));
 }
 
 /**
@@ -78,27 +89,33 @@ export function calibrate(
   firstPosition: number,
   earlier: Calibration | undefined,
   { count, countPieces }: Counter,
-): Calibration & { readonly steps: Iterable<Step> } {
+): Calibration & { readonly steps: readonly Step[] } {
   // Without recorded sizes, a request is counted as in live runs. A tool call is part of the reply's message.
-  const framing = requests.some(({ usage }) => usage) ? 0 : MESSAGE_FRAMING_TOKENS;
+  const framing = requests.some(sizeOf) ? 0 : MESSAGE_FRAMING_TOKENS;
   let opened = entriesOf(undefined, requests[0]?.added ?? []).opening;
   const sized = requests.map((request, index): Sized => {
     const size = (entries: readonly Entry[]): LogBlock[] =>
-      entries.flatMap((entry, place) =>
-        piecesOf(entry, firstPosition + index).map((block, at) => ({
-          ...block,
-          tokens: (countPieces(entry)[at] ?? 0) + (block.role === "call" && place > 0 ? 0 : framing),
-        })),
-      );
+      entries.flatMap((entry, place) => {
+        const counts = countPieces(entry);
+        return piecesOf(entry, firstPosition + index).map((block, at) =>
+          resized(block, (counts[at] ?? 0) + (block.role === "call" && place > 0 ? 0 : framing)),
+        );
+      });
     const opening = opened;
     const following = entriesOf(asMessage(request.outcome), requests[index + 1]?.added.slice(1) ?? []);
     const { answer } = following;
     opened = following.opening;
-    return { request, entries: [...opening, ...answer], opening: size(opening), answer: size(answer) };
+    return {
+      request,
+      entries: [...opening, ...answer],
+      openingEntries: opening,
+      opening: size(opening),
+      answer: size(answer),
+    };
   });
   const ratio = estimateRatio(sized) ?? earlier?.ratio ?? 1;
 
-  const firstInput = requests[0]?.usage?.inputTokens;
+  const firstInput = sizeOf(requests[0]);
   let opening = scaleToRoom(sized[0]?.opening ?? [], ratio, firstInput ?? Number.POSITIVE_INFINITY);
   const unseenTokens =
     firstInput === undefined
@@ -108,19 +125,19 @@ export function calibrate(
   const fixedTokens = Math.min(unseenTokens, earlier?.fixedTokens ?? unseenTokens);
 
   function* steps(): Generator<Step> {
-    const prefix = [
-      unseenBlock("prefix", fixedTokens, firstPosition),
+    let prefix = [
+      unseenBlock("prefix", fixedTokens, firstPosition, system),
       unseenBlock("unlogged", unseenTokens - fixedTokens, firstPosition),
     ];
-    const turns: LogBlock[][] = [];
+    let turns: LogBlock[][] = [];
     let inputTokens = unseenTokens + tokensOf(opening);
-    for (const [index, { request, answer, opening: added }] of sized.entries()) {
+    for (const [index, { request, answer, opening: added, openingEntries }] of sized.entries()) {
       const position = firstPosition + index;
       const before = sized[index - 1];
       let newest: Turn | undefined;
       let shrink: Shrink = { revisedFromTurn: undefined, rewritten: false };
       if (before) {
-        const recorded = request.usage?.inputTokens;
+        const recorded = sizeOf(request);
         const growth = recorded === undefined ? Number.POSITIVE_INFINITY : recorded - inputTokens;
         const blocks = scaleToRoom(
           [...before.answer, ...added],
@@ -131,8 +148,11 @@ export function calibrate(
         inputTokens += tokensOf(blocks) + unexplained;
         const turn = [...opening, ...blocks.slice(0, before.answer.length)];
         opening = blocks.slice(before.answer.length);
-        if (unexplained < 0)
+        if (unexplained < 0) {
+          // The earlier steps keep the sizes that they had.
+          [prefix, turns] = [[...prefix], turns.map((blocks) => [...blocks])];
           shrink = shrinkHistory(prefix, turns, turn, -unexplained, dropsThinking(request));
+        }
         turns.push([...turn, unseenBlock("unlogged", Math.max(0, unexplained), position - 1)]);
         const entries = before.entries.map((entry) => Object.freeze(entry));
         newest = Object.freeze({ index: index - 1, entries: Object.freeze(entries) });
@@ -143,13 +163,17 @@ export function calibrate(
         position,
         newest,
         prefix,
+        turn: index,
         turns,
         opening,
+        openingEntries,
+        inputTokens,
         replyTokens: Math.max(0, replyTokens),
-        ...shrink,
+        revisedFromTurn: shrink.revisedFromTurn,
+        rewritten: shrink.rewritten,
       };
     }
   }
 
-  return { ratio, fixedTokens, steps: steps() };
+  return { ratio, fixedTokens, steps: [...steps()] };
 }

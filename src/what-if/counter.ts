@@ -1,5 +1,4 @@
 import { type Entry, renderEntry, type Turn } from "../conversation/transcript.ts";
-import { piecesOf } from "./blocks.ts";
 
 /**
  * Tokenizing is most of the work, so a log's text is tokenized once. Where it turns up again joined to other text,
@@ -9,8 +8,6 @@ export interface Counter {
   count(text: string): number;
   /** The count of each of an entry's blocks. */
   countPieces(entry: Entry): readonly number[];
-  /** Names the turn that strategies are about to count. */
-  expect(turn: Turn | undefined): void;
   /** Counts a helper's prompt, which mostly quotes these turns in order. */
   countQuoting(text: string, turns: readonly Turn[]): number;
 }
@@ -18,31 +15,40 @@ export interface Counter {
 /** Room for a label between two quoted entries. */
 const MAX_SEAM_LENGTH = 64;
 
+/** It remembers each text that it is given, so make one for each stretch. */
 export function createCounter(tokenize: (text: string) => number): Counter {
-  const pieces = new WeakMap<Entry, readonly number[]>();
-  let expected: readonly { entry: Entry; text: string }[] = [];
+  const known = new Map<string, number>();
 
-  function countPieces(entry: Entry): readonly number[] {
-    const counts = pieces.get(entry) ?? piecesOf(entry, 0).map(({ content }) => tokenize(content));
-    pieces.set(entry, counts);
-    return counts;
+  function countWhole(text: string): number {
+    let tokens = known.get(text);
+    if (tokens === undefined) {
+      tokens = tokenize(text);
+      known.set(text, tokens);
+    }
+    return tokens;
   }
 
+  /** A rendered tool entry is one line for the call, then the result. */
+  function count(text: string): number {
+    const tokens = known.get(text);
+    if (tokens !== undefined) return tokens;
+    const [space, lineEnd] = [text.indexOf(" "), text.indexOf("\n")];
+    const call = space > 0 && lineEnd > space ? known.get(text.slice(space + 1, lineEnd)) : undefined;
+    if (call === undefined) return countWhole(text);
+    return countWhole(`${text.slice(0, space)}\n`) + call + countWhole(text.slice(lineEnd + 1));
+  }
+
+  const countPieces = (entry: Entry): number[] =>
+    entry.kind === "tool" ? [countWhole(entry.call), countWhole(entry.result)] : [countWhole(entry.text)];
+
   function countRendered(entry: Entry): number {
-    if (entry.kind === "file") return tokenize(renderEntry(entry));
-    const frame = entry.kind === "tool" ? tokenize(`${entry.name}\n`) : 0;
-    return countPieces(entry).reduce((sum, tokens) => sum + tokens, frame);
+    if (entry.kind !== "tool") return countWhole(renderEntry(entry));
+    return countWhole(`${entry.name}\n`) + countWhole(entry.call) + countWhole(entry.result);
   }
 
   return {
+    count,
     countPieces,
-    count(text) {
-      const known = expected.find((each) => each.text === text);
-      return known ? countRendered(known.entry) : tokenize(text);
-    },
-    expect(turn) {
-      expected = turn?.entries.map((entry) => ({ entry, text: renderEntry(entry) })) ?? [];
-    },
     countQuoting(text, turns) {
       let from = 0;
       let tokens = 0;
@@ -51,7 +57,7 @@ export function createCounter(tokenize: (text: string) => number): Counter {
           const quoted = renderEntry(entry);
           const seam = text.slice(from, from + MAX_SEAM_LENGTH + quoted.length).indexOf(quoted);
           if (seam < 0) return tokens + tokenize(text.slice(from));
-          tokens += tokenize(text.slice(from, from + seam)) + countRendered(entry);
+          tokens += countWhole(text.slice(from, from + seam)) + countRendered(entry);
           from += seam + quoted.length;
         }
       }

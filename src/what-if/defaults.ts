@@ -1,4 +1,14 @@
-export const DEFAULT_WHAT_IFS: readonly string[] = ["full", "mask:10", "cache-aware:10", "summary:50000"];
+export const DEFAULT_WHAT_IFS: readonly string[] = [
+  "full",
+  "mask:10",
+  "cache-aware:10",
+  "at-rest:10",
+  "cap:2000",
+  "summary:50000",
+];
 
 /** A summary that an agent can go on from takes pages, not sentences. */
 export const DEFAULT_SUMMARY_TOKENS = 3000;
+
+export const GROUPINGS = ["project", "model", "day", "week", "month"] as const;
+export type Grouping = (typeof GROUPINGS)[number];

@@ -1,24 +1,23 @@
 import { z } from "zod";
 import { InputError } from "../core/errors.ts";
-import { loadStrategy } from "../gateway/load-strategy.ts";
-import { PARTS } from "../strategies/parts.ts";
-import { historyPart, presets } from "../strategies/recipe.ts";
-import type { NamedHistory } from "./arm.ts";
 
-export interface AnalyzeOptions {
-  /** Files and folders. With none, the usual folders of Claude Code and Codex. */
+export interface ReadOptions {
+  /** Files and folders. With none, the clients' usual folders. */
   readonly paths?: readonly string[];
-  /** History parts, presets, recipes or module paths. Only the history part of each is used. */
-  readonly strategy?: readonly string[];
   /** Price every request as these models; the first is primary. By default, each as its own model. */
   readonly price?: readonly string[];
   readonly prices?: string;
   /** A date, a date and time, or an age such as `7d`. */
   readonly since?: string;
+  readonly onProgress?: (doneBytes: number, totalBytes: number) => void;
+}
+
+export interface AnalyzeOptions extends ReadOptions {
+  /** History parts, presets, recipes or module paths. Only the history part of each is used. */
+  readonly strategy?: readonly string[];
   readonly summaryTokens?: number;
   /** Adds the start of each of the dearest tool calls to the result. */
   readonly showText?: boolean;
-  readonly onProgress?: (doneBytes: number, totalBytes: number) => void;
 }
 
 const names = z.array(z.string().min(1)).optional();
@@ -55,11 +54,4 @@ export function parseSince(text: string, nowMs = Date.now()): number {
   throw new InputError(
     `Cannot read --since "${text}". Give a date (2026-06-01), a time (2026-06-01T09:00Z) or an age (12h, 7d, 4w).`,
   );
-}
-
-/** `cache-aware` alone is the preset; with a number it is the history part. */
-export async function loadHistory(name: string): Promise<NamedHistory> {
-  const isPart =
-    !presets().has(name) && PARTS.history.some(({ usage }) => usage.split(":")[0] === name.split(/[:+]/)[0]);
-  return { name, history: isPart ? historyPart(name) : (await loadStrategy(name)).history };
 }

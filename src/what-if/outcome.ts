@@ -1,6 +1,8 @@
 import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
+import type { NamedStrategy } from "./load-plan.ts";
+import { savingOver } from "./saving.ts";
 import type { Fit, Outcome, Pair, Recommendation, SimulatorError, WhatIf, WhatIfTotal } from "./types.ts";
 
 const DOUBTS = {
@@ -13,8 +15,11 @@ export interface LogOutcome {
   readonly fit: Fit;
   /** Why no measured error covers this log's what-ifs, if none does. */
   readonly doubt: keyof typeof DOUBTS | undefined;
+  /** Its what-ifs start from the recorded bill, and not from a simulated one. */
+  readonly isAnchored: boolean;
   readonly pricedRequests: number;
-  /** The simulated bill of the log as it happened. */
+  readonly edits: number;
+  /** The bill of the log as it happened. */
   readonly baselineUsd: number;
   readonly whatIf: readonly WhatIf[];
 }
@@ -47,79 +52,75 @@ function simulatorError(fits: readonly Fit[]): SimulatorError | null {
   };
 }
 
-function totalWhatIfs(logs: readonly LogOutcome[]): WhatIfTotal[] {
-  const priced = logs.filter((log) => log.pricedRequests > 0);
-  const baselineUsd = sum(priced, (log) => log.baselineUsd);
-  const requests = sum(priced, (log) => log.pricedRequests);
-  return (priced[0]?.whatIf ?? []).map(({ strategy }, index) => {
-    const parts = priced.flatMap((log) => log.whatIf[index] ?? []);
+function totalWhatIfs(logs: readonly LogOutcome[], strategies: readonly NamedStrategy[]): WhatIfTotal[] {
+  const baselineUsd = sum(logs, (log) => log.baselineUsd);
+  const requests = sum(logs, (log) => log.pricedRequests);
+  return (logs.length > 0 ? strategies : []).map(({ name, about }, index) => {
+    const parts = logs.map((log) => log.whatIf[index] as WhatIf);
     const usd = sum(parts, (part) => part.usd);
     const savingUsd = baselineUsd - usd;
+    const keepsConversation = parts.every((part) => part.keepsConversation);
+    const byLog = logs.map(({ baselineUsd, edits }, at) => {
+      const { usdWithRereads, blindEdits } = parts[at] as WhatIf;
+      return { baselineUsd, savedUsd: baselineUsd - usdWithRereads, edits, blindEdits };
+    });
     return {
-      strategy,
+      strategy: name,
+      about,
       inputTokens: sum(parts, (part) => part.inputTokens),
       usd,
+      usdWithRereads: sum(parts, (part) => part.usdWithRereads),
       noCacheUsd: sum(parts, (part) => part.noCacheUsd),
       helperCalls: sum(parts, (part) => part.helperCalls),
-      keepsConversation: parts.every((part) => part.keepsConversation),
+      rereads: sum(parts, (part) => part.rereads),
+      keepsConversation,
+      invalidatesThinking: parts.some((part) => part.invalidatesThinking),
       savingUsd,
       savingPct: baselineUsd > 0 ? (100 * savingUsd) / baselineUsd : 0,
-      reReadsToErase: savingUsd > 0 && usd > 0 ? Math.ceil((savingUsd * requests) / usd) : null,
+      reReadsToErase: savingUsd > 1e-9 && usd > 0 ? Math.ceil((savingUsd * requests) / usd) : null,
+      ...savingOver(byLog, !keepsConversation && "drops tasks or replies"),
     };
   });
 }
 
-/** Says so where most of a saving comes from one of several logs, as it may then not repeat. */
-function concentration({ strategy, savingUsd }: WhatIfTotal, logs: readonly LogOutcome[]): string {
-  const savings = logs.map(
-    ({ baselineUsd, whatIf }) =>
-      baselineUsd - (whatIf.find((each) => each.strategy === strategy)?.usd ?? baselineUsd),
-  );
-  const largestUsd = savings.reduce((most, each) => Math.max(most, each), 0);
-  return logs.length > 2 && largestUsd > savingUsd / 2
-    ? ` One log alone saves ${formatUsd(largestUsd)}.`
-    : "";
-}
+const nothing = (reason: string): Recommendation => ({
+  strategy: null,
+  text: `Change nothing in the history: ${reason}.`,
+});
 
-const nothing = (reason: string): Recommendation => ({ strategy: null, text: `Change nothing: ${reason}.` });
-
-function recommend(logs: readonly LogOutcome[], allowed: ReadonlySet<string>): Recommendation {
-  const [best] = totalWhatIfs(logs)
-    .filter(({ strategy }) => allowed.has(strategy))
-    .sort((a, b) => a.usd - b.usd);
-  if (!best || best.reReadsToErase === null) {
-    return nothing("no strategy that keeps every task and reply, or a summary of them, is cheaper");
-  }
-  const saving = `at most ${formatUsd(best.savingUsd)} (${formatPercent(best.savingPct)})`;
+function recommend(logs: readonly LogOutcome[], whatIf: readonly WhatIfTotal[]): Recommendation {
+  const [best] = whatIf.filter(({ objection }) => objection === null).sort((a, b) => b.usdSaved - a.usdSaved);
+  if (!best)
+    return nothing("no strategy saves enough while keeping the conversation and the lines that edits quote");
+  const saving = `at most ${formatUsd(best.usdSaved)} (${formatPercent(best.savedPct)}) with its re-reads`;
   const error = simulatorError(logs.map((log) => log.fit));
   const doubt = logs[0]?.doubt;
   if (doubt || !error) return nothing(`${best.strategy} saves ${saving}, but ${DOUBTS[doubt ?? "no usage"]}`);
-  const margin = `the simulator's error of ${formatPercent(error.marginPct)}`;
-  if (best.savingPct <= error.marginPct)
-    return nothing(`${best.strategy} saves ${saving}, which is within ${margin}`);
-  const reReads = `${formatCount(best.reReadsToErase)} extra re-read${best.reReadsToErase === 1 ? "" : "s"}`;
+  if (!logs.every((log) => log.isAnchored) && best.savedPct <= error.marginPct)
+    return nothing(
+      `${best.strategy} saves ${saving}, which is within the simulator's error of ${formatPercent(error.marginPct)}`,
+    );
   return {
     strategy: best.strategy,
-    text: `Try ${best.strategy}: it saves ${saving}, which is beyond ${margin}. ${reReads} would erase that.${concentration(best, logs)}`,
+    text:
+      `Only if you build your own agent: ${best.strategy} saves ${saving}, ` +
+      `and leaves ${formatCount(best.blindEdits)} of ${plural(best.edits, "edit")} blind.`,
   };
 }
 
-/** One log's error cannot vouch for another's saving, so only logs with a measured error count, if there are any. */
-function recommendOnEvidence(logs: readonly LogOutcome[], whatIf: readonly WhatIfTotal[]): Recommendation {
-  const priced = logs.filter((log) => log.pricedRequests > 0);
-  if (priced.length === 0) return nothing("no request has a price, so no strategy was priced");
-  const allowed = new Set(whatIf.filter((each) => each.keepsConversation).map(({ strategy }) => strategy));
-  const measured = priced.filter(({ doubt }) => !doubt);
-  if (measured.length === 0 || measured.length === priced.length) return recommend(priced, allowed);
-  const { strategy, text } = recommend(measured, allowed);
-  return {
-    strategy,
-    text: `${text} This counts only the ${plural(measured.length, "log")} with recorded usage.`,
-  };
-}
-
-export function outcomeOf(logs: readonly LogOutcome[]): Outcome {
+export function outcomeOf(logs: readonly LogOutcome[], strategies: readonly NamedStrategy[]): Outcome {
   const error = simulatorError(logs.map((log) => log.fit));
-  const whatIf = totalWhatIfs(logs);
-  return { error, whatIf, recommendation: recommendOnEvidence(logs, whatIf) };
+  const priced = logs.filter((log) => log.pricedRequests > 0);
+  const whatIf = totalWhatIfs(priced, strategies);
+  if (priced.length === 0)
+    return { error, whatIf, recommendation: nothing("no log has both its messages and a price") };
+  const measured = priced.filter(({ doubt }) => !doubt);
+  if (measured.length === 0 || measured.length === priced.length)
+    return { error, whatIf, recommendation: recommend(priced, whatIf) };
+
+  // One log's recorded usage cannot vouch for another's saving, but another's harm does count.
+  const harmless = totalWhatIfs(measured, strategies).filter((_, index) => whatIf[index]?.objection === null);
+  const { strategy, text } = recommend(measured, harmless);
+  const only = `This counts only the ${plural(measured.length, "log")} with recorded usage.`;
+  return { error, whatIf, recommendation: { strategy, text: `${text} ${only}` } };
 }

@@ -1,6 +1,7 @@
 import { findCacheRules, LIFETIME_OPTIONS } from "../accounting/cache/rules.ts";
 import { billOf, type Terms } from "../accounting/ledger.ts";
 import { type Bill, NO_BILL, ratesFor } from "../accounting/prices/charge.ts";
+import { inFastMode } from "../accounting/prices/fast-mode.ts";
 import type { PriceBook } from "../accounting/prices/price-book.ts";
 import { DEFAULT_PRICES } from "../core/defaults.ts";
 import type { CacheRules, PriceCard } from "../core/price-card.ts";
@@ -11,6 +12,7 @@ export interface Asked {
   readonly model: string | undefined;
   readonly atMs: number | undefined;
   readonly hourLong: boolean;
+  readonly isFast: boolean;
 }
 
 export type Pricing = (asked: Asked) => Terms;
@@ -32,7 +34,7 @@ export const FALLBACK_PRICE = DEFAULT_PRICES[0] as string;
 function familyRules({ model = "", hourLong }: Asked): CacheRules | null {
   const found = findCacheRules("anthropic", model) ?? findCacheRules("openai", model);
   if (!found) return null;
-  return hourLong && found.option === "1h"
+  return hourLong && found.options?.includes("1h")
     ? { ...found.rules, lifetimeSeconds: LIFETIME_OPTIONS["1h"] }
     : found.rules;
 }
@@ -42,22 +44,20 @@ function termsOf(card: PriceCard | undefined, asked: Asked): Terms {
   const isBestEffort =
     asked.format === "codex" && rules?.match === "prefix" && (card?.provider ?? "openai") === "openai";
   if (!isBestEffort) return { card, rules, missShare: 0 };
-  const longer =
-    rules.lifetimeSeconds < CODEX_LIFETIME_SECONDS
+  // That Codex gets the 24-hour cache, where a model has a shorter one too, is not confirmed.
+  const hasChoice = findCacheRules("openai", card?.model ?? asked.model ?? "")?.options?.includes("5m");
+  const assumed =
+    hasChoice && !/:24h$/i.test(card?.name ?? "")
       ? { ...rules, lifetimeSeconds: CODEX_LIFETIME_SECONDS, assumed: [...rules.assumed, "lifetime"] }
       : rules;
-  return { card: card && { ...card, cache: longer }, rules: longer, missShare: CODEX_MISS_SHARE };
+  return { card: card && { ...card, cache: assumed }, rules: assumed, missShare: CODEX_MISS_SHARE };
 }
 
 function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
   const known = new Map<string, Terms>();
   return (asked) => {
-    const key = [
-      asked.format,
-      asked.model,
-      asked.hourLong,
-      Math.floor((asked.atMs ?? -1) / RATE_PERIOD_MS),
-    ].join();
+    const period = Math.floor((asked.atMs ?? -1) / RATE_PERIOD_MS);
+    const key = `${asked.format} ${asked.model} ${asked.hourLong} ${asked.isFast} ${period}`;
     const terms = known.get(key) ?? termsOf(cardFor(asked), asked);
     known.set(key, terms);
     return terms;
@@ -66,9 +66,10 @@ function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
 
 /** Each request as its own model, at the rates of its day. */
 export function loggedPricing(book: PriceBook): Pricing {
-  return remembered(({ model = FALLBACK_PRICE, atMs, hourLong }) =>
-    book.logged(model, atMs === undefined ? undefined : new Date(atMs), hourLong),
-  );
+  return remembered(({ model = FALLBACK_PRICE, atMs, hourLong, isFast }) => {
+    const card = book.logged(model, atMs === undefined ? undefined : new Date(atMs), hourLong);
+    return card && isFast ? inFastMode(card) : card;
+  });
 }
 
 /** Every request at one price. Unless the name sets a lifetime, the one that the client asked for is kept. */
@@ -85,12 +86,27 @@ export function outputBill(outputTokens: number, inputTokens: number, card: Pric
   return { ...NO_BILL, outputTokens, outputUsd: usd, noCacheUsd: usd, withCacheUsd: usd };
 }
 
-/** One request can write with both lifetimes, each at its own rate. */
-export function recordedBill(usage: RecordedUsage, pricing: Pricing, asked: Asked): Bill {
-  const { card } = pricing({ ...asked, hourLong: false });
+/** The cards of a request's five-minute and one-hour writes. One request can make both. */
+export interface Tariff {
+  readonly card: PriceCard | undefined;
+  readonly hourCard: PriceCard | undefined;
+}
+
+export const tariffOf = (pricing: Pricing, asked: Asked): Tariff => ({
+  card: pricing({ ...asked, hourLong: false }).card,
+  hourCard: pricing({ ...asked, hourLong: true }).card,
+});
+
+/** For a sum of requests, none of which is known to have been long. */
+export function atBaseRates({ card, hourCard }: Tariff): Tariff {
+  const base = (each: PriceCard | undefined): PriceCard | undefined =>
+    each && { ...each, rates: [each.rates[0]] };
+  return { card: base(card), hourCard: base(hourCard) };
+}
+
+export function recordedBill(usage: RecordedUsage, { card, hourCard }: Tariff): Bill {
   const bill = billOf(usage, card);
-  const hourCard = usage.hourWriteTokens > 0 && pricing({ ...asked, hourLong: true }).card;
-  if (!card || !hourCard) return bill;
+  if (!card || !hourCard || usage.hourWriteTokens === 0) return bill;
   const premium =
     ratesFor(hourCard, usage.inputTokens).cacheWrite - ratesFor(card, usage.inputTokens).cacheWrite;
   const extraUsd = (usage.hourWriteTokens * premium) / 1e6;

@@ -1,5 +1,5 @@
 import type { LoggedRequest } from "../logs/types.ts";
-import type { LogBlock } from "./blocks.ts";
+import { type LogBlock, resized } from "./blocks.ts";
 
 export interface Shrink {
   /** The first earlier turn whose blocks changed size. */
@@ -16,7 +16,7 @@ function take(groups: readonly LogBlock[][], tokens: number, chosen: (block: Log
       if (remaining === 0) return 0;
       if (block.tokens === 0 || !chosen(block)) continue;
       const taken = Math.min(remaining, block.tokens);
-      blocks[index] = { ...block, tokens: block.tokens - taken };
+      blocks[index] = resized(block, block.tokens - taken);
       remaining -= taken;
     }
   }

@@ -14,12 +14,13 @@ const LABELS: Readonly<Record<Exclude<Spending["kind"], "tool">, string>> = {
   replies: "replies, re-sent",
   unlogged: "thinking, unlogged",
   output: "replies, generated",
+  side: "calls logged without their messages",
 };
 
 /** Where the money went, over any number of logs, in bounded memory. */
 export interface SpendingBook {
   addInput(source: string, charges: ReadonlyMap<Origin, Charge>): void;
-  addOutput(usd: number): void;
+  add(kind: "output" | "side", usd: number): void;
   totals(): { spending: Spending[]; dearestOutputs: DearOutput[] };
 }
 
@@ -43,7 +44,7 @@ export function createSpendingBook(showText: boolean): SpendingBook {
           .slice(0, DEAREST_OUTPUTS);
       }
     },
-    addOutput: (usd) => add("output", LABELS.output, usd),
+    add: (kind, usd) => add(kind, LABELS[kind], usd),
     totals: () => ({
       spending: [...byLabel.values()].sort((a, b) => b.usd - a.usd),
       dearestOutputs: dearest,

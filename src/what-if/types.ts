@@ -1,4 +1,5 @@
 import type { Bill, Usage } from "../accounting/prices/charge.ts";
+import type { Grouping } from "./defaults.ts";
 
 /** The model's provider cached a prefix, and a later request paid for it again. */
 export interface CacheBreak {
@@ -15,7 +16,7 @@ export interface CacheBreak {
 
 /** What one kind of content cost, over every request that carried it. */
 export interface Spending {
-  readonly kind: "prefix" | "user" | "context" | "replies" | "tool" | "unlogged" | "output";
+  readonly kind: "prefix" | "user" | "context" | "replies" | "tool" | "unlogged" | "output" | "side";
   /** Ready to show: "fixed prefix", "Read output". */
   readonly label: string;
   readonly usd: number;
@@ -38,8 +39,16 @@ export interface WhatIf {
   readonly strategy: string;
   readonly inputTokens: number;
   readonly usd: number;
+  /** `usd`, plus the requests that would fetch again what the edits lack. */
+  readonly usdWithRereads: number;
   readonly noCacheUsd: number;
   readonly helperCalls: number;
+  /** Edits that quote a line which the real request held and this one lacks. No re-read is put back for this count. */
+  readonly blindEdits: number;
+  /** How many requests `usdWithRereads` adds. */
+  readonly rereads: number;
+  /** It changed earlier turns on a model that ties its signed thinking to them. */
+  readonly invalidatesThinking: boolean;
   /** False once it has dropped a task or a reply without keeping a summary of it. */
   readonly keepsConversation: boolean;
 }
@@ -58,10 +67,16 @@ export interface Fit {
   readonly afterCompactionUsd: Pair;
 }
 
-/** One log file. Requests that an earlier file already holds are left out of every figure. */
+/** One log, with its subagents' files. Requests that an earlier file already holds are left out of every figure. */
 export interface Session {
   readonly source: string;
+  /** The project, the date and a short id. No two are the same. */
+  readonly name: string;
   readonly format: string;
+  /** Tool calls that change a file by quoting its lines. */
+  readonly edits: number;
+  /** The log records no single request's usage, which allows no what-if. */
+  readonly totalsOnly: boolean;
   /** The model that took the most input. */
   readonly model: string;
   readonly requests: number;
@@ -86,7 +101,7 @@ export interface Session {
 /** The simulator against the provider, on the logs as they happened. Positive means that it is too high. */
 export interface SimulatorError {
   readonly inputBillPct: number;
-  /** Each log's error without its sign, weighted by its bill, so that errors do not cancel. A saving must beat this. */
+  /** Each log's error without its sign, weighted by its bill, so that errors do not cancel. */
   readonly marginPct: number;
   readonly medianLogPct: number;
   readonly worstLogPct: number;
@@ -95,8 +110,74 @@ export interface SimulatorError {
   readonly afterCompactionPct: number | null;
 }
 
-export interface WhatIfTotal extends WhatIf {
-  /** Against the simulated log as it happened; negative means dearer. An upper bound: replies are assumed the same. */
+/** What a change would have saved over a group of logs, with its re-reads paid for. Negative means dearer. */
+export interface Saving {
+  readonly usdSaved: number;
+  readonly savedPct: number;
+  /** The middle 95% over sets of such logs. */
+  readonly rangeUsd: [number, number];
+  readonly edits: number;
+  readonly blindEdits: number;
+  readonly blindPct: number;
+  /** Why it is not advised, as a phrase; null if nothing speaks against it. */
+  readonly objection: string | null;
+}
+
+/** The what-if of one of a client's own settings, over that client's logs. */
+export interface SettingTotal extends Saving {
+  readonly name: string;
+  readonly client: string;
+  readonly change: string;
+}
+
+export interface Advice extends Pick<Saving, "usdSaved" | "savedPct" | "rangeUsd"> {
+  /** One plain sentence. */
+  readonly change: string;
+  /** A log format, or "your own agent". */
+  readonly client: string;
+  /** What to paste, and where. Null for a history part, which no client offers. */
+  readonly setting: string | null;
+  /** The entry of `whatIf` behind it, if it is one. */
+  readonly strategy: string | null;
+  readonly risk: string;
+  /** The command that tests such a change on a live model, where one can. */
+  readonly test: string | null;
+}
+
+/** The system prompt and tool definitions that open each of a client's requests. */
+export interface FixedPrefix {
+  readonly client: string;
+  readonly medianTokens: number;
+  /** What taking 1,000 tokens out of it would have saved, over all the client's logs. */
+  readonly usdPerThousandTokens: number;
+  /** Those that a log shows were offered, and that none called. */
+  readonly unusedTools: readonly string[];
+  readonly unusedServers: readonly string[];
+}
+
+export interface Skipped {
+  readonly source: string;
+  readonly reason: string;
+}
+
+/** What `--by` gives. */
+export interface Totals
+  extends Pick<Analysis, "schemaVersion" | "prices" | "pricedAs" | "skipped" | "notes"> {
+  readonly by: Grouping;
+  readonly groups: readonly {
+    readonly key: string;
+    readonly requests: number;
+    /** In the token counts, but not in the dollars. */
+    readonly unpricedRequests: number;
+    readonly recorded: Usage;
+    readonly recordedUsd: number;
+  }[];
+}
+
+export interface WhatIfTotal extends WhatIf, Saving {
+  /** What the strategy does, as a phrase. */
+  readonly about: string;
+  /** Before any re-read, and so an upper bound. Negative means dearer. */
   readonly savingUsd: number;
   readonly savingPct: number;
   /** Extra requests, at this strategy's mean cost, that would use up the saving. Null where there is none. */
@@ -120,6 +201,11 @@ export interface Outcome {
 
 export interface Analysis extends Outcome {
   readonly schemaVersion: 1;
+  /** Best first; empty if nothing is worth changing. Savings overlap, and do not add up. */
+  readonly advice: readonly Advice[];
+  /** Every setting that would have changed a bill, advised or not. */
+  readonly settings: readonly SettingTotal[];
+  readonly fixedPrefixes: readonly FixedPrefix[];
   /** One line for each price used. */
   readonly prices: readonly string[];
   /** The first `--price`, or null where each request is priced as its own model. */
@@ -139,7 +225,7 @@ export interface Analysis extends Outcome {
   readonly otherPrices: readonly (Outcome & { readonly price: string })[];
   readonly sessions: readonly Session[];
   /** Files that gave no session. */
-  readonly skipped: readonly { readonly source: string; readonly reason: string }[];
+  readonly skipped: readonly Skipped[];
   /** Caveats about the figures, as whole sentences. */
   readonly notes: readonly string[];
 }

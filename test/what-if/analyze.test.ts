@@ -171,7 +171,7 @@ describe("the simulation", () => {
     expect(session.simulated.cacheReadTokens).toBe(12_800 * 0.975);
   });
 
-  it("matches recorded input sizes, ignores cached counts, and accounts for every dollar, on any log", async () => {
+  it("matches recorded input sizes, simulates without cached counts, gives full the recorded bill, and accounts for every dollar, on any log", async () => {
     const round = fc.record({
       input: fc.integer({ min: 1, max: 30_000 }),
       readShare: fc.double({ min: 0, max: 1, noNaN: true }),
@@ -194,12 +194,12 @@ describe("the simulation", () => {
         expect(session.simulated.inputTokens).toBe(session.recorded?.inputTokens);
         expect(session.whatIf[0]).toMatchObject({
           inputTokens: session.simulated.inputTokens,
-          usd: session.simulatedUsd,
+          usd: expect.closeTo(session.recordedUsd ?? 0, 9),
+          blindEdits: 0,
         });
         expect(spending.reduce((sum, { usd }) => sum + usd, 0)).toBeCloseTo(session.recordedUsd ?? 0, 9);
         expect((await analyzeOne(lines(rounds), options)).session).toMatchObject({
           simulated: session.simulated,
-          whatIf: session.whatIf,
         });
       },
     );
@@ -267,14 +267,17 @@ describe("what-ifs", () => {
     expect(kept.reReadsToErase).toBe(Math.ceil(kept.savingUsd / (kept.usd / 60)));
   });
 
-  it("says to change nothing where no strategy is cheaper, or the saving is within the simulator's error", async () => {
+  it("says to change nothing where no strategy is cheaper, or at another price the saving is within the simulator's error", async () => {
     const short = await analyzeOne(claudeLines(steadyRounds(4)));
     expect(short.recommendation).toMatchObject({
       strategy: null,
       text: expect.stringContaining("Change nothing"),
     });
     const neverCached = claudeLines(steadyRounds(60).map((round) => ({ ...round, read: 0 })));
-    const { recommendation } = await analyzeOne(neverCached, { strategy: ["cache-aware:2"] });
+    const { recommendation } = await analyzeOne(neverCached, {
+      strategy: ["cache-aware:2"],
+      price: ["gpt-5.4"],
+    });
     expect(recommendation).toMatchObject({
       strategy: null,
       text: expect.stringContaining("within the simulator's error"),

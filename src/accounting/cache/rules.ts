@@ -29,11 +29,11 @@ interface RuleRow {
   readonly providers: readonly string[];
   readonly models: RegExp;
   readonly rules: CacheRules;
-  /** A longer lifetime that a client may ask for. */
-  readonly option?: LifetimeOption;
+  /** The lifetimes that a client may ask for. */
+  readonly options?: readonly LifetimeOption[];
 }
 
-export const LIFETIME_OPTIONS = { "1h": 3600, "24h": 86_400 } as const;
+export const LIFETIME_OPTIONS = { "5m": 300, "1h": 3600, "24h": 86_400 } as const;
 export type LifetimeOption = keyof typeof LIFETIME_OPTIONS;
 
 const CLAUDE_HOSTS = ["anthropic", "aws", "google", "azure"];
@@ -43,12 +43,26 @@ const claudeRow = (models: RegExp, rules: CacheRules): RuleRow => ({
   providers: CLAUDE_HOSTS,
   models,
   rules,
-  option: "1h",
+  options: ["5m", "1h"],
+});
+
+const openAiRow = (models: RegExp, usual: LifetimeOption, options: readonly LifetimeOption[]): RuleRow => ({
+  providers: OPENAI_HOSTS,
+  models,
+  rules: {
+    ...prefix,
+    minPrefixTokens: 1024,
+    stepTokens: 128,
+    lifetimeSeconds: LIFETIME_OPTIONS[usual],
+    assumed: [],
+    source: OPENAI_GUIDE,
+  },
+  options,
 });
 
 /** The first row that fits is taken. */
 const ROWS: readonly RuleRow[] = [
-  claudeRow(/claude-(opus-5(?!-\d\b)|(fable|mythos)-5-1)/, claude(512)),
+  claudeRow(/claude-(opus-5(?!-\d\b)|(opus|sonnet|haiku)-5-5|(fable|mythos)-5(?!-[2-9]\b))/, claude(512)),
   claudeRow(/claude-(opus-4-[56]|haiku-4-5)/, claude(4096)),
   claudeRow(/claude-(opus-4-7|3-5-haiku)/, claude(2048)),
   claudeRow(/claude-(opus-4|sonnet-4|sonnet-5(?!-\d\b)|4-opus|4-sonnet)/, claude(1024)),
@@ -68,20 +82,11 @@ const ROWS: readonly RuleRow[] = [
       date: CHECKED,
     },
   },
-  {
-    providers: OPENAI_HOSTS,
-    models: /^(gpt-[45]|o[134]|codex|ft:gpt-4)/,
-    // The guide says 5 to 10 idle minutes; the lower end is what a client can count on.
-    rules: {
-      ...prefix,
-      minPrefixTokens: 1024,
-      stepTokens: 128,
-      lifetimeSeconds: 300,
-      assumed: [],
-      source: OPENAI_GUIDE,
-    },
-    option: "24h",
-  },
+  // 24 hours is the most that OpenAI keeps an entry, and no promise.
+  openAiRow(/^gpt-5\.5/, "24h", ["24h"]),
+  openAiRow(/^gpt-(4\.1|5|5-codex|5\.[1-4](-codex.*|-chat.*)?)$/, "24h", ["5m", "24h"]),
+  // The guide says 5 to 10 idle minutes; the lower end is what a client can count on.
+  openAiRow(/^(gpt-[45]|o[134]|codex|ft:gpt-4)/, "5m", ["5m", "24h"]),
   { providers: ["google"], models: /^gemini-2\.5/, rules: gemini(2048) },
   { providers: ["google"], models: /^gemini-3/, rules: gemini(4096) },
   {
@@ -109,10 +114,10 @@ const ROWS: readonly RuleRow[] = [
   },
 ];
 
-/** A model's cache rules and its optional longer lifetime, by the ids of the price catalog. */
+/** A model's cache rules and the lifetimes that it offers, by the ids of the price catalog. */
 export function findCacheRules(
   provider: string,
   model: string,
-): Pick<RuleRow, "rules" | "option"> | undefined {
+): Pick<RuleRow, "rules" | "options"> | undefined {
   return ROWS.find((row) => row.providers.includes(provider) && row.models.test(model));
 }

@@ -25,6 +25,9 @@ export interface Catalog {
 /** Case, and the choice of dot or dash in a version, carry no meaning. */
 export const normalName = (name: string): string => name.trim().toLowerCase().replaceAll(".", "-");
 
+/** A maker's name and a dot, after an optional region, on its own or at the end of an ARN. */
+const BEDROCK_ID = /(?:^|\/)((?:[a-z-]+\.)?(?:anthropic|amazon|meta|mistral|openai|qwen|deepseek)\.[^/]+)$/;
+
 const SNAPSHOT_SUFFIX = /[-@](latest|20\d\d-?[01]\d-?[0-3]\d)$/;
 
 /** Whether the catalog spells the name out. Its own matching takes any name that starts with a known one. */
@@ -71,7 +74,11 @@ export async function loadCatalog(): Promise<Catalog> {
       if (rest.length > 0 && byId(head)) return [];
       return providers.flatMap((provider) => findIn(provider, name) ?? []);
     },
-    guess: (name) => calcPrice({}, name, { timestamp: PINNED_AT }) ?? undefined,
+    guess(name) {
+      const bedrockId = BEDROCK_ID.exec(name)?.[1];
+      const seller = bedrockId ? { providerId: "aws" } : {};
+      return calcPrice({}, bedrockId ?? name, { timestamp: PINNED_AT, ...seller }) ?? undefined;
+    },
     prices({ provider, model }, at = PINNED_AT) {
       const only = { ...provider, models: [{ ...model, match: { equals: "it" } }] };
       return calcPrice({}, "it", { provider: only, timestamp: at })?.model_price ?? {};

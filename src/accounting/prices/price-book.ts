@@ -20,8 +20,11 @@ const SUGGESTIONS = 4;
 const OWN_RATES_HINT = "or give your own rates with --prices FILE";
 
 const idOf = ({ provider, model }: Listing): string => `${provider.id}/${model.id}`;
-const optionOf = ({ provider, model }: Listing): LifetimeOption | undefined =>
-  findCacheRules(provider.id, model.id)?.option;
+const optionsOf = ({ provider, model }: Listing): readonly LifetimeOption[] =>
+  findCacheRules(provider.id, model.id)?.options ?? [];
+
+/** A size tag, as in `deepseek-r1:8b`, or a local server's name: the model has no hosted price. */
+const LOCAL_MODEL = /:(e?\d+(\.\d+|x\d+)?[bm]\b|latest$)|^(ollama|lm[-_]?studio|llama\.?cpp)\w*\//i;
 
 function catalogCard(
   catalog: Catalog,
@@ -127,7 +130,7 @@ export async function loadPriceBook(pricesFile?: string): Promise<PriceBook> {
     const basis = entry ? entry.like : listing;
     return {
       known: Boolean(entry ?? listing),
-      option: basis && !entry?.own.cache ? optionOf(basis) : undefined,
+      options: basis && !entry?.own.cache ? optionsOf(basis) : [],
       card(option?: LifetimeOption, at?: Date): PriceCard | undefined {
         const listed = basis && catalogCard(catalog, basis, option, at);
         return entry ? ownCard(entry.name, entry.own, file, listed, option) : listed;
@@ -144,9 +147,10 @@ export async function loadPriceBook(pricesFile?: string): Promise<PriceBook> {
       const bare = suffix ? name.trim().slice(0, -suffix.length - 1) : name;
       const found = lookUp(bare, onlyListing(bare));
       if (!found.known) throw unknown(bare, "The model ");
-      const option = suffix === found.option ? found.option : undefined;
-      if (suffix && !option && !(suffix === "5m" && found.option)) {
-        const fix = found.option ? `Use ${bare}:${found.option}, or no suffix.` : "Leave the suffix out.";
+      const option = found.options.find((each) => each === suffix);
+      if (suffix && !option) {
+        const longest = found.options.at(-1);
+        const fix = longest ? `Use ${bare}:${longest}, or no suffix.` : "Leave the suffix out.";
         throw new InputError(`The model "${bare}" has no cache lifetime of ${suffix} to choose. ${fix}`);
       }
       const card = found.card(option);
@@ -160,10 +164,10 @@ export async function loadPriceBook(pricesFile?: string): Promise<PriceBook> {
       if (!found) {
         // Clients add a window size, as in "claude-opus-4-6[1m]".
         const name = model.slice(0, 200).replace(/\[\w+\]$/, "");
-        found = lookUp(name, onlyListing(name) ?? catalog.guess(name));
+        found = lookUp(name, LOCAL_MODEL.test(name) ? undefined : (onlyListing(name) ?? catalog.guess(name)));
         loggedModels.set(model, found);
       }
-      return found.card(hourLong && found.option === "1h" ? "1h" : undefined, at);
+      return found.card(hourLong && found.options.includes("1h") ? "1h" : undefined, at);
     },
   };
 }

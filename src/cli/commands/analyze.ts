@@ -1,12 +1,18 @@
-import { type Command, InvalidArgumentError } from "commander";
-import type { AnalyzeOptions } from "../../what-if/analyze.ts";
-import { DEFAULT_SUMMARY_TOKENS, DEFAULT_WHAT_IFS } from "../../what-if/defaults.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import {
+  DEFAULT_SUMMARY_TOKENS,
+  DEFAULT_WHAT_IFS,
+  GROUPINGS,
+  type Grouping,
+} from "../../what-if/defaults.ts";
+import type { AnalyzeOptions } from "../../what-if/options.ts";
 import { jsonFlag, pricesFlag, repeatable, wholeNumber } from "../flags.ts";
 import { notify, outputWidth, print, printJson, progressBar } from "../print.ts";
 
 const EXAMPLES = `Examples:
-  token-bench analyze                       # Claude Code's and Codex's own logs
+  token-bench analyze                       # your agents' own logs, and what to change
   token-bench analyze --since 7d --all
+  token-bench analyze --by month --csv months.csv
   token-bench analyze logs/ --strategy mask:4 --strategy ./my-strategy.ts
 `;
 
@@ -17,25 +23,60 @@ interface Flags extends Omit<AnalyzeOptions, "paths" | "onProgress"> {
   readonly json?: boolean;
   readonly all?: boolean;
   readonly html?: string;
+  readonly csv?: string;
+  readonly by?: Grouping;
 }
 
-/** In `--html logs/*`, the first log would otherwise be taken for the page and overwritten. */
-function pagePath(text: string): string {
-  if (/\.html?$/i.test(text)) return text;
-  throw new InvalidArgumentError("Give a file name that ends in .html.");
-}
-
-async function run(paths: string[], { json, all, html, ...options }: Flags): Promise<void> {
-  const { analyzeLogs } = await import("../../what-if/analyze.ts");
-  const bar = progressBar("Reading logs");
-  const onProgress = (done: number, total: number): void => {
-    if (total >= LEAST_BYTES_FOR_BAR) bar.update(done, total);
+/** In `--html logs/*`, the first log would otherwise be taken for the output and overwritten. */
+const outputPath =
+  (ending: string, pattern: RegExp) =>
+  (text: string): string => {
+    if (pattern.test(text)) return text;
+    throw new InvalidArgumentError(`Give a file name that ends in ${ending}.`);
   };
-  const analysis = await analyzeLogs({ ...options, paths, onProgress }).finally(bar.finish);
+
+async function withProgress<T>(
+  read: (onProgress: (done: number, total: number) => void) => Promise<T>,
+): Promise<T> {
+  const bar = progressBar("Reading logs");
+  return read((done, total) => {
+    if (total >= LEAST_BYTES_FOR_BAR) bar.update(done, total);
+  }).finally(bar.finish);
+}
+
+async function saveCsv(
+  file: string,
+  make: (tables: typeof import("../../report/analysis-csv.ts")) => string,
+): Promise<void> {
+  (await import("../../journal/folders.ts")).writeWhole(
+    file,
+    make(await import("../../report/analysis-csv.ts")),
+  );
+  notify(`Saved ${file}`);
+}
+
+async function runTotals(
+  paths: string[],
+  by: Grouping,
+  { json, csv, all: _, ...options }: Omit<Flags, "by">,
+): Promise<void> {
+  const { totalLogs } = await import("../../what-if/totals.ts");
+  const totals = await withProgress((onProgress) => totalLogs(by, { ...options, paths, onProgress }));
+  if (csv !== undefined) await saveCsv(csv, ({ totalsCsv }) => totalsCsv(totals));
+  if (json) return printJson(totals);
+  print((await import("../../report/totals-text.ts")).renderTotals(totals, outputWidth()));
+}
+
+async function run(paths: string[], { by, ...flags }: Flags): Promise<void> {
+  if (by) return runTotals(paths, by, flags);
+  const { json, all, html, csv, ...options } = flags;
+  const { analyzeLogs } = await import("../../what-if/analyze.ts");
+  const analysis = await withProgress((onProgress) => analyzeLogs({ ...options, paths, onProgress }));
   if (html !== undefined) {
     await (await import("../../report/html/analysis-page.ts")).writeAnalysisPage(analysis, html);
     notify(`Saved ${html}`);
   }
+  if (csv !== undefined) await saveCsv(csv, ({ whatIfCsv }) => whatIfCsv(analysis));
   if (json) return printJson(analysis);
   const { renderAnalysis } = await import("../../report/analysis-text.ts");
   print(renderAnalysis(analysis, outputWidth(), all));
@@ -44,9 +85,17 @@ async function run(paths: string[], { json, all, html, ...options }: Flags): Pro
 export function addAnalyzeCommand(program: Command): void {
   program
     .command("analyze")
-    .description("show what your agent logs cost, and what another history strategy would have")
-    .argument("[paths...]", "log files and folders (default: those of Claude Code and Codex)")
+    .description("show what your agent logs cost, and what to change")
+    .argument(
+      "[paths...]",
+      "log files and folders (default: those of Claude Code, Codex, pi, Gemini CLI and Copilot CLI)",
+    )
     .option("--since <when>", "only requests from this date, time or age on: 2026-06-01, 12h, 7d, 4w")
+    .addOption(
+      new Option("--by <group>", "recorded totals alone, with no what-ifs")
+        .choices(GROUPINGS)
+        .conflicts(["strategy", "html", "showText"]),
+    )
     .option(
       "--strategy <strategy>",
       `repeatable; a history part, preset, recipe or module (default: ${DEFAULT_WHAT_IFS.join(", ")})`,
@@ -60,9 +109,14 @@ export function addAnalyzeCommand(program: Command): void {
     )
     .option("--price <model>", "repeatable; price every request as this model (default: its own)", repeatable)
     .addOption(pricesFlag())
-    .option("--all", "list every log, cache break, skipped file and price")
+    .option("--all", "list every log, cache break, setting, skipped file and price")
     .option("--show-text", "show the start of the dearest tool calls; no other log text is ever printed")
-    .option("--html <file>", "also write the report as one page", pagePath)
+    .option("--html <file>", "also write the report as one page", outputPath(".html", /\.html?$/i))
+    .option(
+      "--csv <file>",
+      "also write the table of --by, or else of the what-ifs",
+      outputPath(".csv", /\.csv$/i),
+    )
     .addOption(jsonFlag())
     .addHelpText("before", EXAMPLES)
     .action(run);

@@ -1,26 +1,25 @@
 import { plural } from "../../core/text.ts";
 import { writeWhole } from "../../journal/folders.ts";
 import type { Analysis } from "../../what-if/types.ts";
-import { differingAdvice, passedOverLines } from "../shared-text.ts";
+import { TERMS } from "../analysis-words.ts";
+import { passedOverLines } from "../shared-text.ts";
 import { renderDocument } from "./document.ts";
 import { caveat, facts, folded, list, paragraph, section } from "./elements.ts";
+import { adviceList } from "./log-sections/advice.ts";
 import { costSection, costSentence } from "./log-sections/cost.ts";
 import { logName } from "./log-sections/log-name.ts";
 import { spendingSection } from "./log-sections/spending.ts";
-import { whatIfSection } from "./log-sections/what-if.ts";
+import { settingsSection, whatIfSection } from "./log-sections/what-if.ts";
 import { type Content, type Html, html } from "./markup.ts";
 
-const WHAT_IF_CAVEAT =
-  "What-if savings are simulated upper bounds: they assume the same replies, and say nothing of correctness.";
-
 function answerSection(analysis: Analysis): Html {
-  const { sessions, recommendation, whatIf, notes } = analysis;
-  const lead =
-    sessions.length === 0 ? "No request was found." : `${costSentence(analysis)} ${recommendation.text}`;
+  const { sessions, whatIf, notes } = analysis;
+  if (sessions.length === 0)
+    return html`<section id="answer"><p class="lead">No request was found.</p></section>\n`;
   return html`<section id="answer" aria-label="The answer">
-<p class="lead">${lead}</p>
-${whatIf.length > 0 && caveat(WHAT_IF_CAVEAT)}
-${differingAdvice(analysis).map(paragraph)}
+${adviceList(analysis)}
+${whatIf.length > 0 && caveat(`${TERMS.blind} ${TERMS.range}`)}
+${paragraph(costSentence(analysis))}
 ${list(notes)}
 </section>\n`;
 }
@@ -34,7 +33,7 @@ function methodSection(analysis: Analysis): Html {
   return section("method", "Method", [
     paragraph(
       "Recorded figures are the provider's own token counts at the rates below, with each request counted once. " +
-        "Simulated figures come from the logged messages and the provider's cache rules.",
+        "A what-if starts from that bill, and changes it by the logged messages and the provider's cache rules.",
     ),
     facts([
       ["Formats", [...new Set(sessions.map(({ format }) => format))].join(", ")],
@@ -46,12 +45,13 @@ function methodSection(analysis: Analysis): Html {
   ]);
 }
 
-/** Writes the three answers of `analyze` as one page. It holds no text from a log unless the analysis does. */
+/** Writes the advice and the figures of `analyze` as one page. It holds no text from a log unless the analysis does. */
 export async function writeAnalysisPage(analysis: Analysis, file: string): Promise<void> {
   const { requests, sessions } = analysis;
   const answers = sessions.length > 0 && [
     await costSection(analysis),
     await spendingSection(analysis),
+    settingsSection(analysis),
     await whatIfSection(analysis),
   ];
   const page = renderDocument({

@@ -1,16 +1,14 @@
 import type { Bill } from "../../../accounting/prices/charge.ts";
-import { formatCount, formatUsd } from "../../../core/format.ts";
+import { formatCount, formatUsd, usdColumn } from "../../../core/format.ts";
 import { sum } from "../../../core/sum.ts";
 import type { Analysis, Session } from "../../../what-if/types.ts";
 import { COST_PARTS, costLegend, drawBars } from "../charts/bars.ts";
 import { figure, firstRows, folded, panels, paragraph, section, table } from "../elements.ts";
 import type { Content, Html } from "../markup.ts";
-import { logName } from "./log-name.ts";
 
 const MAX_LOGS = 500;
 const BILL_PARTS = COST_PARTS.filter((part) => part.field !== "helperUsd");
 
-const usdOrUnknown = (usd: number | null): string => (usd === null ? "n/a" : formatUsd(usd));
 const costOf = ({ recordedUsd, simulatedUsd }: Session): number => recordedUsd ?? simulatedUsd ?? 0;
 const hasRecordedUsd = ({ sessions }: Analysis): boolean =>
   sessions.some(({ recordedUsd }) => recordedUsd !== null);
@@ -45,10 +43,11 @@ async function recordedBill(bill: Bill, isPriced: boolean): Promise<Html> {
     ...BILL_PARTS.map(({ field, label }) => ({ label, tokens: tokens[field], usd: bill[field] })),
     { label: "Total", tokens: inputTokens + outputTokens, usd: bill.withCacheUsd },
   ];
+  const dollars = usdColumn(rows.map(({ usd }) => usd));
   const figures = table("Recorded by the provider", rows, [
     { header: "Part", cell: ({ label }) => label },
     { header: "Tokens", cell: ({ tokens }) => formatCount(tokens) },
-    isPriced && { header: "Cost", cell: ({ usd }) => formatUsd(usd) },
+    isPriced && { header: "Cost", cell: ({ usd }) => dollars(usd) },
   ]);
   if (!isPriced) return figures;
   const chart = await drawBars("bill", "the recorded bill, with and without cache", [
@@ -60,12 +59,14 @@ async function recordedBill(bill: Bill, isPriced: boolean): Promise<Html> {
 
 function logTable(sessions: readonly Session[]): Content {
   const dearest = sessions.toSorted((a, b) => costOf(b) - costOf(a));
+  const dollars = usdColumn(dearest.slice(0, MAX_LOGS).map(costOf));
+  const usdOrUnknown = (usd: number | null): string => (usd === null ? "n/a" : dollars(usd));
   return table(...firstRows("Dearest first", dearest, MAX_LOGS), [
-    { header: "Log", cell: ({ source }) => logName(source) },
+    { header: "Log", cell: ({ name }) => name },
+    { header: "Recorded", cell: ({ recordedUsd }) => usdOrUnknown(recordedUsd) },
     { header: "Format", cell: ({ format }) => format },
     { header: "Model", cell: ({ model }) => model },
     { header: "Requests", cell: ({ requests }) => formatCount(requests) },
-    { header: "Recorded", cell: ({ recordedUsd }) => usdOrUnknown(recordedUsd) },
     { header: "Simulated", cell: ({ simulatedUsd }) => usdOrUnknown(simulatedUsd) },
   ]);
 }

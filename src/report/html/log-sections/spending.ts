@@ -1,6 +1,7 @@
-import { formatCount, formatPercent, formatUsd } from "../../../core/format.ts";
+import { formatCount, formatPercent, usdColumn } from "../../../core/format.ts";
 import { sum } from "../../../core/sum.ts";
 import type { Analysis, CacheBreak, DearOutput, Spending } from "../../../what-if/types.ts";
+import { prefixSentence, TERMS } from "../../analysis-words.ts";
 import { drawBars } from "../charts/bars.ts";
 import { type Column, figure, firstRows, folded, panels, paragraph, section, table } from "../elements.ts";
 import type { Content } from "../markup.ts";
@@ -9,8 +10,13 @@ import { logName } from "./log-name.ts";
 const MAX_BARS = 7;
 const MAX_ROWS = 200;
 
-const EVENT_COLUMNS: readonly Column<CacheBreak | DearOutput>[] = [
-  { header: "Cost", cell: ({ usd }) => formatUsd(usd) },
+function costColumn<Row extends { readonly usd: number }>(header: string, rows: readonly Row[]): Column<Row> {
+  const dollars = usdColumn(rows.map(({ usd }) => usd));
+  return { header, cell: ({ usd }) => dollars(usd) };
+}
+
+const eventColumns = (rows: readonly (CacheBreak | DearOutput)[]): Column<CacheBreak | DearOutput>[] => [
+  costColumn("Cost", rows.slice(0, MAX_ROWS)),
   { header: "Tokens", cell: ({ tokens }) => formatCount(tokens) },
   { header: "Turn", cell: ({ turn }) => formatCount(turn) },
   { header: "Log", prose: true, cell: ({ source }) => logName(source) },
@@ -22,7 +28,7 @@ function shareTable(caption: string, rows: readonly Omit<Spending, "kind">[]): C
   const totalUsd = usdOf(rows) || 1;
   return table(caption, rows, [
     { header: "Content", cell: ({ label }) => label },
-    { header: "Cost", cell: ({ usd }) => formatUsd(usd) },
+    costColumn("Cost", rows),
     { header: "Share", cell: ({ usd }) => formatPercent((100 * usd) / totalUsd) },
   ]);
 }
@@ -30,24 +36,32 @@ function shareTable(caption: string, rows: readonly Omit<Spending, "kind">[]): C
 function breakTables(breaks: readonly CacheBreak[]): Content {
   if (breaks.length === 0) return paragraph("No cache break was found.");
   const causes = [...new Set(breaks.map(({ cause }) => cause))];
-  const groups = causes.map((cause) => ({ cause, group: breaks.filter((each) => each.cause === cause) }));
+  const groups = causes.map((cause) => {
+    const group = breaks.filter((each) => each.cause === cause);
+    return { cause, group, usd: usdOf(group) };
+  });
   return [
-    table("Cache breaks: a cached prefix that was paid for again", groups, [
+    table(`Cache breaks: ${TERMS.cacheBreak}`, groups, [
       { header: "Cause", cell: ({ cause }) => cause },
       { header: "Breaks", cell: ({ group }) => formatCount(group.length) },
-      { header: "Extra cost", cell: ({ group }) => formatUsd(usdOf(group)) },
+      costColumn("Extra cost", groups),
     ]),
     folded(
       "Each cache break",
       table<CacheBreak>(...firstRows("Dearest first", breaks, MAX_ROWS), [
         { header: "Cause", cell: ({ cause, detail }) => (detail ? `${cause} (${detail})` : cause) },
-        ...EVENT_COLUMNS,
+        ...eventColumns(breaks),
       ]),
     ),
   ];
 }
 
-export async function spendingSection({ spending, dearestOutputs, cacheBreaks }: Analysis): Promise<Content> {
+export async function spendingSection({
+  spending,
+  dearestOutputs,
+  cacheBreaks,
+  fixedPrefixes,
+}: Analysis): Promise<Content> {
   if (spending.length === 0) return undefined;
   const rest = spending.slice(MAX_BARS);
   const largest = [
@@ -59,10 +73,13 @@ export async function spendingSection({ spending, dearestOutputs, cacheBreaks }:
     { header: "Tool", cell: ({ tool }) => tool },
     dearestOutputs.some(({ text }) => text) && { header: "Call", prose: true, cell: ({ text }) => text },
     { header: "Times sent", cell: ({ requests }) => formatCount(requests) },
-    ...EVENT_COLUMNS,
+    ...eventColumns(dearestOutputs),
   ]);
   return section("spending", "Where did the money go?", [
-    paragraph("Each piece of content is charged for every request that carried it."),
+    paragraph(
+      `Each piece of content is charged for every request that carried it. The fixed prefix is ${TERMS.prefix}.`,
+    ),
+    fixedPrefixes.map((prefix) => paragraph(prefixSentence(prefix, false))),
     panels([
       figure(
         "Cost of each kind of content",

@@ -1,0 +1,48 @@
+import { formatCount, usdColumn } from "../core/format.ts";
+import { sum } from "../core/sum.ts";
+import { plural } from "../core/text.ts";
+import type { Totals } from "../what-if/types.ts";
+import { renderTable, wrapText } from "./table.ts";
+
+type Group = Totals["groups"][number];
+
+const COUNTS: readonly (readonly [header: string, count: (group: Group) => number])[] = [
+  ["requests", ({ requests }) => requests],
+  ["all input", ({ recorded }) => recorded.inputTokens],
+  ["cache reads", ({ recorded }) => recorded.cacheReadTokens],
+  ["cache writes", ({ recorded }) => recorded.cacheWriteTokens],
+  ["output", ({ recorded }) => recorded.outputTokens],
+];
+
+/** What `analyze --by` prints. */
+export function renderTotals({ by, groups, pricedAs, notes, skipped }: Totals, width: number): string {
+  const usd = usdColumn([sum(groups, ({ recordedUsd }) => recordedUsd) / 10]);
+  const row = (label: string, members: readonly Group[]): string[] => {
+    const dollars = sum(members, ({ recordedUsd }) => recordedUsd);
+    const isUnpriced = dollars === 0 && members.some(({ unpricedRequests }) => unpricedRequests > 0);
+    return [
+      label,
+      ...COUNTS.map(([, count]) => formatCount(sum(members, count))),
+      isUnpriced ? "n/a" : usd(dollars),
+    ];
+  };
+  const table = renderTable(
+    [
+      { header: by === "week" ? "week from" : by, align: "left" },
+      ...COUNTS.map(([header]) => ({ header })),
+      { header: "cost" },
+    ],
+    [...groups.map((group) => row(group.key, [group])), row("total", groups)],
+    width,
+  );
+  const footnotes = [
+    ...notes,
+    ...(skipped.length > 0 ? [`Skipped ${plural(skipped.length, "file")}; --json names them.`] : []),
+    "For what to change, leave out --by.",
+  ];
+  return [
+    wrapText(`Recorded tokens, ${pricedAs ? `priced as ${pricedAs}` : "at each model's API rates"}`, width),
+    table,
+    ...footnotes.map((note) => wrapText(note, width, "  ")),
+  ].join("\n");
+}
