@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/live/**", "test/package/**", "test/fixtures/**"],
+    exclude: ["test/live/**", "test/package/**", "test/real-agents/**", "test/fixtures/**"],
     // Many tests start real interpreters and servers, which a busy machine slows severalfold.
     testTimeout: 180_000,
     hookTimeout: 180_000,

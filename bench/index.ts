@@ -9,6 +9,7 @@ const SUITES: Readonly<Record<string, () => Promise<{ suite: Suite }>>> = {
   counting: () => import("./counting.ts"),
   selection: () => import("./selection.ts"),
   analyze: () => import("./analyze.ts"),
+  loop: () => import("./loop.ts"),
   trials: () => import("./trials.ts"),
   simulation: () => import("./simulation.ts"),
 };

@@ -17,12 +17,13 @@ import { Command } from "commander";
 import { z } from "zod";
 import { notify, print, progressBar } from "../src/cli/print.ts";
 import { fileProblem, InputError, messageOf } from "../src/core/errors.ts";
-import { chatMl, PLAIN, SMOLLM3 } from "./chatml.ts";
+import { chatMl, PLAIN, smolLm3 } from "./chatml.ts";
 import { type MetadataChange, rewriteGgufHeader } from "./gguf.ts";
 
 const WEIGHTS_INDEX = "model.safetensors.index.json";
+const JINJA_TEMPLATE = "chat_template.jinja";
 const REQUIRED_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"];
-const OPTIONAL_FILES = ["generation_config.json", "special_tokens_map.json", WEIGHTS_INDEX];
+const OPTIONAL_FILES = ["generation_config.json", "special_tokens_map.json", WEIGHTS_INDEX, JINJA_TEMPLATE];
 const MAX_HEADER_BYTES = 64 * 2 ** 20;
 
 async function download(repository: string, file: string, folder: string): Promise<void> {
@@ -124,8 +125,9 @@ async function convert(name: string, folder: string, quantize: string): Promise<
   const config = Config.parse(readJson(folder, "config.json"));
   const isSmolLm3 = config.model_type === "smollm3";
   const isSmolLm2 = SmolLmTokenizer.safeParse(readJson(folder, "tokenizer.json")).success;
+  const dialect = isSmolLm3 ? smolLm3(readFileSync(join(folder, JINJA_TEMPLATE), "utf8")) : PLAIN;
   const create = (source: string, ...flags: string[]): void => {
-    writeFileSync(join(folder, "Modelfile"), `FROM ${source}\n${chatMl(isSmolLm3 ? SMOLLM3 : PLAIN)}`);
+    writeFileSync(join(folder, "Modelfile"), `FROM ${source}\n${chatMl(dialect)}`);
     ollama(["create", name, ...flags, "--file", "Modelfile"], folder);
   };
   if (isSmolLm3) {

@@ -3,6 +3,7 @@ import { type Exchange, followRequests, messagesOf } from "../conversation/excha
 import { type Message, textOf, toolsAsMessages } from "../conversation/messages.ts";
 import type { Tokenizer } from "../conversation/tokenizer.ts";
 import type { PriceCard } from "../core/price-card.ts";
+import { askedOf, withHourWrites } from "./cache/asked.ts";
 import type { Block } from "./cache/simulator.ts";
 import { openLedger, type Terms } from "./ledger.ts";
 import type { Bill } from "./prices/charge.ts";
@@ -66,9 +67,13 @@ export function countExchanges(
     const bills = books.map(({ ledger, terms }) => {
       // The tokens that open the reply come after the last possible breakpoint, but a prefix match can take them in.
       if (terms.rules?.match === "prefix") blocks.push(replyOpening);
-      const bill = ledger.enter(entry, terms);
+      const asked = askedOf(terms, exchange.caching, tools.length);
+      const bill = ledger.enter(
+        { ...entry, breakpoints: asked.breakpoints },
+        { ...terms, rules: asked.rules },
+      );
       blocks.length = ends.length;
-      return bill;
+      return withHourWrites(bill, terms.card, ends[asked.hourBlocks - 1] ?? 0);
     });
     const partial = replaced ? overlap(replaced, blocks[unchangedBlocks] ?? replyOpening) : 0;
     return { inputTokens, sharedTokens: (ends[unchangedBlocks - 1] ?? 0) + partial, bills };

@@ -1,4 +1,4 @@
-import type { Outcome } from "../conversation/exchange.ts";
+import type { Delta, Outcome } from "../conversation/exchange.ts";
 import type { Excerpt } from "../conversation/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { CacheOutlook, Strategy } from "../strategies/types.ts";
@@ -20,20 +20,24 @@ export interface Arm {
   readonly cache: { readonly betweenSteps: CacheOutlook; readonly withinStep: CacheOutlook };
   readonly maxRequests: number;
   count(text: string): number;
+  countInput(request: Delta): number;
 }
 
 export interface Ending {
   /** Of the step's last request. */
   readonly outcome: Outcome;
   readonly filesSent: readonly string[];
-  readonly hitRequestLimit?: boolean;
+  readonly hitRequestLimit?: boolean | undefined;
+  /** Why the agent itself broke down, which fails the step. */
+  readonly failure?: string | undefined;
 }
 
-/** Works on one arm's steps, in order. */
-export type Agent = (task: Task, workspace: Workspace, gateway: Gateway) => Promise<Ending>;
+export const NO_REPLY: Outcome = { kind: "reply", text: "", finish: "stop" };
 
-export interface AgentKind {
+/** Works on one arm's steps, in order. */
+export interface Agent {
   /** Its edits are written in its last reply, and not made in the workspace. */
-  readonly editsInReply: boolean;
-  open(arm: Arm): Agent;
+  readonly editsInReply?: boolean;
+  work(task: Task, workspace: Workspace, gateway: Gateway): Promise<Ending>;
+  close?(): Promise<void>;
 }

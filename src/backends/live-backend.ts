@@ -1,7 +1,9 @@
-import type { Outcome, Reply } from "../conversation/exchange.ts";
+import type { Outcome } from "../conversation/exchange.ts";
 import { oneLine } from "../core/text.ts";
 import { Fault } from "../wire/fault.ts";
 import { scrubReply } from "../wire/scrub.ts";
+import { createAdapter } from "./adapt.ts";
+import { cleanReply } from "./clean-reply.ts";
 import type { Endpoint } from "./endpoint.ts";
 import {
   type ConnectOptions,
@@ -64,19 +66,24 @@ async function readyBackend(connection: Connection): Promise<Backend> {
     throw new BackendError(`Something answers there, but it lists no models. ${serverRemedy(provider)}`);
   }
   const model = options.model ?? PROVIDERS[provider].defaultModel ?? onlyModel(connection);
-  const windows = new Map<string, number | undefined>();
+  const ready = new Map<string, ReadyModel>();
   for (const name of new Set([model, options.helperModel ?? model])) {
-    windows.set(name, await readyModel(connection, name, name === model ? "--model" : "--helper-model"));
+    ready.set(name, await readyModel(connection, name, name === model ? "--model" : "--helper-model"));
   }
+  const adapt = createAdapter(options.notify);
   const retry = createRetrier(provider, options);
   return {
     provider,
     model,
-    contextWindow: windows.get(model),
+    contextWindow: ready.get(model)?.contextWindow,
     async chat(request) {
-      const contextWindow = windows.get(windows.has(request.model) ? request.model : model);
+      const { contextWindow, ignored = [] } = ready.get(request.model) ?? ready.get(model) ?? {};
       try {
-        return await retry(() => attempt(connection, request, contextWindow));
+        const { result, notes } = await retry(() =>
+          adapt(request, (adapted) => attempt(connection, adapted, contextWindow)),
+        );
+        const all = [...notes, ...ignored];
+        return result.kind === "reply" && all.length > 0 ? { ...result, notes: all } : result;
       } catch (error) {
         throw error instanceof Fault ? loss(error, remedy(connection, error, request)) : error;
       }
@@ -92,10 +99,16 @@ function onlyModel(connection: Connection): string {
   throw new BackendError(`Name a model with --model. ${onOffer(connection)}`);
 }
 
-/** Makes sure that the model is there, and gives its window. */
-async function readyModel(connection: Connection, name: string, flag: string): Promise<number | undefined> {
+interface ReadyModel {
+  readonly contextWindow: number | undefined;
+  /** A sentence for each setting that the server says the model ignores. */
+  readonly ignored: readonly string[];
+}
+
+/** Makes sure that the model is there. */
+async function readyModel(connection: Connection, name: string, flag: string): Promise<ReadyModel> {
   const { provider, driver, offered, options } = connection;
-  const listed = offered ? offered.find((model) => model.name === name) : { name };
+  const listed: OfferedModel | undefined = offered ? offered.find((model) => model.name === name) : { name };
   const found = driver.findModel ? await driver.findModel(name, offered) : listed;
   if (!found) {
     const problem =
@@ -104,12 +117,18 @@ async function readyModel(connection: Connection, name: string, flag: string): P
         : "is unknown or retired. Choose";
     throw new BackendError(`The model ${name} ${problem} another with ${flag}. ${onOffer(connection)}`);
   }
+  const ignored = ["temperature", "seed"]
+    .filter((parameter) => found.parameters?.includes(parameter) === false)
+    .map(
+      (parameter) => `The server says that ${name} ignores ${parameter}, so --${parameter} had no effect.`,
+    );
   const wanted = options.contextWindow ?? PROVIDERS[provider].defaultContextWindow;
-  if (wanted === undefined || !found.contextLength || wanted <= found.contextLength) return wanted;
+  if (wanted === undefined || !found.contextLength || wanted <= found.contextLength)
+    return { contextWindow: wanted, ignored };
   options.notify(
     `${provider}: the context window is ${found.contextLength} tokens, not ${wanted}: ${name} allows no more.`,
   );
-  return found.contextLength;
+  return { contextWindow: found.contextLength, ignored };
 }
 
 async function attempt(
@@ -123,7 +142,7 @@ async function attempt(
   }, 60_000);
   try {
     const outcome = await driver.chat(request, contextWindow);
-    return outcome.kind === "reply" ? cleaned(outcome, request, endpoint) : outcome;
+    return outcome.kind === "reply" ? cleanReply(outcome, request, endpoint.secrets) : outcome;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     if (error.kind === "overflow") return { kind: "overflow", detail: error.message };
@@ -132,23 +151,6 @@ async function attempt(
   } finally {
     clearInterval(reminder);
   }
-}
-
-/** Hides keys. Calls and thinking are kept only where tools were offered, as only then do they go back to the model. */
-function cleaned(
-  { text, calls, reasoning, echo, ...rest }: Reply,
-  { tools }: ChatRequest,
-  { secrets }: Endpoint,
-): Reply {
-  const hide = (said: string): string => scrubReply(said, secrets);
-  if (!tools?.length) return { ...rest, text: hide(text) };
-  return {
-    ...rest,
-    text: hide(text),
-    calls: calls?.length ? calls.map((call) => ({ ...call, arguments: hide(call.arguments) })) : undefined,
-    reasoning: reasoning && hide(reasoning),
-    echo: echo && hide(echo),
-  };
 }
 
 function loss({ message }: Fault, fix: string): BackendError {

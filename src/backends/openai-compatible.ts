@@ -4,19 +4,40 @@ import { completionBody, readCompletion } from "../wire/chat-completions.ts";
 import type { Driver, OfferedModel } from "./providers.ts";
 import type { Transport } from "./transport.ts";
 
-/** The model list of Groq (`context_window`), vLLM (`max_model_len`) and their like. */
+/** The model list of Groq (`context_window`), vLLM (`max_model_len`), OpenRouter (`context_length`) and their like. */
 export const ModelList = z
   .object({
-    data: z.array(z.object({ id: z.string(), context_window: TokenCount, max_model_len: TokenCount })),
+    data: z.array(
+      z.object({
+        id: z.string(),
+        context_window: TokenCount,
+        max_model_len: TokenCount,
+        context_length: TokenCount,
+        supported_parameters: z.array(z.string()).optional().catch(undefined),
+      }),
+    ),
   })
   .transform(({ data }): OfferedModel[] =>
-    data.map((model) => ({ name: model.id, contextLength: model.context_window ?? model.max_model_len })),
+    data.map((model) => ({
+      name: model.id,
+      contextLength: model.context_window ?? model.max_model_len ?? model.context_length,
+      parameters: model.supported_parameters,
+    })),
   );
+
+/** OpenRouter takes these after any model's name, and does not list them. `:free` names another model, and is listed. */
+const ROUTING_SUFFIX = /:(nitro|floor|exacto|online)\b/g;
 
 export function createDriver({ endpoint: { url, key }, probe, send }: Transport): Driver {
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   return {
     listModels: () => probe(ModelList, (fetch) => fetch(`${url}/models`, { headers })),
+    async findModel(name, offered) {
+      if (!offered) return { name };
+      const listed = (wanted: string): OfferedModel | undefined =>
+        offered.find((model) => model.name === wanted);
+      return listed(name) ?? listed(name.replace(ROUTING_SUFFIX, ""));
+    },
     async chat(request) {
       const init = { method: "POST", headers, body: JSON.stringify(completionBody(request)) };
       return readCompletion(await send((fetch) => fetch(`${url}/chat/completions`, init)));

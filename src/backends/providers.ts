@@ -27,6 +27,8 @@ export interface ConnectOptions {
 export interface OfferedModel {
   readonly name: string;
   readonly contextLength?: number;
+  /** The request parameters that it heeds, where the server says. */
+  readonly parameters?: readonly string[];
 }
 
 /** What one provider's file supplies. Choosing models, retrying and hiding keys happen around it. */

@@ -61,7 +61,7 @@ export function addBackendFlags(command: Command): Command {
 }
 
 export const allowCommandsFlag = (): Option =>
-  new Option("--allow-commands", "let command checks and the test tool run on this machine, with no sandbox");
+  new Option("--allow-commands", "let command checks, the test tool and outside agents run on this machine");
 
 export function addScenarioFlags(command: Command): Command {
   return command
@@ -75,7 +75,10 @@ export function addScenarioFlags(command: Command): Command {
       "preset, recipe or module; repeatable, the first is the baseline",
       repeatable,
     )
-    .option("--agent <name>", "agent of every strategy that names none: one-shot (default) or tools")
+    .option(
+      "--agent <name>",
+      "agent of every strategy that names none: one-shot (default), tools, claude-code, codex, pi, mini-swe-agent, or a .yaml file",
+    )
     .option(
       "--max-requests <count>",
       `most requests that an agent may send in one step (default: ${DEFAULT_MAX_REQUESTS})`,

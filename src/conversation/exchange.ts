@@ -11,18 +11,19 @@ export interface Reply extends Pick<Message, "calls" | "reasoning" | "echo"> {
   readonly outputTokens?: number | undefined;
   /** The model that the provider says it used. */
   readonly servedModel?: string | undefined;
+  /** How the request differed from what was asked for, in whole sentences. */
+  readonly notes?: readonly string[] | undefined;
 }
 
 /** An overflow is a request that is too long for the window or for the provider's limit. */
 export type Outcome = Reply | { readonly kind: "overflow"; readonly detail: string };
 
 /** A request as its difference from an earlier one, so that a conversation's size is linear in its length. */
-export interface Delta {
+export interface Delta extends Omit<Request, "messages"> {
   readonly parent?: Delta | undefined;
   /** How many of the parent's messages open this request. */
   readonly kept: number;
   readonly added: readonly Message[];
-  readonly tools?: Request["tools"];
 }
 
 /** One request to a model and what came of it. A run's journal and an agent's log are both sequences of these. */
@@ -42,7 +43,11 @@ export function messagesOf(delta: Delta): Message[] {
   return pieces.reverse().flat();
 }
 
-export const requestOf = (delta: Delta): Request => ({ messages: messagesOf(delta), tools: delta.tools });
+export const requestOf = (delta: Delta): Request => ({
+  messages: messagesOf(delta),
+  tools: delta.tools,
+  caching: delta.caching,
+});
 
 /** How a request differs from the one that was followed before it. */
 export interface Change {

@@ -1,3 +1,5 @@
+import { parseJson } from "../core/parse-json.ts";
+
 /** Plain text from one side. This is what strategy modules send to a helper model. */
 export interface TextMessage {
   readonly role: "system" | "user" | "assistant";
@@ -36,9 +38,24 @@ export interface ToolDefinition {
   readonly parameters: Readonly<Record<string, unknown>>;
 }
 
+/** A place up to which the client asks for its prompt to be cached. */
+export interface Breakpoint {
+  /** How many messages come before it. With none, it follows the tool definitions. */
+  readonly messages: number;
+  readonly lastsAnHour: boolean;
+}
+
+/** What a program asked of the provider's cache. */
+export interface Caching {
+  /** Undefined where its protocol has none. They are then priced as if well placed. */
+  readonly breakpoints?: readonly Breakpoint[] | undefined;
+  readonly lastsADay?: boolean | undefined;
+}
+
 export interface Request {
   readonly messages: readonly Message[];
   readonly tools?: readonly ToolDefinition[] | undefined;
+  readonly caching?: Caching | undefined;
 }
 
 /** Why a model is called: to work on a step, or to help a strategy prepare one. */
@@ -50,6 +67,13 @@ export function textOf({ content, calls, reasoning }: Omit<Message, "role">): st
   if (!calls && !reasoning) return content;
   const called = (calls ?? []).map((call) => `${call.name} ${call.arguments}`);
   return [reasoning, content, ...called].filter(Boolean).join("\n");
+}
+
+/** Whether a message shows this text. Some programs hand a tool's output to the model as JSON, which escapes it. */
+export function shows({ role, content }: Pick<Message, "content"> & Partial<Message>, text: string): boolean {
+  if (content.includes(text)) return true;
+  const fields = role === "tool" && content.startsWith("{") ? parseJson(content) : undefined;
+  return Object.values(fields ?? {}).some((field) => typeof field === "string" && field.includes(text));
 }
 
 export const sameMessage = (a: Message | undefined, b: Message | undefined): boolean =>

@@ -21,7 +21,12 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   EEXIST: "a file is in its place",
   EROFS: "the disk is read-only",
   ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file would be larger than the system allows",
 };
+
+export const isOutOfSpace = (error: unknown): boolean =>
+  ["ENOSPC", "EDQUOT", "EFBIG"].includes((error as NodeJS.ErrnoException | undefined)?.code ?? "");
 
 /** The cause of a failed file operation, as a clause. */
 export function fileProblem(error: unknown): string {

@@ -34,6 +34,8 @@ export interface Gateway {
   call(request: Request, purpose: Purpose): Promise<Exchange>;
   /** What a tool gave for a call in the latest reply: as recorded, or else from `run`, which is then journalled. */
   toolResult(position: number, name: string, run: () => Promise<string>): Promise<string>;
+  /** Makes all of the step's recorded calls again, for an agent that cannot. */
+  repeatRecorded(): Promise<readonly Exchange[]>;
 }
 
 /** Subagents take turns with their parent, so the request that a new one continues may be a few back. */
@@ -65,15 +67,15 @@ export function openGateway(
   }
 
   function deltaOf(
-    { messages, tools }: Request,
+    { messages, tools, caching }: Request,
     purpose: Purpose,
-  ): Pick<Call, "parent" | "kept" | "added" | "tools"> {
+  ): Pick<Call, "parent" | "kept" | "added" | "tools" | "caching"> {
     let [parent, kept]: [Call | undefined, number] = [undefined, 0];
     for (const earlier of recent.get(purpose) ?? []) {
       const shared = sharedMessages(earlier.messages, messages);
       if (shared > kept) [parent, kept] = [earlier.call, shared];
     }
-    return { parent, kept, added: messages.slice(kept), tools };
+    return { parent, kept, added: messages.slice(kept), tools, caching };
   }
 
   /** Offline and replayed calls never wait, and Ctrl-C is heard only when the event loop turns. */
@@ -178,6 +180,12 @@ export function openGateway(
       return result;
     }
 
-    return { call, toolResult };
+    async function repeatRecorded(): Promise<Exchange[]> {
+      for (const recorded of replayed.length > 0 ? replayed : saved)
+        await call(requestOf(recorded), recorded.purpose);
+      return calls;
+    }
+
+    return { call, toolResult, repeatRecorded };
   };
 }

@@ -43,6 +43,17 @@ const backendSchema = z.object({
   recordedProvider: z.string().optional(),
 });
 
+/** An outside program, as it was found. */
+const programSchema = z.object({
+  name: z.string(),
+  version: z.string().optional(),
+  /** Of its agent file. */
+  hash: z.string(),
+  /** The name that it was told. */
+  model: z.string(),
+  resumes: z.boolean(),
+});
+
 const headerSchema = z.object({
   type: z.literal("run"),
   version: z.literal(JOURNAL_VERSION),
@@ -63,7 +74,14 @@ const headerSchema = z.object({
     test: z.array(z.string()).optional(),
   }),
   strategies: z
-    .array(z.object({ name: z.string(), recipe: z.string(), agent: z.string().default("one-shot") }))
+    .array(
+      z.object({
+        name: z.string(),
+        recipe: z.string(),
+        agent: z.string().default("one-shot"),
+        program: programSchema.optional(),
+      }),
+    )
     .min(1),
   ablation: z.boolean(),
   /** Where the paths above were typed, relative to the run's folder. Absent if there are none. */
@@ -136,6 +154,12 @@ const callSchema = z.object({
   kept: count,
   added: z.array(messageSchema),
   tools: stored.optional(),
+  caching: z
+    .object({
+      breakpoints: z.array(z.object({ messages: count, lastsAnHour: z.boolean() })).optional(),
+      lastsADay: z.boolean().optional(),
+    })
+    .optional(),
   /** The prompt is the one that version 1 recorded, where today's code builds another. */
   asRecorded: z.boolean().optional(),
   outcome: z.discriminatedUnion("kind", [
@@ -148,6 +172,7 @@ const callSchema = z.object({
       cachedTokens: count.optional(),
       outputTokens: count.optional(),
       servedModel: z.string().optional(),
+      notes: z.array(z.string()).optional(),
     }),
     z.object({ kind: z.literal("overflow"), detail: z.string() }),
   ]),
@@ -165,6 +190,23 @@ const toolSchema = z.object({
   name: z.string(),
   result: stored,
 });
+
+/** What an outside program did in one step. */
+const workSchema = z.object({
+  type: z.literal("work"),
+  ...inArm,
+  step: z.string(),
+  /** Those that it changed. A deleted one has no text. */
+  files: z.array(z.object({ path: z.string(), text: stored.nullable() })),
+  /** The index of the call whose reply ended the step. */
+  lastCall: count.optional(),
+  filesSent: z.array(z.string()),
+  hitRequestLimit: z.boolean().optional(),
+  failure: z.string().optional(),
+});
+
+/** An outside program's arm starts again. Its lines so far are in no figure. */
+const restartSchema = z.object({ type: z.literal("restart"), ...inArm });
 
 const checked = { passed: z.boolean(), reason: z.string().optional(), output: stored };
 
@@ -202,6 +244,8 @@ export const lineSchema = z.discriminatedUnion("type", [
   attemptSchema,
   callSchema,
   toolSchema,
+  workSchema,
+  restartSchema,
   gradeSchema,
   smokeSchema,
   endSchema,
@@ -217,6 +261,7 @@ export interface Call extends Exchange, Omit<z.infer<typeof callSchema>, keyof E
   readonly parent?: Call | undefined;
 }
 export type ToolResult = z.infer<typeof toolSchema>;
+export type Work = z.infer<typeof workSchema>;
 export type Grade = z.infer<typeof gradeSchema>;
 export type Smoke = z.infer<typeof smokeSchema>;
 export type End = z.infer<typeof endSchema>;

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { fileProblem, InputError } from "../core/errors.ts";
+import { fileProblem, InputError, isOutOfSpace, StoppedError } from "../core/errors.ts";
 
 const JOURNAL_NAME = "journal.jsonl";
 
@@ -61,6 +61,8 @@ export function writeWhole(path: string, content: string): void {
     renameSync(temporary, path);
   } catch (error) {
     if (existsSync(temporary)) rmSync(temporary);
+    if (isOutOfSpace(error))
+      throw new StoppedError(`Cannot write ${path}: ${fileProblem(error)}. Make room.`);
     throw new InputError(
       `Cannot write ${path}: ${fileProblem(error)}. Choose a place that you can write to.`,
     );
@@ -73,8 +75,11 @@ export function requireWritable(resultsDir: string): void {
     for (const folder of [resultsDir, join(resultsDir, "runs")]) {
       makeFolder(folder);
       const probe = join(folder, `.write-test-${process.pid}`);
-      writeFileSync(probe, "x");
-      rmSync(probe);
+      try {
+        writeFileSync(probe, "x");
+      } finally {
+        if (existsSync(probe)) rmSync(probe);
+      }
     }
   } catch (error) {
     throw new InputError(

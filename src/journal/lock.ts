@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { fileProblem, InputError } from "../core/errors.ts";
+import { fileProblem, InputError, isOutOfSpace, StoppedError } from "../core/errors.ts";
 
 function readOrEmpty(path: string): string {
   try {
@@ -34,6 +34,8 @@ export function lockRun(folder: string): () => void {
     if (pid) rmSync(path, { force: true });
     writeFileSync(path, `${process.pid} ${hostname()}`, { flag: pid ? "wx" : "w" });
   } catch (error) {
+    if (isOutOfSpace(error))
+      throw new StoppedError(`Cannot write to ${folder}: ${fileProblem(error)}. Make room.`);
     throw new InputError(`Cannot write to ${folder}: ${fileProblem(error)}. Check its permissions.`);
   }
   return () => rmSync(path, { force: true });

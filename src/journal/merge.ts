@@ -86,9 +86,13 @@ export function saveMerged(merged: RunRecord, resultsDir: string): RunRecord {
   };
   const journal = createJournal(folder, header, merged.plan);
   try {
-    for (const { calls, toolResults, grades, smokes, ...started } of merged.attempts) {
+    for (const { calls, toolResults, works, abandoned, grades, smokes, ...started } of merged.attempts) {
       journal.append({ type: "attempt", ...started });
-      for (const event of [...calls, ...toolResults, ...grades, ...smokes])
+      const restarted = abandoned.flatMap((made) => [
+        ...made,
+        { type: "restart" as const, arm: made[0]?.arm ?? "" },
+      ]);
+      for (const event of [...restarted, ...calls, ...toolResults, ...works, ...grades, ...smokes])
         journal.append({ ...event, attempt: started.attempt });
     }
     if (merged.end) journal.append(merged.end);

@@ -4,7 +4,7 @@ import { parseJson } from "../core/parse-json.ts";
 import { type Call, type End, type Event, type Plan, toolsSchema } from "./events.ts";
 import { journalPath } from "./folders.ts";
 import { damage, readLines } from "./lines.ts";
-import { type Attempt, newAttempt, type RunRecord } from "./record.ts";
+import { type Attempt, newAttempt, type RunRecord, restartArm } from "./record.ts";
 import { fromStored } from "./stored.ts";
 import { findGap } from "./version-1.ts";
 
@@ -55,6 +55,7 @@ export function readJournal(folder: string, path = journalPath(folder)): RunReco
     throw damaged("it does not start with a run and its plan");
 
   const attempts = new Map<number, Attempt>();
+  const restarts = new Map<string, number>();
   const seen = new Set<string>();
   const arms = new Set(header.strategies.map(({ name }) => name));
   const steps = new Set(header.scenario.stepIds);
@@ -69,11 +70,12 @@ export function readJournal(folder: string, path = journalPath(folder)): RunReco
       attempts.set(event.attempt, newAttempt(event));
     } else {
       const attempt = attempts.get(event.attempt);
-      const step = event.type === "smoke" ? undefined : event.step;
+      const step = "step" in event ? event.step : undefined;
+      const armInTrial = `${event.attempt} ${event.arm}`;
       const address = JSON.stringify([
         event.type,
-        event.attempt,
-        event.arm,
+        armInTrial,
+        restarts.get(armInTrial),
         step,
         "index" in event && event.index,
         "position" in event && event.position,
@@ -86,7 +88,12 @@ export function readJournal(folder: string, path = journalPath(folder)): RunReco
       if (event.type === "call") attempt.calls.push(event);
       else if (event.type === "tool") attempt.toolResults.push(event);
       else if (event.type === "grade") attempt.grades.push(event);
-      else attempt.smokes.push(event);
+      else if (event.type === "work") attempt.works.push(event);
+      else if (event.type === "smoke") attempt.smokes.push(event);
+      else {
+        restartArm(attempt, event.arm);
+        restarts.set(armInTrial, (restarts.get(armInTrial) ?? 0) + 1);
+      }
     }
   }
 

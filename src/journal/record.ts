@@ -1,4 +1,4 @@
-import type { BackendFacts, Call, End, Grade, Header, Plan, Smoke, ToolResult } from "./events.ts";
+import type { BackendFacts, Call, End, Grade, Header, Plan, Smoke, ToolResult, Work } from "./events.ts";
 
 export interface Attempt {
   readonly attempt: number;
@@ -6,6 +6,9 @@ export interface Attempt {
   readonly backend: BackendFacts;
   readonly calls: Call[];
   readonly toolResults: ToolResult[];
+  readonly works: Work[];
+  /** For each time that an arm started again: the calls that it had made. */
+  readonly abandoned: Call[][];
   readonly grades: Grade[];
   readonly smokes: Smoke[];
 }
@@ -20,9 +23,23 @@ export const newAttempt = ({
   backend,
   calls: [],
   toolResults: [],
+  works: [],
+  abandoned: [],
   grades: [],
   smokes: [],
 });
+
+export function restartArm({ calls, works, grades, smokes, abandoned }: Attempt, arm: string): void {
+  const made = calls.filter((call) => call.arm === arm);
+  if (made.length > 0) abandoned.push(made);
+  for (const lines of [calls, works, grades, smokes]) {
+    for (let at = lines.length - 1; at >= 0; at--) if (lines[at]?.arm === arm) lines.splice(at, 1);
+  }
+}
+
+/** Every call in the journal, whether or not it is in the figures. */
+export const allCalls = (attempts: readonly Attempt[]): Call[] =>
+  attempts.flatMap(({ calls, abandoned }) => [...abandoned.flat(), ...calls]);
 
 /** A journal as it is read: its facts, grouped by attempt. */
 export interface RunRecord {

@@ -40,6 +40,11 @@ function swapOther(event: Exclude<Event, Call>, swap: Swap): Exclude<Event, Call
   switch (event.type) {
     case "tool":
       return { ...event, result: swap(event.result) };
+    case "work":
+      return {
+        ...event,
+        files: event.files.map(({ path, text }) => ({ path, text: text === null ? null : swap(text) })),
+      };
     case "grade":
       return { ...event, output: swap(event.output), diff: swap(event.diff) };
     case "smoke":

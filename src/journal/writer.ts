@@ -25,6 +25,7 @@ function startWith(path: string, lines: readonly object[], lock: () => () => voi
   writeWhole(path, lines.map(toText).join(""));
   const unlock = lock();
   let descriptor: number | undefined = openSync(path, "a");
+  let failure: StoppedError | undefined;
   const close = (): void => {
     if (descriptor === undefined) return;
     closeSync(descriptor);
@@ -34,7 +35,7 @@ function startWith(path: string, lines: readonly object[], lock: () => () => voi
   return {
     close,
     append(event) {
-      if (descriptor === undefined) throw new StoppedError(`The journal ${path} is closed.`);
+      if (descriptor === undefined) throw failure ?? new StoppedError(`The journal ${path} is closed.`);
       let textLines = "";
       const stored = toStored(event, (text) => {
         const hash = hashText(text);
@@ -47,7 +48,10 @@ function startWith(path: string, lines: readonly object[], lock: () => () => voi
       } catch (error) {
         // Only the last line may be torn, so nothing more is written.
         close();
-        throw new StoppedError(`Cannot write the journal ${path}: ${fileProblem(error)}.`);
+        failure = new StoppedError(
+          `Cannot write the journal ${path}: ${fileProblem(error)}. What it holds is saved. Mend that, then add --resume.`,
+        );
+        throw failure;
       }
     },
   };

@@ -1,4 +1,5 @@
 import type { Results } from "../accounting/results/types.ts";
+import { InputError, StoppedError } from "../core/errors.ts";
 import { newestRun } from "../journal/folders.ts";
 import { readJournal } from "../journal/read.ts";
 import { executeRun } from "../run/execute.ts";
@@ -21,6 +22,15 @@ export async function runAndPublish(given: RunOptions, host: Host, screenFolder?
   const [folder] = await Promise.all([running, preloadCharts()]);
   const record = readJournal(folder);
   const isNewest = newestRun(setup.resultsDir) === folder;
-  const results = await publish(record, isNewest ? [folder, setup.resultsDir] : [folder], options.content);
+  const results = await publish(
+    record,
+    isNewest ? [folder, setup.resultsDir] : [folder],
+    options.content,
+  ).catch((error) => {
+    if (!(error instanceof InputError || error instanceof StoppedError)) throw error;
+    throw new StoppedError(
+      `${error.message}\nThe journal is saved in ${folder}. The report command writes the reports from it.`,
+    );
+  });
   return { results, folder, stoppedBecause: results.run.complete ? undefined : record.end?.detail };
 }

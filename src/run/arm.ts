@@ -1,53 +1,26 @@
-import { cacheOutlook } from "../accounting/cache/outlook.ts";
 import { callTokens } from "../accounting/results/arm-trial.ts";
-import type { Arm, Ending } from "../agents/agent.ts";
-import { loadAgent } from "../agents/agents.ts";
-import { DEFAULT_MAX_REQUESTS } from "../core/defaults.ts";
+import type { Agent } from "../agents/agent.ts";
 import { formatCount } from "../core/format.ts";
-import type { PriceCard } from "../core/price-card.ts";
 import { sum } from "../core/sum.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { openGateway } from "../gateway/gateway.ts";
-import { HelperOverflow } from "../gateway/strategy-guard.ts";
 import type { Grade, Smoke } from "../journal/events.ts";
 import type { Attempt } from "../journal/record.ts";
 import { startOf } from "../scenarios/scenario.ts";
 import type { Strategy } from "../strategies/types.ts";
 import { workspaceOf } from "./arm-workspace.ts";
 import type { RunContext } from "./context.ts";
+import { openAgent } from "./open-agent.ts";
 import { perturbation, UNPERTURBED } from "./perturb.ts";
 import { gradeStep } from "./step-grade.ts";
 
 const outcomeOf = ({ passed, reason }: Grade | Smoke): string =>
   passed ? "pass" : `FAIL, ${oneLine(reason ?? "", 70)}`;
 
-/** Built field by field, so that nothing of a scenario's answers can reach an agent. */
-function armOf({ header, scenario, tokenizer }: RunContext, strategy: Strategy): Arm {
-  const { thinkTimeSeconds, cacheMinPrefix, maxRequests = DEFAULT_MAX_REQUESTS } = header.settings;
-  const outlook = (idleSeconds: number) =>
-    cacheOutlook(header.prices[0] as PriceCard, idleSeconds, cacheMinPrefix);
-  const file = scenario.repo.get(scenario.conventionsPath ?? "");
-  return {
-    strategy,
-    conventions: file && { path: file.path, text: file.text, scope: "whole" },
-    cache: { betweenSteps: outlook(thinkTimeSeconds), withinStep: outlook(0) },
-    maxRequests,
-    count: (text) => tokenizer.count(text),
-  };
-}
-
-function asOverflow(error: unknown): Ending {
-  if (!(error instanceof HelperOverflow)) throw error;
-  return { outcome: { kind: "overflow", detail: error.message }, filesSent: [] };
-}
-
-/** Puts one strategy through the scenario, filling in what `attempt` lacks. */
-export async function runArm(context: RunContext, attempt: Attempt, strategy: Strategy): Promise<void> {
+async function playSteps(context: RunContext, attempt: Attempt, arm: string, agent: Agent): Promise<void> {
   const { scenario, grader, tokenizer } = context;
-  const arm = strategy.name;
   const label = `[trial ${attempt.trial}] ${arm}`;
-  const { open, editsInReply } = await loadAgent(strategy.agent);
-  const agent = open(armOf(context, strategy));
+  const { editsInReply = false } = agent;
   const gatewayFor = openGateway(context, attempt, arm);
   const said: string[] = [];
   const { perturb, seed } = context.header.settings;
@@ -57,11 +30,11 @@ export async function runArm(context: RunContext, attempt: Attempt, strategy: St
   for (const [index, step] of scenario.steps.entries()) {
     repo = varied.repo(startOf(scenario, step, repo));
     const workspace = workspaceOf(context, step, repo);
-    const ending = await agent(
+    const ending = await agent.work(
       { id: step.id, text: varied.task(step.task) },
       workspace,
       gatewayFor(step.id, workspace),
-    ).catch(asOverflow);
+    );
     const calls = attempt.calls.filter((call) => call.step === step.id && call.arm === arm);
     const requests = calls.filter(({ purpose }) => purpose === "step");
     const failedSteps = attempt.grades
@@ -99,4 +72,10 @@ export async function runArm(context: RunContext, attempt: Attempt, strategy: St
   context.append(smoke);
   attempt.smokes.push(smoke);
   context.notify(`${label} smoke test: ${outcomeOf(smoke)}`);
+}
+
+/** Puts one strategy through the scenario, filling in what `attempt` lacks. */
+export async function runArm(context: RunContext, attempt: Attempt, strategy: Strategy): Promise<void> {
+  const agent = await openAgent(context, attempt, strategy);
+  await playSteps(context, attempt, strategy.name, agent).finally(agent.close);
 }

@@ -26,7 +26,7 @@ export async function dryRun(setup: Setup): Promise<PlannedRequest[]> {
   const { scenario, strategies, settings } = setup;
   parseProviders(setup.requested.provider);
   const tokenizer = await loadTokenizer(settings.encoding);
-  const responder = offlineResponder(scenario, settings.contextWindow);
+  const responder = offlineResponder(setup);
   const grader = withCheckRunner(createGrader(scenario), skipCheck);
   const attempt = newAttempt({ attempt: 1, trial: 1, backend: responder.backend });
   const unrecorded = {
@@ -34,6 +34,7 @@ export async function dryRun(setup: Setup): Promise<PlannedRequest[]> {
     signal: new AbortController().signal,
     keepsRecordedPrompts: false,
     allowCommands: true,
+    programs: setup.programs,
     append() {},
     notify() {},
   };

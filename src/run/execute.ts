@@ -8,7 +8,7 @@ import { StrategyFailure } from "../gateway/strategy-guard.ts";
 import { tokenBudget } from "../gateway/token-budget.ts";
 import type { End, Event } from "../journal/events.ts";
 import { requireWritable, runFolder } from "../journal/folders.ts";
-import { type Attempt, newAttempt, sameBackend } from "../journal/record.ts";
+import { type Attempt, allCalls, newAttempt, sameBackend } from "../journal/record.ts";
 import { createJournal, reopenJournal } from "../journal/writer.ts";
 import { createGrader, type Grader, requireCommandConsent } from "../scenarios/grader.ts";
 import { requirePrograms } from "../scenarios/programs.ts";
@@ -94,9 +94,7 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
     if (resumed) journal.append(plan);
     const tokenizer = await loadTokenizer(header.settings.encoding);
     announce(setup, chain.first, tokenizer, host);
-    const spentTokens = sum(resumed?.attempts.flatMap(({ calls }) => calls) ?? [], (call) =>
-      callTokens(call, tokenizer),
-    );
+    const spentTokens = sum(allCalls(resumed?.attempts ?? []), (call) => callTokens(call, tokenizer));
     const budget = tokenBudget(plan.maxTokens, spentTokens);
     const append = (event: Event): void => {
       journal.append(event);
@@ -109,6 +107,7 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
       tokenizer,
       grader,
       budget,
+      programs: setup.programs,
       keepsRecordedPrompts: keepsRecordedPrompts(setup),
       allowCommands: setup.requested.allowCommands,
       signal,

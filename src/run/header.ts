@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type BackendFacts, type Header, JOURNAL_VERSION } from "../journal/events.ts";
 import { newRunId, portablePath, runFolder } from "../journal/folders.ts";
+import { isAgentFilePath } from "../strategies/agent-names.ts";
 import { isModulePath } from "../strategies/recipe.ts";
 import type { Setup } from "./setup.ts";
 
@@ -35,7 +36,9 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
   const startedAt = new Date();
   const id = newRunId(startedAt);
   const hasPaths =
-    !scenario.builtIn || requested.from !== undefined || strategies.some(({ name }) => isModulePath(name));
+    !scenario.builtIn ||
+    requested.from !== undefined ||
+    strategies.some(({ name, agent }) => isModulePath(name) || isAgentFilePath(agent));
   const fromRun = (path: string): string => portablePath(runFolder(setup.resultsDir, id), path);
   return {
     type: "run",
@@ -53,7 +56,14 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
       rules: scenario.rules,
       test: scenario.testCommand && [...scenario.testCommand],
     },
-    strategies: strategies.map(({ name, recipe, agent }) => ({ name, recipe, agent })),
+    strategies: strategies.map(({ name, recipe, agent }) => ({
+      name,
+      recipe,
+      agent,
+      program:
+        setup.programs.get(agent)?.facts ??
+        setup.replayed?.header.strategies.find((old) => old.agent === agent)?.program,
+    })),
     ablation: setup.ablation,
     folder: hasPaths ? fromRun(setup.folder) : undefined,
     screen: setup.screenFolder && fromRun(setup.screenFolder),

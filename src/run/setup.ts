@@ -21,6 +21,7 @@ import { singleTechniques } from "../strategies/ablation.ts";
 import { createPart, isModulePath, ONE_SHOT, parseRecipe } from "../strategies/recipe.ts";
 import type { Strategy } from "../strategies/types.ts";
 import type { RunOptions } from "./options.ts";
+import { type Programs, preparePrograms } from "./programs.ts";
 import { requireResumable } from "./resume.ts";
 import {
   chosenPrices,
@@ -37,6 +38,7 @@ export interface Setup {
   readonly scenario: Scenario;
   readonly scenarioSource: string;
   readonly strategies: readonly Strategy[];
+  readonly programs: Programs;
   readonly ablation: boolean;
   /** What the paths of the scenario and the strategies are relative to. */
   readonly folder: string;
@@ -175,7 +177,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     maxTokens: undefined,
   };
   const plan = planOf(options, resumed?.plan ?? replayPlan);
-  const setup: Setup = {
+  const setup: Omit<Setup, "programs"> = {
     resultsDir,
     scenario,
     scenarioSource,
@@ -201,5 +203,8 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     replayed,
   };
   if (resumed) requireResumable(resumed, options, setup);
-  return setup;
+  return {
+    ...setup,
+    programs: await preparePrograms(setup, options.agent || options.strategy ? "." : folder),
+  };
 }

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch } from "diff";
 import type { Ending } from "../agents/agent.ts";
 import { type Exchange, followRequests, type Reply } from "../conversation/exchange.ts";
-import type { Message } from "../conversation/messages.ts";
+import { type Message, shows } from "../conversation/messages.ts";
 import type { Grade } from "../journal/events.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import { deletedPaths, editedFiles } from "../scenarios/changes.ts";
@@ -20,6 +20,11 @@ const FINISH_NOTES: Readonly<Record<Reply["finish"], string>> = {
   blocked: " (the provider blocked the reply)",
   aborted: " (the engine ended a repeating reply)",
 };
+
+const noteOn = ({ finish, text }: Reply): string =>
+  finish === "aborted" && text === ""
+    ? " (the server could not parse its model's output)"
+    : FINISH_NOTES[finish];
 
 function diffOf(before: Repo, after: Repo): string {
   const deleted = deletedPaths(before, after).map((path) => ({ path, text: "" }));
@@ -56,7 +61,7 @@ function ranOutOfWindow(
 function neverHeld({ needs }: AnswerKey, requests: readonly Exchange[]): string[] {
   const follow = followRequests();
   const holding = (need: string, messages: readonly Message[]): number =>
-    messages.filter(({ content }) => content.includes(need)).length;
+    messages.filter((message) => shows(message, need)).length;
   let copies = needs.map(() => 0);
   let fewest = [...needs];
   for (const request of requests) {
@@ -80,12 +85,17 @@ export interface Work extends Ending, Changes {
 async function judge(
   { grader }: RunContext,
   step: Step,
-  reply: string,
+  { text, finish }: Reply,
   work: Work,
   runCheck = grader.runCheck,
 ): Promise<Graded> {
   const { check } = step.key;
-  if (work.editsInReply || check.kind === "equals") return grader.grade(step, reply, work.after, runCheck);
+  const refuse = (reason: string): Graded => ({ passed: false, reason, output: "", repo: work.after });
+  if (work.failure) return refuse(work.failure);
+  const isCutShort = text !== "" && (finish === "length" || finish === "aborted");
+  if (work.editsInReply && check.kind !== "equals" && isCutShort)
+    return refuse("an unfinished edit is never applied");
+  if (work.editsInReply || check.kind === "equals") return grader.grade(step, text, work.after, runCheck);
   const result = await runCheck(check, work.after);
   const isIdle = !result.passed && work.after === work.before;
   return {
@@ -117,11 +127,11 @@ export async function gradeStep(
       },
     };
   }
-  const { passed, reason, output, repo } = await judge(context, step, outcome.text, work, runCheck);
+  const { passed, reason, output, repo } = await judge(context, step, outcome, work, runCheck);
   const overflow = !passed && ranOutOfWindow(outcome, context);
   // With no answer to judge, neither the context nor the model is to blame.
   const hasNoScript = !context.responder.backend.measuresModel && step.key.reference === undefined;
-  const isUnanswered = overflow || hasNoScript || outcome.finish === "blocked";
+  const isUnanswered = overflow || work.failure || hasNoScript || outcome.finish === "blocked";
   const missing = step.key.needs.length > 0 && !isUnanswered ? neverHeld(step.key, work.requests) : null;
   const needsUnmeetable = missing?.length
     ? unmeetableNeeds({ ...step.key, needs: missing }, said, before).length === missing.length
@@ -136,7 +146,7 @@ export async function gradeStep(
   const failure = overflow
     ? "overflow: the context window ended before the reply did"
     : (hasNoScript ? "the step has no reference to answer with offline" : reason) +
-      (hitRequestLimit ? " (it was stopped at --max-requests)" : FINISH_NOTES[outcome.finish]);
+      (hitRequestLimit ? " (it was stopped at --max-requests)" : noteOn(outcome));
   return {
     repo,
     grade: {

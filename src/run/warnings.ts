@@ -7,7 +7,7 @@ import type { AnswerKey } from "../scenarios/scenario.ts";
 import type { Setup } from "./setup.ts";
 
 /** What an offline run of this scenario cannot show. */
-export function offlineWarnings({ scenario }: Setup): string[] {
+export function offlineWarnings({ scenario, programs }: Setup): string[] {
   const warn = (lacks: (key: AnswerKey) => boolean, problem: string): string[] => {
     const ids = scenario.steps.filter(({ key }) => lacks(key)).map(({ id }) => id);
     return ids.length > 0 ? [`Warning: these steps have ${problem}: ${oneLine(ids.join(", "), 300)}.`] : [];
@@ -15,6 +15,12 @@ export function offlineWarnings({ scenario }: Setup): string[] {
   return [
     ...warn(({ reference }) => reference === undefined, "no reference, so they fail offline"),
     ...warn(({ needs }) => needs.length === 0, "no needs, so offline they pass whatever is sent"),
+    ...[...programs.values()]
+      .filter(({ file }) => !file.shell)
+      .map(
+        ({ file }) =>
+          `Warning: the agent file of ${file.name} names no shell tool, so offline it can neither read nor edit.`,
+      ),
   ];
 }
 

@@ -1,4 +1,4 @@
-import type { Message } from "../conversation/messages.ts";
+import { type Message, shows } from "../conversation/messages.ts";
 import { renderExcerpt } from "../conversation/transcript.ts";
 import type { Rules } from "../core/rules.ts";
 import type { Repo } from "../repo/snapshot.ts";
@@ -73,7 +73,7 @@ export function hasCheck(scenario: Scenario, kind: Check["kind"]): boolean {
 }
 
 export function missingNeeds({ needs }: AnswerKey, messages: readonly Pick<Message, "content">[]): string[] {
-  return needs.filter((need) => !messages.some(({ content }) => content.includes(need)));
+  return needs.filter((need) => !messages.some((message) => shows(message, need)));
 }
 
 /** The needs that no strategy could meet: they are neither in what was said so far nor in the repo as it is now. */

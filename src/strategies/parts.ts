@@ -1,3 +1,4 @@
+import { BUILT_IN_PROGRAMS } from "./agent-names.ts";
 import { atRest } from "./history/at-rest.ts";
 import { cacheAware } from "./history/cache-aware.ts";
 import { capHistory } from "./history/cap.ts";
@@ -14,7 +15,7 @@ import { selectWithMap } from "./select/map.ts";
 import { selectByModel } from "./select/model.ts";
 import { selectBySearch } from "./select/search.ts";
 import { gatedSession, memorySession } from "./session/memory.ts";
-import type { AgentName, HistoryPart, Layout, SelectPart, SessionPart } from "./types.ts";
+import type { HistoryPart, Layout, SelectPart, SessionPart } from "./types.ts";
 
 export interface PartEntry<Part> {
   /** As it is typed, with its number in capitals if it takes one: `search:BUDGET`. */
@@ -30,7 +31,7 @@ const part = <Part>(usage: string, create: (amount: number) => Part, about: stri
 });
 
 export interface Parts {
-  readonly agent: AgentName;
+  readonly agent: string;
   readonly select: SelectPart;
   readonly history: HistoryPart;
   readonly layout: Layout;
@@ -42,11 +43,10 @@ export const AXES: readonly Axis[] = ["agent", "select", "history", "layout", "s
 
 export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
   agent: [
-    part<AgentName>("one-shot", () => "one-shot", "One request for each step"),
-    part<AgentName>(
-      "tools",
-      () => "tools",
-      "The built-in loop: the model calls tools until it replies without one",
+    part("one-shot", () => "one-shot", "One request for each step"),
+    part("tools", () => "tools", "The built-in loop: the model calls tools until it replies without one"),
+    ...BUILT_IN_PROGRAMS.map((name) =>
+      part(name, () => name, "Your own installed program. Needs --allow-commands"),
     ),
   ],
   select: [

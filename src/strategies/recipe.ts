@@ -1,5 +1,6 @@
 import { DEFAULT_SETTINGS } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
+import { isAgentFilePath } from "./agent-names.ts";
 import { AXES, type Axis, PARTS, type Parts } from "./parts.ts";
 import type { HistoryPart, SelectPart, Strategy } from "./types.ts";
 
@@ -51,11 +52,14 @@ export function formatRecipe(recipe: Partial<Recipe>): string {
 }
 
 export function createPart<A extends Axis>(axis: A, text: string): Parts[A] {
+  if (axis === "agent" && isAgentFilePath(text)) return text as Parts[A];
   const [name, ...amounts] = text.split(":");
   const entry = PARTS[axis].find(({ usage }) => usage.split(":")[0] === name);
   if (!entry) {
     const known = PARTS[axis].map(({ usage }) => usage).join(", ");
-    throw new InputError(`There is no ${axis} part "${text}". Choose from: ${known}.`);
+    throw new InputError(
+      `There is no ${axis} part "${text}". Choose from: ${known}${axis === "agent" ? ", or the path of a .yaml file" : ""}.`,
+    );
   }
   const unit = entry.usage.split(":")[1];
   if (unit === undefined) {

@@ -57,7 +57,11 @@ export interface SelectPart {
 }
 
 /** Returns the turns to keep. Turns and entries that it leaves alone keep their identity. */
-export type HistoryPart = (view: HistoryView, helpers: Helpers) => readonly Turn[] | Promise<readonly Turn[]>;
+export interface HistoryPart {
+  (view: HistoryView, helpers: Helpers): readonly Turn[] | Promise<readonly Turn[]>;
+  /** Set by a part that never changes anything. */
+  readonly keepsAll?: boolean;
+}
 
 export interface SessionView {
   readonly task: string;
@@ -81,14 +85,13 @@ export type SessionPart = (
 
 export type Layout = "plain" | "stable";
 
-export type AgentName = "one-shot" | "tools";
-
 export interface Strategy {
   /** The text that the user typed. */
   readonly name: string;
   /** The full recipe, or a hash of the module's source: equal only for the same behaviour. */
   readonly recipe: string;
-  readonly agent: AgentName;
+  /** A built-in agent's name, or the path of an agent file. */
+  readonly agent: string;
   readonly select: SelectPart;
   readonly history: HistoryPart;
   readonly layout: Layout;

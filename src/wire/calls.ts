@@ -5,8 +5,10 @@ import { parseJson } from "../core/parse-json.ts";
 export interface ChatRequest extends Request {
   readonly model: string;
   readonly maxOutputTokens: number;
-  readonly temperature: number;
-  readonly seed: number;
+  readonly temperature: number | undefined;
+  readonly seed: number | undefined;
+  /** For Chat Completions, where newer models take the cap under another name. */
+  readonly capField?: "max_completion_tokens";
 }
 
 const JsonObject = z.record(z.string(), z.unknown());

@@ -35,7 +35,7 @@ export function completionBody(request: ChatRequest): object {
     model,
     messages: messages.map(encodeMessage),
     tools: tools?.length ? asFunctions(tools) : undefined,
-    max_tokens: maxOutputTokens,
+    [request.capField ?? "max_tokens"]: maxOutputTokens,
     temperature,
     seed,
     stream: false,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../core/parse-json.ts";
 import { oneLine } from "../core/text.ts";
 import { scrub } from "./scrub.ts";
 
@@ -25,12 +26,19 @@ export class Fault extends Error {
   readonly retryAfterMs: number | undefined;
   /** What the model wrote, where the provider refused its own model's output. */
   readonly generated: string | undefined;
+  /** All that the server said was wrong, for matching. It is never shown. */
+  readonly complaint: string | undefined;
 
-  constructor(kind: FaultKind, message: string, more: { retryAfterMs?: number; generated?: string } = {}) {
+  constructor(
+    kind: FaultKind,
+    message: string,
+    more: { retryAfterMs?: number; generated?: string; complaint?: string } = {},
+  ) {
     super(message);
     this.kind = kind;
     this.retryAfterMs = more.retryAfterMs;
     this.generated = more.generated;
+    this.complaint = more.complaint;
   }
 }
 
@@ -53,6 +61,14 @@ const NO_TOOLS = new RegExp(
   ].join("|"),
   "i",
 );
+const UNPARSABLE_OUTPUT = new RegExp(
+  [
+    "tool_use_failed|output_parse_failed", // Groq
+    "error parsing tool call", // Ollama
+    "failed to parse (input at pos|tool call)|output that does not match the expected", // llama.cpp
+  ].join("|"),
+  "i",
+);
 const SPENT_QUOTA = /per[ _-]?day|daily (quota|limit)|insufficient_quota/i;
 
 /** Classifies an error by its status and body. Some servers send errors with status 200. */
@@ -65,24 +81,25 @@ export function refusal(
   // Scrubbed before it is shortened, or half a key could remain.
   const detail = oneLine(scrub(message, secrets), 300);
   const label = status < 300 ? "an error in the reply" : `HTTP ${status}`;
-  return new Fault(kindOf(status, body), detail ? `${label}: ${detail}` : label, {
+  return new Fault(kindOf(status, body, retryAfter), detail ? `${label}: ${detail}` : label, {
     retryAfterMs: namedWaitMs(retryAfter, body),
     generated,
+    complaint: complaintIn(parseJson(body) ?? body),
   });
 }
 
-function kindOf(status: number, body: string): FaultKind {
+function kindOf(status: number, body: string, retryAfter: string | null): FaultKind {
   if (status === 413) return "overflow";
   if (status === 429) {
     if (SPENT_QUOTA.test(body)) return "quota";
     return /request too large/i.test(body) ? "overflow" : "rate-limit";
   }
-  if (status === 402) return "quota";
+  // OpenRouter names a wait where requests in flight, and not the balance, have used up the budget.
+  if (status === 402) return retryAfter ? "rate-limit" : "quota";
   if (status === 401 || status === 403 || /API_KEY_INVALID|API key not valid/.test(body)) return "key";
   if (NO_TOOLS.test(body)) return "no-tools";
   if (status === 404 || /model_(decommissioned|not_found)/.test(body)) return "not-found";
-  if (status === 400 && /tool_use_failed|output_parse_failed/.test(body)) return "bad-generation";
-  if (/error parsing tool call/.test(body)) return "bad-generation";
+  if (UNPARSABLE_OUTPUT.test(body)) return "bad-generation";
   if (OVERFLOW.test(body)) return "overflow";
   // As a 500, llama.cpp means by this that parallel requests filled its shared cache, which passes.
   if (status < 500 && /context size has been exceeded/i.test(body)) return "overflow";
@@ -103,6 +120,16 @@ function errorOf(body: string): z.infer<typeof Detail> {
   } catch {
     return { message: body };
   }
+}
+
+/** An error's own words and the fields that it points at, without the copy of the request that some servers add. */
+function complaintIn(error: unknown, depth = 0): string {
+  if (typeof error === "string") return error;
+  if (typeof error !== "object" || error === null || depth > 8) return "";
+  const said = Object.entries(error).filter(([key]) =>
+    /^(\d+|errors?|details?|message|msg|param|loc|metadata|raw)$/.test(key),
+  );
+  return said.map(([, value]) => complaintIn(value, depth + 1)).join(" ");
 }
 
 /** Retry-After is seconds or a date. Gemini names its wait in the body instead. */

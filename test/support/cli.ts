@@ -1,4 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { packagePath } from "../../src/core/package-path.ts";
 import { startModelServer } from "./model-server.ts";
 
@@ -8,7 +10,7 @@ export interface Finished {
   readonly stderr: string;
 }
 
-const TSX = new URL("../../node_modules/tsx/dist/loader.mjs", import.meta.url).href;
+export const TSX = new URL("../../node_modules/tsx/dist/loader.mjs", import.meta.url).href;
 
 /** A loopback address that nothing listens on. */
 export async function closedAddress(): Promise<string> {
@@ -17,10 +19,16 @@ export async function closedAddress(): Promise<string> {
   return server.url;
 }
 
-/** The machine's environment without anything that could lead to a real backend. */
+/** The machine's environment without anything that could lead to a real backend, or to the user's own agent programs. */
 export function isolatedEnv(extra: Record<string, string> = {}): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => !/GROQ|GEMINI|OLLAMA|COLUMNS/.test(name));
-  return { ...Object.fromEntries(kept), ...extra };
+  const PATH = (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter(
+      (folder) => !["claude", "codex", "pi", "mini"].some((program) => existsSync(join(folder, program))),
+    )
+    .join(delimiter);
+  return { ...Object.fromEntries(kept), PATH, ...extra };
 }
 
 /** Starts the real command as a process of its own. */

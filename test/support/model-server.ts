@@ -20,7 +20,15 @@ export interface RawResponse {
   readonly headers?: Record<string, string>;
 }
 
+/** A reply that calls tools. `thinking` comes in each protocol's own field, and as a signature on Gemini. */
+export interface Calling {
+  readonly calls: readonly (readonly [name: string, given: unknown])[];
+  readonly thinking?: string;
+  readonly isCutOff?: boolean;
+}
+
 export type Fault =
+  | Calling
   | RawResponse
   /** Never answers. */
   | { readonly hang: true }
@@ -141,6 +149,7 @@ function describe(
 function answer(response: ServerResponse, request: ReceivedRequest, result: string | Fault): void {
   const { protocol } = request;
   if (typeof result === "string") send(response, protocol, { status: 200, body: reply(request, result) });
+  else if ("calls" in result) send(response, protocol, { status: 200, body: calling(protocol, result) });
   else if ("status" in result) send(response, protocol, result);
   else if ("overflow" in result) send(response, protocol, OVERFLOWS[protocol]);
   else if ("blocked" in result) send(response, protocol, { status: 200, body: reply(request, "", true) });
@@ -152,7 +161,7 @@ function answer(response: ServerResponse, request: ReceivedRequest, result: stri
 }
 
 function reply({ protocol, model, messages }: ReceivedRequest, text: string, blocked = false): unknown {
-  const words = (content: string): number => content.match(/\S+/g)?.length ?? 0;
+  const words = (content: string): number => content?.match(/\S+/g)?.length ?? 0;
   const input = messages.reduce((sum, { content }) => sum + words(content), 0);
   const output = words(text);
   const message = { role: "assistant", content: text };
@@ -173,6 +182,32 @@ function reply({ protocol, model, messages }: ReceivedRequest, text: string, blo
     choices: [{ index: 0, message, finish_reason: blocked ? "content_filter" : "stop" }],
     usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
   };
+}
+
+function calling(protocol: Protocol, { calls, thinking, isCutOff }: Calling): unknown {
+  if (protocol === "ollama") {
+    const tool_calls = calls.map(([name, given]) => ({ function: { name, arguments: given } }));
+    return { message: { role: "assistant", content: "", thinking, tool_calls }, done: true };
+  }
+  if (protocol === "gemini") {
+    const parts = calls.map(([name, args], at) => ({
+      functionCall: { name, args },
+      thoughtSignature: at === 0 ? thinking : undefined,
+    }));
+    return { candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] };
+  }
+  const tool_calls = calls.map(([name, given], at) => ({
+    id: `call_${at}`,
+    type: "function",
+    function: { name, arguments: typeof given === "string" ? given : JSON.stringify(given) },
+  }));
+  const message = {
+    role: "assistant",
+    content: null,
+    tool_calls,
+    [protocol === "groq" ? "reasoning" : "reasoning_content"]: thinking,
+  };
+  return { choices: [{ index: 0, message, finish_reason: isCutOff ? "length" : "tool_calls" }] };
 }
 
 const OVERFLOWS: Readonly<Record<Protocol, RawResponse>> = {

@@ -15,6 +15,8 @@ export interface CacheRequest<B extends Block> {
   readonly unchangedBlocks?: number;
   /** Leading blocks that the client never changes. By default, all but the last of a conversation's first request. */
   readonly fixedBlocks?: number;
+  /** The breakpoints that the client sent, each after so many blocks. Without them, well-placed ones are assumed. */
+  readonly breakpoints?: readonly { readonly blocks: number; readonly lifetimeSeconds: number }[] | undefined;
 }
 
 export interface CacheUse {
@@ -124,26 +126,31 @@ export function createCache<B extends Block>(
   }
 
   /**
-   * The client's four breakpoints, placed from the past alone: after the fixed prefix, where an earlier request
+   * Unless the client's own are known, its four breakpoints are placed from the past alone: after the fixed prefix, where an earlier request
    * last rewrote history, after what this request shares with earlier ones, and at its end.
    */
-  function readAtBreakpoints({ atSeconds, rules }: CacheRequest<B>, shared: Prefix<B>): CacheUse {
+  function readAtBreakpoints(
+    { atSeconds, rules, breakpoints: sent }: CacheRequest<B>,
+    shared: Prefix<B>,
+  ): CacheUse {
     const end = path.at(-1) ?? root;
-    const breakpoints = [end.fixed ?? root, shared.fork ?? root, shared, end].filter(
-      (prefix) => prefix.tokens >= rules.minPrefixTokens,
-    );
-    let hit = root;
+    const { lifetimeSeconds } = rules;
+    const breakpoints = (
+      sent?.map((each) => ({ ...each, at: path[each.blocks - 1] ?? root })) ??
+      [end.fixed ?? root, shared.fork ?? root, shared, end].map((at) => ({ at, lifetimeSeconds }))
+    ).filter(({ at }) => at.tokens >= rules.minPrefixTokens);
+    let hit = { at: root, lifetimeSeconds };
     for (const breakpoint of breakpoints) {
-      const floor = breakpoint.depth - (rules.lookBackBlocks ?? Number.POSITIVE_INFINITY);
-      let prefix: Prefix<B> | undefined = breakpoint;
-      for (; prefix && prefix.depth > Math.max(floor, hit.depth); prefix = prefix.parent) {
-        if (prefix.expiresAtSeconds > atSeconds) hit = prefix;
+      const floor = breakpoint.at.depth - (rules.lookBackBlocks ?? Number.POSITIVE_INFINITY);
+      let prefix: Prefix<B> | undefined = breakpoint.at;
+      for (; prefix && prefix.depth > Math.max(floor, hit.at.depth); prefix = prefix.parent) {
+        if (prefix.expiresAtSeconds > atSeconds) hit = { ...breakpoint, at: prefix };
       }
     }
-    for (const prefix of [hit, ...breakpoints]) {
-      prefix.expiresAtSeconds = Math.max(prefix.expiresAtSeconds, atSeconds + rules.lifetimeSeconds);
-    }
-    return { readTokens: hit.tokens, writeTokens: breakpoints.length > 0 ? end.tokens - hit.tokens : 0 };
+    for (const { at, lifetimeSeconds } of [hit, ...breakpoints])
+      at.expiresAtSeconds = Math.max(at.expiresAtSeconds, atSeconds + lifetimeSeconds);
+    const storedTokens = Math.max(hit.at.tokens, ...breakpoints.map(({ at }) => at.tokens));
+    return { readTokens: hit.at.tokens, writeTokens: storedTokens - hit.at.tokens };
   }
 
   return (request) => {

@@ -50,10 +50,16 @@ export interface Accounting {
 export const billed = (charges: readonly Charge[], priceIndex: number, field: keyof Bill): number =>
   sum(charges, ({ bills }) => bills[priceIndex]?.[field] ?? 0);
 
+/** More than any model gives in one reply, thinking included. */
+export const MAX_BELIEVED_OUTPUT_TOKENS = 200_000;
+
 function outputTokens({ outcome }: Call, tokenizer: Tokenizer): number {
   if (outcome.kind !== "reply") return 0;
   // A server that counts nothing may report zero for a reply that plainly has tokens.
-  return outcome.outputTokens || tokenizer.count(textOf(asMessage(outcome)));
+  const { outputTokens: reported = 0 } = outcome;
+  return reported > 0 && reported <= MAX_BELIEVED_OUTPUT_TOKENS
+    ? reported
+    : tokenizer.count(textOf(asMessage(outcome)));
 }
 
 /** Input and output of a call; nothing for one that was refused. */

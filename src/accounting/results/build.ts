@@ -1,6 +1,6 @@
 import type { Tokenizer } from "../../conversation/tokenizer.ts";
 import { sum } from "../../core/sum.ts";
-import { countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
+import { allCalls, countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
 import { armTrialOf, callTokens } from "./arm-trial.ts";
 import { cheapestFor, conclusionOf } from "./conclusion.ts";
 import { notesOf } from "./notes.ts";
@@ -29,9 +29,7 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
     : [];
   const cheapest = baseline ? prices.map(({ name }) => cheapestFor(name, variants, savings)) : [];
 
-  const answered = record.attempts
-    .flatMap(({ calls }) => calls)
-    .filter(({ outcome }) => outcome.kind === "reply");
+  const answered = allCalls(record.attempts).filter(({ outcome }) => outcome.kind === "reply");
   const run: Results["run"] = {
     id: header.id,
     startedAt: header.startedAt,

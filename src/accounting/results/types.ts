@@ -84,6 +84,8 @@ export interface Variant extends TokenCounts {
   readonly name: string;
   readonly recipe: string;
   readonly agent: string;
+  /** For an outside program, where it says. */
+  readonly agentVersion?: string;
   /** By the name of the tool. */
   readonly toolCalls: Readonly<Record<string, number>>;
   /** Offered, and called in no trial. */

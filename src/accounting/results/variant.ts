@@ -108,7 +108,7 @@ function costs(
 }
 
 export function variantOf(
-  strategy: Pick<Variant, "name" | "recipe" | "agent">,
+  { program, ...strategy }: Accounting["header"]["strategies"][number],
   armTrials: readonly ArmTrial[],
   accounting: Accounting,
 ): Variant {
@@ -126,6 +126,7 @@ export function variantOf(
     new Set(steps.filter((step) => step.id === id).map(({ passed }) => passed)).size;
   return {
     ...strategy,
+    ...(program?.version && { agentVersion: program.version }),
     ...counts,
     toolCalls,
     unusedTools: [...offered].filter((name) => !Object.hasOwn(toolCalls, name)),

@@ -1,5 +1,5 @@
 import { type Entry, renderEntry, type Turn } from "../../conversation/transcript.ts";
-import type { AgentKind } from "../agent.ts";
+import type { Agent, Arm } from "../agent.ts";
 import { filesIn, openDialogue, orPlaceholder } from "../dialogue.ts";
 
 /** The same for every arm. No strategy can change it. */
@@ -16,17 +16,17 @@ const withoutCalls = ({ index, entries }: Turn): Turn => ({
 });
 
 /** One request for each step. */
-export const oneShot: AgentKind = {
-  editsInReply: true,
-  open(arm) {
-    const dialogue = openDialogue(arm, SYSTEM_PROMPT);
-    return async (task, { repo }, gateway) => {
+export function openOneShot(arm: Arm): Agent {
+  const dialogue = openDialogue(arm, SYSTEM_PROMPT);
+  return {
+    editsInReply: true,
+    async work(task, { repo }, gateway) {
       const opening = await dialogue.begin(task, repo, gateway);
       const turns = [...dialogue.history.map(withoutCalls), { index: dialogue.turn, entries: opening }];
       const { outcome } = await gateway.call({ messages: dialogue.messages(turns) }, "step");
       if (outcome.kind === "overflow") return { outcome, filesSent: [] };
       dialogue.add([...opening, { kind: "reply", text: orPlaceholder(outcome.text) }]);
       return { outcome, filesSent: filesIn(opening) };
-    };
-  },
-};
+    },
+  };
+}

@@ -1,12 +1,13 @@
 import type { Reply } from "../../conversation/exchange.ts";
 import type { Message, ToolCall } from "../../conversation/messages.ts";
 import { replyOf } from "../../conversation/reply.ts";
-import type { Entry, Turn } from "../../conversation/transcript.ts";
+import type { Turn } from "../../conversation/transcript.ts";
 import { entriesOf } from "../../conversation/turns.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { AgentKind } from "../agent.ts";
+import type { Agent, Arm } from "../agent.ts";
 import { filesIn, openDialogue, orPlaceholder } from "../dialogue.ts";
+import { withEssentials, withUserFirst } from "../essentials.ts";
 import { runTool, type Toolbox, toolboxFor } from "./toolbox.ts";
 
 /** The same for every arm. No strategy can change it. */
@@ -16,34 +17,6 @@ To answer a question, change nothing, and end your last reply with a line of the
 
 const CUT_OFF =
   "Error: the reply was cut off at the length limit, so this call was not run. Make a smaller change.";
-const GAP: Turn = { index: -1, entries: [{ kind: "note", text: "[earlier turns omitted]" }] };
-
-const isFromModel = (entry: Entry | undefined): boolean => entry?.kind === "reply" || entry?.kind === "tool";
-
-/**
- * What the history part kept, with what a request cannot do without: the step's task, the results that the model has
- * not yet seen, and the user's side to speak first.
- */
-function withEssentials(kept: readonly Turn[], first: Turn, newest: Turn): readonly Turn[] {
-  const task = first.entries.filter(({ kind }) => kind === "task");
-  const holds = ({ index }: Turn, kind: Entry["kind"]): boolean =>
-    kept.some((turn) => turn.index === index && turn.entries.some((entry) => entry.kind === kind));
-  let turns = kept;
-  if (!holds(first, "task")) {
-    const earlier = kept.filter(({ index }) => index < first.index);
-    turns = [
-      ...earlier,
-      { index: first.index, entries: task },
-      ...kept.filter(({ index }) => index >= first.index),
-    ];
-  }
-  return holds(newest, "tool")
-    ? turns
-    : [...turns, { index: newest.index, entries: newest.entries.filter(isFromModel) }];
-}
-
-const withUserFirst = (turns: readonly Turn[]): readonly Turn[] =>
-  isFromModel(turns.find(({ entries }) => entries.length > 0)?.entries[0]) ? [GAP, ...turns] : turns;
 
 async function runCalls(
   calls: readonly ToolCall[],
@@ -66,11 +39,10 @@ async function runCalls(
 }
 
 /** The model calls tools until it replies without one. */
-export const toolLoop: AgentKind = {
-  editsInReply: false,
-  open(arm) {
-    const dialogue = openDialogue(arm, SYSTEM_PROMPT);
-    return async (task, workspace, gateway) => {
+export function openToolLoop(arm: Arm): Agent {
+  const dialogue = openDialogue(arm, SYSTEM_PROMPT);
+  return {
+    async work(task, workspace, gateway) {
       const toolbox = toolboxFor(workspace);
       const first = { entries: await dialogue.begin(task, workspace.repo, gateway), index: dialogue.turn };
       const filesSent = filesIn(first.entries);
@@ -95,6 +67,6 @@ export const toolLoop: AgentKind = {
         await dialogue.proceed(task, gateway);
         turns = withEssentials(dialogue.history, first, newest);
       }
-    };
-  },
-};
+    },
+  };
+}

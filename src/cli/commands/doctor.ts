@@ -26,7 +26,7 @@ async function run({ json, ...options }: RunOptions & { json?: boolean }): Promi
 export function addDoctorCommand(program: Command): void {
   program
     .command("doctor")
-    .description("say which backends, models and sandbox work here, and how to fix the rest")
+    .description("say which backends, models, sandbox and agent programs work here, and how to fix the rest")
     .option("--provider <name>", "check only this provider")
     .option("--model <name>", "the model to look for")
     .option("--base-url <url>", "address of the provider")

@@ -1,10 +1,17 @@
 import type { Responder } from "../../gateway/responder.ts";
-import { missingNeeds, type Scenario, type Step } from "../../scenarios/scenario.ts";
+import { missingNeeds, type Step } from "../../scenarios/scenario.ts";
+import type { Setup } from "../setup.ts";
 import { offlineHelperReply } from "./helper-replies.ts";
 import { CANNOT_TELL, nextMove } from "./scripted-model.ts";
+import { shellReply } from "./shell.ts";
 
 /** Stands in for a model. It gives a step's reference if, and only if, the request holds what the step needs. */
-export function offlineResponder(scenario: Scenario, contextWindow: number | undefined): Responder {
+export function offlineResponder({
+  scenario,
+  settings: { contextWindow },
+  strategies,
+  programs,
+}: Setup): Responder {
   return {
     backend: {
       provider: "offline",
@@ -19,7 +26,10 @@ export function offlineResponder(scenario: Scenario, contextWindow: number | und
       const step = scenario.steps.find(({ id }) => id === address.step) as Step;
       const { reference } = step.key;
       if (reference === undefined) return say("I cannot answer this offline.");
-      if (!request.tools)
+      const program = programs.get(strategies.find(({ name }) => name === address.arm)?.agent ?? "");
+      if (program?.file.shell)
+        return { ...say(""), ...(await shellReply(scenario, step, request, scene, program.file.shell)) };
+      if (program || !request.tools)
         return say(missingNeeds(step.key, request.messages).length === 0 ? reference : CANNOT_TELL);
 
       const move = await nextMove(scenario, step, request, scene);

@@ -1,3 +1,5 @@
-import type { HistoryPart } from "../types.ts";
+import type { HistoryPart, HistoryView } from "../types.ts";
 
-export const fullHistory: HistoryPart = ({ history }) => history;
+export const fullHistory: HistoryPart = Object.assign(({ history }: HistoryView) => history, {
+  keepsAll: true,
+});

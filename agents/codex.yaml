@@ -1,0 +1,34 @@
+name: codex
+maker: openai
+version: [codex, --version]
+# The provider is set by flags, so that a file which extends this one can have a config.toml of its own.
+start:
+  - codex
+  - exec
+  - --json
+  - --skip-git-repo-check
+  - --sandbox=workspace-write
+  - --model={model}
+  - --config=model_provider="bridge"
+  - &provider --config=model_providers.bridge={name="bridge",base_url="{url}/v1",env_key="BRIDGE_KEY",wire_api="responses"}
+  - "{args}"
+  - --
+  - "{task}"
+resume:
+  - codex
+  - exec
+  - --json
+  - --skip-git-repo-check
+  - --sandbox=workspace-write
+  - --model={model}
+  - --config=model_provider="bridge"
+  - *provider
+  - "{args}"
+  - resume
+  - "{session}"
+  - --
+  - "{task}"
+env: { BRIDGE_KEY: "{key}" }
+sessionPattern: '"thread_id":"([^"]+)"'
+errorPattern: '"type":"turn.failed","error":\{"message":"(.*)"\}\}'
+shell: { tool: exec_command, argument: cmd }

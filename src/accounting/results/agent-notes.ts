@@ -1,0 +1,80 @@
+import { formatCount } from "../../core/format.ts";
+import { plural } from "../../core/text.ts";
+import type { Attempt, RunRecord } from "../../journal/record.ts";
+import { needsBreakpoints } from "../cache/asked.ts";
+import type { Results, Variant } from "./types.ts";
+
+type Figures = Pick<Results, "run" | "prices" | "variants">;
+
+const namesOf = (variants: readonly Variant[]): string => variants.map(({ name }) => name).join("; ");
+
+function loopNotes({ run, variants }: Figures): (string | false)[] {
+  const looping = variants.filter(({ agent }) => agent !== "one-shot");
+  const idle = looping.filter(({ calls, toolCalls }) => calls > 0 && Object.keys(toolCalls).length === 0);
+  return [
+    !run.measuresModel &&
+      looping.length > 0 &&
+      "The scripted model knows where to look and never errs, so its request counts are a floor: a real model makes more.",
+    run.measuresModel &&
+      idle.length > 0 &&
+      `No tool was ever called in ${namesOf(idle)}. If the model or its server cannot call tools, choose another --model, or give --agent one-shot.`,
+    ...looping.map(({ name, steps }) => {
+      const stopped = new Set(steps.filter(({ hitRequestLimit }) => hitRequestLimit).map(({ id }) => id));
+      return (
+        stopped.size > 0 &&
+        `${name} reached --max-requests in ${[...stopped].join(", ")}, and was graded on what it had done by then.`
+      );
+    }),
+  ];
+}
+
+function windowNotes({ prices, variants }: Figures): (string | false)[] {
+  return prices.map(({ name, contextWindow = Number.POSITIVE_INFINITY }) => {
+    const over = variants.filter(({ largestRequestTokens }) => largestRequestTokens > contextWindow);
+    const largest = Math.max(...over.map(({ largestRequestTokens }) => largestRequestTokens));
+    return (
+      over.length > 0 &&
+      `Warning: requests of up to ${formatCount(largest)} tokens do not fit the context window of ${name} (${formatCount(contextWindow)}), ` +
+        `so at that price the dollars are fiction for ${namesOf(over)}. Give --context-window ${contextWindow} to fail those steps.`
+    );
+  });
+}
+
+function programNotes(
+  { header }: RunRecord,
+  counted: readonly Attempt[],
+  { prices }: Figures,
+): (string | false)[] {
+  const abandoned = counted.flatMap((attempt) => attempt.abandoned.flat());
+  const marking = prices.filter(({ cache }) => needsBreakpoints(cache)).map(({ name }) => name);
+  const programs = header.strategies.flatMap(({ name: arm, program }) => {
+    if (!program) return [];
+    const { name, version, model, resumes } = program;
+    const sendsNoBreakpoints = counted[0]?.calls.some(
+      (call) => call.arm === arm && call.caching && !call.caching.breakpoints,
+    );
+    return [
+      `${name}${version ? ` ${version}` : ""} was told that its model is ${model}, on which its prompt can depend.`,
+      !resumes && `${name} cannot resume a conversation, so each of its steps starts afresh.`,
+      Boolean(sendsNoBreakpoints) &&
+        marking.length > 0 &&
+        `${name} speaks a protocol with no cache breakpoints. At ${marking.join(" and ")} it is priced as if a gateway placed them well; without one, its cost is that with no cache.`,
+    ];
+  });
+  return [
+    ...new Set(programs),
+    abandoned.length > 0 &&
+      `An unfinished arm started again after a stop. Its ${plural(abandoned.length, "earlier call")} stay in the journal, and out of the figures.`,
+  ];
+}
+
+/** What a reader must know of the agents to read the figures rightly. */
+export const agentNotes = (
+  record: RunRecord,
+  counted: readonly Attempt[],
+  figures: Figures,
+): (string | false)[] => [
+  ...loopNotes(figures),
+  ...programNotes(record, counted, figures),
+  ...windowNotes(figures),
+];

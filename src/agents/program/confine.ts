@@ -1,0 +1,64 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, sep } from "node:path";
+
+/** Where logins and keys are kept, under the user's real home folder. */
+const PRIVATE =
+  ".ssh .aws .gnupg .docker .kube .config .netrc .npmrc .git-credentials .claude .claude.json .codex .pi .gemini";
+
+const BASE = [
+  "--ro-bind",
+  "/",
+  "/",
+  "--dev",
+  "/dev",
+  "--proc",
+  "/proc",
+  "--unshare-pid",
+  "--die-with-parent",
+];
+
+let works: boolean | undefined;
+
+/** Many containers have bubblewrap, but not the rights that it needs. */
+export function hasBubblewrap(): boolean {
+  works ??= spawnSync("bwrap", [...BASE, "/bin/sh", "-c", ":"], { stdio: "ignore" }).status === 0;
+  return works;
+}
+
+const realPaths = (paths: readonly string[]): string[] => [
+  ...new Set(paths.filter((path) => isAbsolute(path) && existsSync(path)).map((path) => realpathSync(path))),
+];
+
+const holds = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
+
+/**
+ * The command inside bubblewrap, where that works. It can then write only to `scratch` and /tmp, and cannot read
+ * `hidden` or the user's logins. A folder that holds the program itself stays readable.
+ */
+export function confined(
+  command: readonly string[],
+  scratch: string,
+  hidden: readonly string[],
+): readonly string[] {
+  if (!hasBubblewrap()) return command;
+  const needed = realPaths([...command, process.execPath]);
+  const paths = realPaths([...hidden, ...PRIVATE.split(" ").map((name) => join(homedir(), name))]);
+  const [readable, covered] = [true, false].map((isNeeded) =>
+    paths.filter((path) => needed.some((file) => holds(path, file)) === isNeeded),
+  ) as [string[], string[]];
+  return [
+    "bwrap",
+    ...BASE,
+    ...["--bind-try", "/tmp", "/tmp"],
+    ...readable.flatMap((path) => ["--ro-bind", path, path]),
+    ...covered
+      .filter((path) => !covered.some((other) => other !== path && holds(other, path)))
+      .flatMap((path) =>
+        statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path],
+      ),
+    ...["--bind", scratch, scratch, "--"],
+    ...command,
+  ];
+}

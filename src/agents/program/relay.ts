@@ -1,0 +1,120 @@
+import type { Exchange } from "../../conversation/exchange.ts";
+import { type Message, type Request, textOf } from "../../conversation/messages.ts";
+import { callIdFor, replyOf } from "../../conversation/reply.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
+import { guardStrategy } from "../../gateway/strategy-guard.ts";
+import type { Problem, Served } from "../../wire/served/protocol.ts";
+import type { Arm, Task } from "../agent.ts";
+import { rewriteInFlight } from "./in-flight.ts";
+
+/** Carries one step's requests from the bridge through the gateway, one at a time. */
+export interface StepRelay {
+  answer(request: Request): Promise<Served | Problem>;
+  /** Aborts when the program has to stop: past `--max-requests`, or when the run cannot go on. */
+  readonly signal: AbortSignal;
+  /** Takes no more requests, and waits for the one in flight. Rejects if the run cannot go on. */
+  end(): Promise<{ exchanges: readonly Exchange[]; hitRequestLimit: boolean }>;
+}
+
+const STOPPED: Problem = { status: 400, message: "The step is over." };
+
+/** One arm's relay. Call the result for each step. */
+export function openRelay({
+  strategy,
+  cache,
+  maxRequests,
+  count,
+  countInput,
+}: Arm): (task: Task, gateway: Gateway) => StepRelay {
+  const rewrite = strategy.history.keepsAll ? undefined : rewriteInFlight();
+  /** What a backend wants back with its calls does not survive the program, so it is put back here, by call id. */
+  const replies = new Map<string | undefined, Message>();
+  let served = 0;
+  let tools: Request["tools"];
+
+  function restored(message: Message): Message {
+    const given = replies.get(message.calls?.[0]?.id);
+    if (!given) return message;
+    const calls = message.calls?.map((call) => ({
+      ...call,
+      echo: given.calls?.find(({ id }) => id === call.id)?.echo,
+    }));
+    return { ...message, calls, reasoning: given.reasoning, echo: given.echo };
+  }
+
+  /** A program needs ids that are unique in its whole conversation, which backends do not promise. */
+  function serve(exchange: Exchange): Served | Problem {
+    const [{ outcome }, reply] = [exchange, replyOf(exchange)];
+    if (outcome.kind === "overflow") return { status: 400, message: outcome.detail, isOverflow: true };
+    const id = callIdFor(`reply ${++served}`);
+    // The calls of a cut-off reply may be cut too, and the program would run them.
+    const whole = outcome.finish === "length" ? undefined : reply?.calls;
+    const calls = whole?.map((call, position) => ({ ...call, id: callIdFor(`${id} ${position}`) }));
+    const message: Message = { role: "assistant", content: "", ...reply, calls };
+    if (calls && (message.reasoning || message.echo || calls.some(({ echo }) => echo)))
+      replies.set(calls[0]?.id, message);
+    const outputTokens = outcome.outputTokens || count(textOf(message));
+    // Programs compact by these counts, so they are the true ones for what was sent on.
+    return { id, message, finish: outcome.finish, inputTokens: countInput(exchange), outputTokens };
+  }
+
+  return (task, gateway) => {
+    const stop = new AbortController();
+    const exchanges: Exchange[] = [];
+    let queue: Promise<unknown> = Promise.resolve();
+    let failure: { error: unknown } | undefined;
+    let hitRequestLimit = false;
+
+    const trimmed = async (request: Request): Promise<Request> =>
+      rewrite?.(request, (view, isLatest) =>
+        guardStrategy({
+          where: `The strategy ${strategy.name}, at step ${task.id},`,
+          count,
+          call: async (messages, purpose) => (await gateway.call({ messages }, purpose)).outcome,
+          work: async (helpers) =>
+            strategy.history(
+              { ...view, cache: isLatest && view.startsTask ? cache.betweenSteps : cache.withinStep },
+              helpers,
+            ),
+        }),
+      ) ?? request;
+
+    async function relay({ messages, caching, tools: offered }: Request): Promise<Served | Problem> {
+      if (stop.signal.aborted) return STOPPED;
+      hitRequestLimit = exchanges.length >= maxRequests;
+      if (!hitRequestLimit) {
+        // The same definitions come with every request, and one copy is enough.
+        if (JSON.stringify(offered) !== JSON.stringify(tools)) tools = offered;
+        try {
+          const request = {
+            messages: messages.map(restored),
+            tools: tools?.length ? tools : undefined,
+            caching,
+          };
+          const exchange = await gateway.call(await trimmed(request), "step");
+          exchanges.push(exchange);
+          return serve(exchange);
+        } catch (error) {
+          failure = { error };
+        }
+      }
+      stop.abort();
+      return STOPPED;
+    }
+
+    return {
+      signal: stop.signal,
+      answer(request) {
+        const answer = queue.then(() => relay(request));
+        queue = answer;
+        return answer;
+      },
+      async end() {
+        stop.abort();
+        await queue;
+        if (failure) throw failure.error;
+        return { exchanges, hitRequestLimit };
+      },
+    };
+  };
+}

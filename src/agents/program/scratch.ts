@@ -1,0 +1,152 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { fileProblem, StoppedError } from "../../core/errors.ts";
+import { capOutput, timerMs } from "../../workspace/check-result.ts";
+import { removeScratch } from "../../workspace/commands/scratch-copy.ts";
+import { windowsLaunch } from "../../workspace/commands/windows-command.ts";
+import { onInterrupt } from "../../workspace/interrupt.ts";
+import { killGroup, OWN_GROUP, startWatcher } from "../../workspace/process-group.ts";
+import { confined } from "./confine.ts";
+
+export interface Launch {
+  readonly command: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+  /** Paths that the program must not read, where it can be confined. */
+  readonly hidden: readonly string[];
+  readonly timeoutSeconds: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface Exit {
+  /** As a clause; undefined for exit code 0. */
+  readonly problem: string | undefined;
+  /** The start and the end of what it printed. */
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** A folder for one program, with a fresh home in it. Nothing that is started here outlives its turn or this process. */
+export interface Scratch {
+  readonly folder: string;
+  readonly home: string;
+  run(launch: Launch): Promise<Exit>;
+  remove(): void;
+}
+
+/** The locale, and what the system needs to start a process. */
+const PASSED_ON =
+  /^(PATH|LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME)|SYSTEMROOT|WINDIR|COMSPEC|PATHEXT)$/i;
+/** How long to wait for output once the program is gone. */
+const DRAIN_MS = 1000;
+
+/** A program's shell often starts a group of its own. On Linux, its fresh home still marks it as ours. */
+function killStrays(home: string): void {
+  if (process.platform !== "linux") return;
+  for (const pid of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
+    try {
+      const variables = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");
+      if (variables.includes(`HOME=${home}`)) process.kill(Number(pid), "SIGKILL");
+    } catch {
+      // It has ended, or is someone else's.
+    }
+  }
+}
+
+function makeFolder(): string {
+  try {
+    return realpathSync(mkdtempSync(join(tmpdir(), "token-bench-")));
+  } catch (error) {
+    throw new StoppedError(
+      `Cannot make a folder in ${tmpdir()}: ${fileProblem(error)}. Set TMPDIR to another.`,
+    );
+  }
+}
+
+export function openScratch(): Scratch {
+  const folder = makeFolder();
+  const home = join(folder, "home");
+  mkdirSync(home);
+  const watcher = startWatcher(folder);
+  let running: ChildProcess | undefined;
+  const kill = (): void => {
+    if (running) killGroup(running);
+    killStrays(home);
+  };
+  const remove = (): void => {
+    kill();
+    removeScratch(folder);
+    watcher.release();
+    stopListening();
+  };
+  const stopListening = onInterrupt(remove);
+
+  function start({ command, cwd, env: own, hidden }: Launch): ChildProcess {
+    const system = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
+    const isWindows = process.platform === "win32";
+    const env = {
+      ...Object.fromEntries(system),
+      ...(isWindows && { USERPROFILE: home }),
+      ...own,
+      HOME: home,
+    };
+    const [name = "", ...rest] = confined(command, folder, hidden);
+    const { program, args, verbatim } = isWindows
+      ? windowsLaunch(name, rest, cwd, env)
+      : { program: name, args: rest, verbatim: false };
+    // With an open pipe for input, these programs wait for it.
+    return spawn(program, args, {
+      ...OWN_GROUP,
+      cwd,
+      env,
+      stdio: ["ignore", "pipe", "pipe"],
+      windowsVerbatimArguments: verbatim,
+    });
+  }
+
+  const run = (launch: Launch): Promise<Exit> =>
+    new Promise<Exit>((settle, reject) => {
+      const child = start(launch).on("error", reject);
+      if (child.pid === undefined) return;
+      running = child;
+      watcher.watch(child);
+      const printed = { stdout: "", stderr: "" };
+      for (const name of ["stdout", "stderr"] as const) {
+        child[name]?.setEncoding("utf8").on("data", (text: string) => {
+          printed[name] = capOutput(printed[name] + text);
+        });
+      }
+      let problem: string | undefined;
+      let timer = setTimeout(() => {
+        problem = `timed out after ${launch.timeoutSeconds} s`;
+        kill();
+      }, timerMs(launch.timeoutSeconds));
+      launch.signal?.addEventListener("abort", kill);
+      if (launch.signal?.aborted) kill();
+      child.on("exit", (code, signal) => {
+        if (code !== 0) problem ??= signal ? `was killed by ${signal}` : `exited with code ${code}`;
+        kill();
+        running = undefined;
+        watcher.watch(undefined);
+        launch.signal?.removeEventListener("abort", kill);
+        clearTimeout(timer);
+        timer = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream?.destroy()), DRAIN_MS);
+      });
+      child.on("close", () => {
+        clearTimeout(timer);
+        settle({
+          problem,
+          stdout: stripVTControlCharacters(printed.stdout),
+          stderr: stripVTControlCharacters(printed.stderr),
+        });
+      });
+    }).catch((error: NodeJS.ErrnoException) => {
+      const cause = error.code === "E2BIG" ? "its task is too long for a command line" : fileProblem(error);
+      return { problem: `could not be started: ${cause}`, stdout: "", stderr: "" };
+    });
+
+  return { folder, home, run, remove };
+}

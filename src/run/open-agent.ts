@@ -1,0 +1,53 @@
+import { cacheOutlook } from "../accounting/cache/outlook.ts";
+import type { Agent, Arm } from "../agents/agent.ts";
+import { inputTokensOf } from "../conversation/chat-tokens.ts";
+import { DEFAULT_MAX_REQUESTS } from "../core/defaults.ts";
+import type { PriceCard } from "../core/price-card.ts";
+import { HelperOverflow } from "../gateway/strategy-guard.ts";
+import type { Attempt } from "../journal/record.ts";
+import type { Strategy } from "../strategies/types.ts";
+import type { RunContext } from "./context.ts";
+import { journalled, recordedOrLive } from "./recorded-work.ts";
+
+const BUILT_IN = new Map<string, (arm: Arm) => Promise<Agent>>([
+  ["one-shot", async (arm) => (await import("../agents/one-shot/one-shot.ts")).openOneShot(arm)],
+  ["tools", async (arm) => (await import("../agents/tools/loop.ts")).openToolLoop(arm)],
+]);
+
+/** Built field by field, so that nothing of a scenario's answers can reach an agent. */
+function armOf({ header, scenario, tokenizer }: RunContext, strategy: Strategy): Arm {
+  const { thinkTimeSeconds, cacheMinPrefix, maxRequests = DEFAULT_MAX_REQUESTS } = header.settings;
+  const outlook = (idleSeconds: number) =>
+    cacheOutlook(header.prices[0] as PriceCard, idleSeconds, cacheMinPrefix);
+  const file = scenario.repo.get(scenario.conventionsPath ?? "");
+  return {
+    strategy,
+    conventions: file && { path: file.path, text: file.text, scope: "whole" },
+    cache: { betweenSteps: outlook(thinkTimeSeconds), withinStep: outlook(0) },
+    maxRequests,
+    count: (text) => tokenizer.count(text),
+    countInput: (request) => inputTokensOf(request, tokenizer),
+  };
+}
+
+/** A helper call that does not fit fails its step, like any other overflow. */
+const survivingOverflow = (agent: Agent): Agent => ({
+  ...agent,
+  work: (...given) =>
+    agent.work(...given).catch((error) => {
+      if (!(error instanceof HelperOverflow)) throw error;
+      return { outcome: { kind: "overflow", detail: error.message }, filesSent: [] };
+    }),
+});
+
+/** The agent of one arm in one trial. */
+export async function openAgent(context: RunContext, attempt: Attempt, strategy: Strategy): Promise<Agent> {
+  const arm = armOf(context, strategy);
+  const builtIn = BUILT_IN.get(strategy.agent);
+  if (builtIn) return survivingOverflow(await builtIn(arm));
+  const program = context.programs.get(strategy.agent);
+  const open =
+    program && (async () => (await import("../agents/program/program.ts")).openProgram(arm, program));
+  const agent = await recordedOrLive(context, attempt, strategy.name, open);
+  return journalled(survivingOverflow(agent), context, attempt, strategy.name);
+}

@@ -1,0 +1,77 @@
+import { join, resolve } from "node:path";
+import type { AgentFile } from "../agents/program/agent-file.ts";
+import type { Program } from "../agents/program/program.ts";
+import { InputError } from "../core/errors.ts";
+import type { PriceCard } from "../core/price-card.ts";
+import type { Header } from "../journal/events.ts";
+import type { RunRecord } from "../journal/record.ts";
+import type { Scenario } from "../scenarios/scenario.ts";
+import { isProgram } from "../strategies/agent-names.ts";
+import type { Strategy } from "../strategies/types.ts";
+
+export type ProgramFacts = NonNullable<Header["strategies"][number]["program"]>;
+
+/** A run's outside programs, by the agent's name as it was typed. */
+export type Programs = ReadonlyMap<string, Program & { readonly facts: ProgramFacts }>;
+
+interface Wanted {
+  readonly strategies: readonly Strategy[];
+  readonly scenario: Scenario;
+  readonly prices: readonly PriceCard[];
+  readonly requested: Header["requested"];
+  readonly resultsDir: string;
+  readonly resumed: RunRecord | undefined;
+  readonly replayed: RunRecord | undefined;
+}
+
+function requireUnchangedProgram(agent: string, now: ProgramFacts, { resumed }: Wanted): void {
+  const was = resumed?.header.strategies.find((strategy) => strategy.agent === agent)?.program;
+  // An agent file that failed may be mended, as its unfinished arm starts again anyway.
+  if (!was || (was.version === now.version && (was.hash === now.hash || resumed?.strategyFailed))) return;
+  const change =
+    was.version === now.version
+      ? "its agent file has changed"
+      : `it was version ${was.version}, and is now ${now.version}`;
+  throw new InputError(`Cannot resume with the agent ${agent}: ${change}. Restore it, or start a new run.`);
+}
+
+/** Reads the agent files and finds their programs, before any call. A replay runs no program, and needs none. */
+export async function preparePrograms(setup: Wanted, typedIn: string): Promise<Programs> {
+  const { strategies, scenario, prices, requested, resultsDir } = setup;
+  const agents = [...new Set(strategies.map(({ agent }) => agent))].filter(isProgram);
+  if (agents.length === 0 || setup.replayed) return new Map();
+  const [{ loadAgentFile }, { requireInstalled, versionOf }] = await Promise.all([
+    import("../agents/program/agent-file.ts"),
+    import("../agents/program/installed.ts"),
+  ]);
+  const files = agents.map((agent): [string, AgentFile] => [agent, loadAgentFile(agent, typedIn)]);
+  if (!requested.allowCommands) {
+    throw new InputError(
+      `The agent ${agents.join(" and ")} runs a model's shell commands on this machine. Add --allow-commands to permit that.`,
+    );
+  }
+  const { root } = scenario;
+  const hidden = [
+    root,
+    join(root, ".git"),
+    ...scenario.excluded,
+    ...scenario.answerFiles,
+    resolve(resultsDir),
+    resolve(".env"),
+  ];
+  const programs = new Map<string, Program & { facts: ProgramFacts }>();
+  for (const [agent, file] of files) {
+    requireInstalled(file, root);
+    const model = (prices.find(({ provider }) => provider === file.maker) ?? prices[0])?.model ?? "";
+    const facts = {
+      name: file.name,
+      version: await versionOf(file),
+      hash: file.hash,
+      model,
+      resumes: file.resume !== undefined,
+    };
+    requireUnchangedProgram(agent, facts, setup);
+    programs.set(agent, { file, model, root, hidden, facts });
+  }
+  return programs;
+}

@@ -1,0 +1,7 @@
+/** Other makers' programs that have a file in `agents/`. */
+export const BUILT_IN_PROGRAMS = ["claude-code", "codex", "pi", "mini-swe-agent"] as const;
+
+export const isAgentFilePath = (agent: string): boolean => /\.ya?ml$/i.test(agent);
+
+export const isProgram = (agent: string): boolean =>
+  isAgentFilePath(agent) || (BUILT_IN_PROGRAMS as readonly string[]).includes(agent);

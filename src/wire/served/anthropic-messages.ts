@@ -1,0 +1,136 @@
+import { z } from "zod";
+import { argumentsObject, argumentsText } from "../calls.ts";
+import {
+  CacheControl,
+  type Decoded,
+  Description,
+  Parts,
+  type Protocol,
+  requestBuilder,
+  Schema,
+  type Served,
+  textOfParts,
+} from "./protocol.ts";
+
+const Block = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  id: z.string().optional(),
+  name: z.string().optional(),
+  input: z.unknown().optional(),
+  tool_use_id: z.string().optional(),
+  content: Parts.catch([]),
+  cache_control: CacheControl,
+});
+
+const Blocks = z.preprocess(
+  (given) => (typeof given === "string" ? [{ type: "text", text: given }] : given),
+  z.array(Block),
+);
+
+const Body = z.object({
+  model: z.string().default(""),
+  stream: z.boolean().nullish(),
+  system: Blocks.nullish(),
+  messages: z.array(z.object({ role: z.string(), content: Blocks })).min(1),
+  tools: z
+    .array(
+      z.object({
+        name: z.string(),
+        description: Description,
+        input_schema: Schema,
+        cache_control: CacheControl,
+      }),
+    )
+    .nullish(),
+  cache_control: CacheControl,
+});
+
+/** Claude Code opens its system prompt with a line for Anthropic's billing, which is no part of what is cached. */
+const BILLING_LINE = /^x-anthropic-billing-header:/;
+
+function encode(
+  model: string,
+  { id, message, finish, inputTokens, outputTokens }: Served,
+): ReturnType<Decoded["encode"]> {
+  const { content: text, calls = [] } = message;
+  const content = [
+    ...(text !== "" || calls.length === 0 ? [{ type: "text" as const, text }] : []),
+    ...calls.map((call) => ({
+      type: "tool_use" as const,
+      id: call.id,
+      name: call.name,
+      input: argumentsObject(call),
+    })),
+  ];
+  const ending = {
+    stop_reason: calls.length > 0 ? "tool_use" : finish === "length" ? "max_tokens" : "end_turn",
+    stop_sequence: null,
+  };
+  const usage = {
+    input_tokens: inputTokens,
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: 0,
+    output_tokens: outputTokens,
+  };
+  const body = { id: `msg_${id}`, type: "message", role: "assistant", model, content, ...ending, usage };
+  const events = [
+    {
+      type: "message_start",
+      message: { ...body, content: [], stop_reason: null, usage: { ...usage, output_tokens: 0 } },
+    },
+    ...content.flatMap((block, index) => {
+      const [empty, delta] =
+        block.type === "text"
+          ? [{ text: "" }, { type: "text_delta", text: block.text }]
+          : [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
+      return [
+        { type: "content_block_start", index, content_block: { ...block, ...empty } },
+        { type: "content_block_delta", index, delta },
+        { type: "content_block_stop", index },
+      ];
+    }),
+    { type: "message_delta", delta: ending, usage },
+    { type: "message_stop" },
+  ];
+  return { body, events: events.map((data) => ({ name: data.type, data })) };
+}
+
+export const anthropicMessages: Protocol = {
+  decode(given) {
+    const { model, stream, system, messages: turns, tools, cache_control } = Body.parse(given);
+    const { messages, breakpoints, say, reply, mark } = requestBuilder();
+    for (const tool of tools ?? []) mark(tool.cache_control);
+    for (const { role, content } of [{ role: "system", content: system ?? [] }, ...turns]) {
+      for (const block of content) {
+        const { type, text = `[${type}]`, id = "", name = "" } = block;
+        if (type.endsWith("thinking") || (role === "system" && BILLING_LINE.test(text))) continue;
+        if (type === "tool_use") reply("", [{ id, name, arguments: argumentsText(block.input) }]);
+        else if (type === "tool_result")
+          messages.push({ role: "tool", content: textOfParts(block.content), callId: block.tool_use_id });
+        else if (role === "assistant") reply(text);
+        else say(role, text);
+        mark(block.cache_control ?? block.content.findLast((part) => part.cache_control)?.cache_control);
+      }
+    }
+    mark(cache_control);
+    const definitions = tools?.map(({ name, description, input_schema }) => ({
+      name,
+      description,
+      parameters: input_schema,
+    }));
+    return {
+      request: { messages, tools: definitions, caching: { breakpoints } },
+      streams: stream ?? false,
+      encode: (served) => encode(model, served),
+    };
+  },
+  refuse({ status, message, isOverflow }) {
+    const type = status === 401 ? "authentication_error" : "invalid_request_error";
+    const body = {
+      type: "error",
+      error: { type, message: isOverflow ? `prompt is too long: ${message}` : message },
+    };
+    return { body, event: { name: "error", data: body } };
+  },
+};
