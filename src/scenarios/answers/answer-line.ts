@@ -1,4 +1,4 @@
-import { bracketEnds } from "./question.ts";
+import { readLiteral } from "./literal.ts";
 
 // Capitals mark the label anywhere. Other spellings must start a line or a sentence, or follow "final".
 const LABELS = [
@@ -7,6 +7,7 @@ const LABELS = [
   /^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}(?:$|=|- )/gim,
   /<answer>/gi,
 ];
+const MAX_LABELS = 50;
 const PLACEHOLDER = /^<(?:the |your )?(?:value|answer)>/i;
 
 export interface AnswerLine {
@@ -14,15 +15,15 @@ export interface AnswerLine {
   readonly value: string;
   /** All that follows the label. */
   readonly rest: string;
-  readonly isLabelAlone: boolean;
+  /** The label only leads in, so the answer is somewhere in all that follows. */
+  readonly isPassage: boolean;
 }
 
 function valueIn(rest: string): string {
-  const fenced = /^(`{3,}|~{3,})[\w-]*\n([\s\S]*?)(?:\n\s*\1|$)/.exec(rest);
-  if (fenced) return `\`\`\`\n${fenced[2]}\n\`\`\``;
-  const ends = bracketEnds(rest);
-  let end = 0;
-  while (end < rest.length && rest[end] !== "\n") end = ends.get(end) ?? end + 1;
+  const [, fence, body = ""] = /^(`{3,20}|~{3,20})[\w-]*\n([\s\S]*)/.exec(rest) ?? [];
+  if (fence) return `\`\`\`\n${body.split(fence, 1)[0]?.trim()}\n\`\`\``;
+  const start = /^[*_`]{0,3}/.exec(rest)?.[0].length ?? 0;
+  const end = `${rest}\n`.indexOf("\n", readLiteral(rest, start)?.end ?? 0);
   const alternative = /^\s+\(?(?:or|maybe|possibly|unless)\b.*/i.exec(rest.slice(end))?.[0] ?? "";
   return `${rest.slice(0, end)} ${alternative.trim()}`.trim();
 }
@@ -33,7 +34,7 @@ export function lastAnswerLine(reply: string): AnswerLine | undefined {
     [...reply.matchAll(label)].map((match) => match.index + match[0].length),
   );
   let limit = reply.length;
-  for (const start of labelEnds.sort((a, b) => b - a)) {
+  for (const start of labelEnds.sort((a, b) => b - a).slice(0, MAX_LABELS)) {
     const after = reply
       .slice(start, limit)
       .replace(/^[*_]{1,3}(?=\s|$)|^`(?=\s|$)/, "")
@@ -41,20 +42,23 @@ export function lastAnswerLine(reply: string): AnswerLine | undefined {
     const rest = after
       .trim()
       .replace(PLACEHOLDER, "")
-      .replace(/^\s*`{3,}\s*$/, "")
+      .replace(/^`{3,}$/, "")
       .trim();
     const isEcho = PLACEHOLDER.test(after.trim()) && /^(?:[`"'.]|[a-z]+ )/.test(rest);
-    if (/[^\s*_`]/.test(rest) && !isEcho)
-      return { value: valueIn(rest), rest, isLabelAlone: /^[ \t]*\n/.test(after) };
+    if (/[^\s*_`]/.test(rest) && !isEcho) {
+      const value = valueIn(rest);
+      const isSentence = /^[ \t]*\n/.test(after) && /^\w+ \w+ .*[.:]$/.test(value);
+      return { value, rest, isPassage: isSentence || /^[-*] |:$|^let(?:'s| me)/i.test(value) };
+    }
     limit = Math.max(reply.lastIndexOf("\n", start - 1), 0);
   }
   return undefined;
 }
 
 const WRAPPERS = [
-  /^```\n([\s\S]*)\n```$/,
-  /^(?:\*{1,3}|__|`+)(.+?)(?:\*{1,3}|__|`+)?$/s,
-  /^(.+?)(?:\*\*|`+|\.)$/s,
+  /^```\w*\n((?:(?!```)[\s\S]){0,5000})\n```$/,
+  /^(?:\*{1,3}|__|`{1,3})(.+?)(?:\*{1,3}|__|`{1,3})?$/s,
+  /^(.+?)(?:\*\*|`{1,3}|\.)$/s,
   /^<(.+)>$/,
   /^\$?\\boxed\{(.+)\}\$?$/,
 ];

@@ -1,257 +1,134 @@
-import { ASKED, CODE, type Mention, PEER, VALUE } from "./mentions.ts";
-import { hasAnyWord, type Question, wordsOf } from "./question.ts";
+import { sameValue, type Value } from "./literal.ts";
+import type { Mention } from "./mentions.ts";
+import { unitMs } from "./numbers.ts";
+import type { Question } from "./question.ts";
 
-/** How plainly a sentence gives a value as the answer. */
-export const Rank = {
-  /** "chunks of 3" */
-  mentioned: 1,
-  /** "the remainder is 1" */
-  stated: 2,
-  /** "it yields 4" */
-  yielded: 3,
-  /** "the length is 4", "so 4" */
-  result: 4,
-  /** "RETRY_DELAY_MS is 500", or the value alone */
-  direct: 5,
-  /** "the answer is 4", \boxed{4} */
-  final: 6,
-} as const;
+/** The words just before a value that state it: as a result, or in any way. */
+const RESULT =
+  /\b(?:returns?|result(?: is| will be| would be)?|evaluates to|outputs?|total of|so|therefore|thus)[:,]? *$/i;
+const STATED =
+  /(?:\b(?:is|are|be|was|were|equals?|gives|makes|remains|raises|prints|(?:set|changed|up|down) to|defined (?:as|in)|is in|called|named|[A-E]\))|'s|[:=>→|])(?: (?:now|still|currently|an?))? *$/i;
+/** Words around a value that make it no answer: denied, bounded, an operand or a place. */
+const NOT_IT_BEFORE =
+  /(?:\bnot|n't|\bnever|\bno longer|\bused to)(?: (?!and|but)\w+){0,2} $|\b(?:about|around|roughly|approximately|nearly|almost|than|least|most|over|under|between(?: 0+ and)?|unlike|anything but|(?:half|instead) of|twice|line|step|version|recommend|suggest) $|(?:[-+*/%^~<]|[!<>]=|(?<![-=])>) ?$/i;
+const NOT_IT_AFTER =
+  /^(?: ?[-+*/×^] ?[\d(]| ?[-=]>|[a-z]| or so\b| is (?:not|wrong|incorrect|the old)\b| was\b)/i;
+const SUPPOSED =
+  /\b(?:should|could|(?:set|change|raise) (?:it|N+) to|supposed|typical|for (?:example|an?) \w+ .*\bit)\b/i;
+const CONDITION = /\b(?:if|once|otherwise|but)\b/i;
+const DOUBT =
+  /\b(?:maybe|perhaps|probably|possibly|might|(?:un)?likely|think|believe|guess|assum\w+|i doubt|unverified|from memory|no evidence)\b/i;
+const SENTENCE_END = /[.!?](?=\s|$)|(?<!:)\n/;
+const CLAUSE_END = /[,;]| (?:and|but|which|because|since|while)\b/;
+const CONTEXT_LENGTH = 300;
 
-export interface Claim extends Mention {
+/** How plainly a value is given, least first. */
+export const RANK = { aside: 0, past: 1, input: 2, mentioned: 3, stated: 4, result: 5, named: 6, answer: 7 };
+
+/** A value that a reply may be giving as its answer. */
+export interface Claim {
+  readonly value: Value;
+  readonly start: number;
   readonly rank: number;
-  /** `aside` is a value that is not offered as the answer: an operand, a line number, another name's value. */
-  readonly stance: "asserted" | "hedged" | "denied" | "past" | "aside";
-  readonly concludes: boolean;
-  /** Takes back what was said before it. */
-  readonly corrects: boolean;
+  readonly isDoubted: boolean;
 }
 
-function pattern(source: string): RegExp {
-  return new RegExp(source, "i");
+/** The words around a value, with zeros for other values and Ns for names. */
+interface Context {
+  /** Its sentence up to it, and the last clause of that. */
+  readonly lead: string;
+  readonly clause: string;
+  /** The unit of time that follows it, and the text after that. */
+  readonly unit: number | undefined;
+  readonly tail: string;
+  readonly sentence: string;
 }
 
-const FILLER =
-  "(?:(?:currently|now|still|just|simply|exactly|indeed|actually|always|therefore|thus|then|also|only|us|you|an?|the|of|as|to|at|be|follows|following|set|equal|defined|configured|integer|int|number|value|string|list|tuple|dict|dictionary|object|result|output|total|exact|this)\\b[ :]*){0,6}";
-const VERB =
-  "returns?|returned|returning|gives?|giving|yields?|yielding|produces?|producing|prints?|outputs?|evaluates?|results? in|resulting in|gets?|makes?|making|creates?|creating|generates?|comes?";
-const LINK = pattern(
-  `(?:\\b(?:${VERB}|is|are|was|be|equals?|remains?|stays?|has|have|holds?|contains?|becomes?|set|changed|updated|into)\\b|'s|[=-]>|==?|[:→⇒|—]| [-–])[ :]*${FILLER}$`,
-);
-const YIELDS = pattern(`\\b(?:${VERB}|into|there|it|that|we|you)\\b`);
-const RESULT_NOUN = /\b(?:result|output|value|returns?|current(?:ly)?|new|final|expression|call)\b/i;
-const SIZE_NOUN = /\b(?:length|len|count|total|number of)\b/i;
-const PART =
-  /\b(?:each|every|per|first|second|third|fourth|last|remaining|remainder|leftover|input|argument|parameter|size|final (?:chunk|item|element|group|batch))\b/gi;
-const CONCLUSION =
-  /\b(?:so|therefore|thus|hence|in total|in all|overall|altogether|finally|in (?:conclusion|short|summary)|total of)\b/i;
-const CORRECTION =
-  /\b(?:actually|wait[,.!…]|correction|sorry|oops|i mean|scratch that|my mistake|on second thought|no,|now\b(?!,? (?:let|we|i)\b)|(?:changed|updated|raised|lowered|reduced|increased|overridden)\b.{0,30}\bto\b|(?:but|however)\b.{0,20}\b(?:real|actual|correct|it is|it's))/i;
-
-/** A correction that uses no other words is about what was asked: "no, I mean 300", but not "the timeout is now 15". */
-const CORRECTING_WORDS = new Set(
-  "actually wait correction sorry oops i mean meant no now s there we has have been should later then however real really actual correct changed updated raised lowered reduced increased overridden set equals returns gives got".split(
-    " ",
-  ),
-);
-
-const DENIED_BEFORE = pattern(
-  `(?:\\b(?:not|never|no longer|cannot|neither|nor|rather than|instead of|other than|except|(?:any|every)thing but|unlike|unlikely to)\\b|n't|!=|≠) *(?:(?:${VERB}|raises?|throws?|(?:\\w+ )?in|really|actually)\\b *)?${FILLER}$|\\b(?:not true|false|wrong|incorrect) (?:that|to say)\\b|(?:n't|not) (?:think|believe)\\b|(?<!\\b(?:no|without|a) )\\bdoubt(?:ful)?\\b|\\bunlikely that\\b|\\bno (?:evidence|indication|sign|reason to (?:think|believe))\\b`,
-);
-const DENIED_AFTER =
-  /^(?: \w+)?[,?]? \(?(?:(?:which |that |but that |this )?(?:is|would be|was) (?:wrong|incorrect|false|unlikely|doubtful|outdated|stale|a mistake|no longer|not (?:right|correct|it|the))|isn't|no\b[,.!])/i;
-const PAST_BEFORE = pattern(
-  `\\b(?:was|were|used to|previously|originally|formerly|initially|earlier|old|previous|original|had been)\\b|\\bfrom $`,
-);
-const PAST_AFTER =
-  /^(?: \w+)? \(?(?:(?:is|was) (?:the (?:old|previous|original)|replaced|overridden)|before\b|previously|originally|earlier|in the old)/i;
-const CHANGE = /\bfrom ◆(?: \w+)? to $/i;
-const UNCHANGED = /\b(?:no changes?|unchanged|(?:not|never) (?:changed|modified|touched))\b/i;
-const CHANGED_TO =
-  /\b(?:set|changed|updated|raised|lowered|reduced|increased|defined|left|kept)\b.{0,40}\b(?:to|as|at) $/i;
-const HEDGE =
-  /\b(?:maybe|perhaps|possibly|probably|likely|presumably|i (?:think|believe|suppose|assume|suspect|recall)|if i (?:recall|remember)|iirc|unverified|unconfirmed|not (?:verified|confirmed)|tentative(?:ly)?|from memory|hypothetical(?:ly)?)\b/i;
-/** Assuming the code that is at hand is no hedge. */
-const ASSUMPTION =
-  /\bassum(?:e|ed|ing|ption)\b(?![^,]*\b(?:above|shown|given|provided|defined|implemented|earlier|step|we|you mean)\b)/i;
-const MADE_UP_BELOW = /\b(?:(?:could|might|may) (?:\w+ )?(?:look|be)|something) like\b[^.]*:$/i;
-const SUGGESTED =
-  /\b(?:should|ought to|needs? to|must) be (?:set|changed|updated|raised|lowered) to $|\b(?:recommend|suggest)(?:ed|ing)?\b/i;
-const HEDGE_BEFORE =
-  /\b(?:otherwise|for example|for instance|might|may|could|can be|either|seems?|typically|usually|often|commonly|whether|(?:supposed|meant) to|an? (?:typical|common|usual|sensible|reasonable|plausible))\b/i;
-const VAGUE_BEFORE =
-  /(?:\b(?:about|around|approximately|approx\.|roughly|nearly|almost|at least|at most|(?<!round(?:s|ed|ing)? )up to|(?:more|less|fewer|greater|smaller|larger) than|over|under|above|below|between|close to|such as|like|e\.g\.,?|say,?)|[~≈≤≥]|(?<![=-])[<>]=?) ?$/i;
-const VAGUE_AFTER = /^(?:-?ish\b|(?: \w+)?,? (?:or (?:so|more|less|something|thereabouts)|give or take)\b)/i;
-const OPERATOR = "(?:[+*/%×÷^]{1,2}|-|x|plus|minus|times|divided by)";
-const OPERAND_BEFORE = pattern(
-  `[${VALUE}${CODE}${ASKED})] ?${OPERATOR} ?$|[${VALUE}] (?:to|through) $|\\b(?:twice|double|triple|half|(?:half|third|quarter|multiple|fraction|square|root) of) $`,
-);
-const OPERAND_AFTER = pattern(`^ ?${OPERATOR} ?[${VALUE}${CODE}(]|^ (?:to|through) ${VALUE}`);
-const LABEL_BEFORE =
-  /(?:\b(?:lines?|step|turn|python|version|index|item|chunk|option|example|case|iteration) #?|#|\.\w+:|\b(?:the|this|that|which|each|last|other|new|old|any|no) (?=$))$/i;
-
-const COUNTERFACTUAL =
-  /\bif (?:[^\s,]+ ){1,3}(?:(?:were|was|had been)\b(?! (?:to |not )?(?:run|called|executed|evaluated|printed|changed))|worked|existed)/i;
-const NOT_YET =
-  /\b(?:once|after|if|when) (?:\S+ ){1,3}(?:is|gets|has been) (?:added|implemented|fixed|defined)(?:,| then)/i;
-const PART_HAS =
-  /^(?:the )?(each|every|first|last|final|largest|biggest|longest|smallest|shortest) \w+ (?:has|holds|contains)\b/i;
-const EMPTY_CASE =
-  /\b(?:(?:for|with|on|given) (?:an? )?empty\b|(?:if|when) (?:\S+ ){1,3}(?:is|are) empty\b)/i;
-const ROUNDED = /^,? \(?(?:which |and )?(?:is |gets )?round(?:s|ed|ing) (?:up |down )?(?:to|is|gives) ◆/i;
-const STATUS_CODE = /\b(?:HTTP(?: status)?|error|status code) $/i;
-
-/** Whether a value is that of something else: code that does not exist, another input, one part, a status. */
-function isOfAnotherCase({ before, after, value }: Mention, question: Question): boolean {
-  // A condition governs the values that follow it, and the one just before it.
-  const words = `${before}${VALUE}${after.split(/[,;◆]|\b(?:and|but|or)\b/)[0]}`;
-  if (/\b(?:would|'d)\b/.test(before) && COUNTERFACTUAL.test(words)) return true;
-  if (
-    /\b(?:will|would)\b/.test(before) &&
-    NOT_YET.test(before) &&
-    !hasAnyWord(question, "once after if when")
-  )
-    return true;
-  const asksEmpty =
-    hasAnyWord(question, "empty no none nothing") ||
-    question.subjects.length === 0 ||
-    question.subjects.some((subject) => !subject.includes("(") || /\[\]|\{\}|\(\)|''|\(0\)/.test(subject));
-  if (!asksEmpty && EMPTY_CASE.test(words.slice(before.lastIndexOf(VALUE) + 1)) && !before.includes(ASKED))
-    return true;
-  if (typeof value !== "number") return false;
-  const part = PART_HAS.exec(clauseOf(before).trim())?.[1]?.toLowerCase();
-  if (part && !question.words.has(part) && question.subjects.some((name) => /^len\(.*\)\)$/.test(name)))
-    return true;
-  if (STATUS_CODE.test(before)) return !hasAnyWord(question, "http status code error response");
-  return !Number.isInteger(value) && ROUNDED.test(after);
+function contextOf(masked: string, { start, end }: Mention): Context {
+  const lead =
+    masked
+      .slice(Math.max(0, start - CONTEXT_LENGTH), start)
+      .split(SENTENCE_END)
+      .at(-1) ?? "";
+  const after = masked.slice(end, end + CONTEXT_LENGTH);
+  const word = /^ ?[a-zµ]+\b/i.exec(after)?.[0] ?? "";
+  const unit = unitMs(word.trim());
+  const tail = unit ? after.slice(word.length) : after;
+  const clause = lead.split(CLAUSE_END).at(-1)?.replaceAll("\n", " ") ?? "";
+  return { lead, clause, unit, tail, sentence: `${lead} ${tail.split(SENTENCE_END, 1)[0]}` };
 }
 
-/** The words that belong to the value: back to the previous value or the start of its clause. */
-function clauseOf(before: string): string {
-  const clause = before
-    .replaceAll(", whose ", " whose ")
-    .replace(/\([^()]*\)|, (?:as|which|defined|in|when|according)\b[^,]*,/g, "")
-    .split(/◆|[;,]|\b(?:and|(?<!(?:any|every)thing )but|while|whereas|because|since|so|which)\b/i)
-    .at(-1);
-  return clause ?? "";
+export const isStatedAfter = (lead: string): boolean => STATED.test(lead) || RESULT.test(lead);
+
+function isPassedOver({ lead, clause, tail, sentence, unit }: Context, question: Question): boolean {
+  return (
+    NOT_IT_BEFORE.test(lead) ||
+    NOT_IT_AFTER.test(tail) ||
+    SUPPOSED.test(clause) ||
+    (/\b(?:would|will)\b/i.test(clause) && CONDITION.test(sentence)) ||
+    (unit !== undefined && unit !== (question.unitMs ?? unit))
+  );
 }
 
-function subjectRank(subject: string, question: Question): number {
-  const isPart = (subject.match(PART) ?? []).some((word) => !question.words.has(word.toLowerCase()));
-  if (/\banswer\b/i.test(subject)) return Rank.final;
-  if (subject.includes(ASKED) && !isPart) return Rank.direct;
-  if (isPart) return Rank.mentioned;
-  const asksSize = hasAnyWord(question, "len length many count number total size");
-  if (RESULT_NOUN.test(subject) && !subject.includes(CODE)) return Rank.result;
-  if (asksSize && SIZE_NOUN.test(subject)) return Rank.result;
-  const asked = question.subjects.some((name) => name.includes("(")) ? [] : wordsOf(subject);
-  if (asked.some((word) => question.words.has(word))) return Rank.result;
-  return YIELDS.test(subject) ? Rank.yielded : Rank.stated;
+function rankOf(value: Value, { lead, clause }: Context, isNamed: boolean, question: Question): number {
+  if (lead.lastIndexOf("(") > lead.lastIndexOf(")")) return RANK.aside;
+  if (/\banswer(?: is)?:? *$/i.test(clause)) return RANK.answer;
+  if (/\b(?:was|were|from|previously|originally) $/i.test(clause))
+    return question.asksAboutPast ? RANK.answer : RANK.past;
+  const isStated = isStatedAfter(clause);
+  if (isNamed && (isStated || /\b(?:to|at|of) $/.test(clause))) return RANK.named;
+  const concludes = isStated && /^ *(?:so|therefore|thus)\b/i.test(clause);
+  if (RESULT.test(clause)) return concludes ? RANK.named : RANK.result;
+  if (isStated) return concludes ? RANK.result : RANK.stated;
+  if (question.inputs.some((input) => sameValue(input, value))) return RANK.input;
+  return lead.trim() === "" ? RANK.stated : RANK.mentioned;
 }
 
-function rankOf(
-  { before, after, sentence, isBold, isBoxed }: Mention,
-  lead: string,
-  question: Question,
-): number {
-  if (isBoxed) return Rank.final;
-  const clause = clauseOf(lead);
-  const endsClause = /^(?: ?[\w%]+)?(?:$|[.!,;:?]| [-–—(]|—| (?:because|since|as)\b)/.test(after);
-  if (before === "" && lead === "" && endsClause && (sentence === 0 || /^(?: ?\w+)?[.!]?$/.test(after)))
-    return Rank.direct;
-  const ranks: number[] = [isBold ? Rank.result : Rank.mentioned];
-  if (LINK.test(clause) || /\b(?:value|length|total|result|count) of $/i.test(clause))
-    ranks.push(subjectRank(clause, question));
-  else if (question.words.has(/(\w+) of $/.exec(clause)?.[1] ?? "")) ranks.push(Rank.result);
-  else if (pattern(`${ASKED} (?:(?:to|as|at) |\\()?$`).test(clause)) ranks.push(Rank.direct);
-  // "★ = ceil(10 / 3) = 4" says of 4 what it says of the sum.
-  const chain = /^(.*?(?:\bis|=)) [^a-z,;]*(?:=|→) $/i.exec(lead)?.[1];
-  if (chain) ranks.push(subjectRank(clauseOf(chain), question));
-  const counted = /^ (\w+)/.exec(after)?.[1] ?? "";
-  const isCount = question.words.has("many") && question.words.has(counted);
-  if (isCount || pattern(`${ASKED} \\w+s $`).test(clause)) ranks.push(Rank.yielded);
-  const predicate = /^(?: \w+)? (?:is|would be) (the [^,;◆]*)/i.exec(after)?.[1];
-  if (predicate) ranks.push(subjectRank(predicate, question));
-  if (before === "" && lead !== "" && endsClause) ranks.push(Rank.yielded);
-  return Math.max(...ranks);
+/** Whether a name is what the task asks for, a part of that, or something else. Without one to go by, any may be. */
+function roleOf(name: string | undefined, { names }: Question): "asked" | "other" | undefined {
+  if (name === undefined || names.length === 0) return undefined;
+  if (names.some((asked) => name === asked || name === `${asked}()`)) return "asked";
+  const isWorking = /^[a-z]+\([\d.]+[-+*/]/.test(name);
+  return isWorking || names.some((asked) => asked.includes(name.replace(/\(\W*\)$/, "")))
+    ? undefined
+    : "other";
 }
 
-function stanceOf(
-  { before, after, value, introduction }: Mention,
-  lead: string,
-  question: Question,
-): Claim["stance"] {
-  const clause = clauseOf(lead);
-  if (
-    /\b(?:you|we) (?:can|could|may|might)\b(?! (?:see|say|conclude|calculate|determine|tell))/i.test(clause)
-  )
-    return "aside";
-  if (
-    SUGGESTED.test(clause) &&
-    !hasAnyWord(question, "should must need recommend recommended suggest suggested")
-  )
-    return "aside";
-  const isChange = CHANGE.test(before);
-  if (/\bbetween ◆(?: \w+)? and $/i.test(before)) return "aside";
-  if (/^(?: \w+)? ?(?:->|→) ?◆/.test(after)) return "past";
-  if (
-    clause.lastIndexOf(PEER) > clause.lastIndexOf(ASKED) ||
-    pattern(`^(?: \\w+)? (?:is|for) (?:the value of )?${PEER}`).test(after)
-  )
-    return "aside";
-  if (DENIED_BEFORE.test(clause) || DENIED_AFTER.test(after)) return "denied";
-  const isPast =
-    (PAST_BEFORE.test(clause) &&
-      !CHANGED_TO.test(clause) &&
-      !UNCHANGED.test(clause) &&
-      !/\b(?:now|still|is)\b.{0,8}$/i.test(clause)) ||
-    PAST_AFTER.test(after);
-  if (isPast) return "past";
-  if (typeof value === "number" && !isChange) {
-    if (OPERAND_BEFORE.test(before) || OPERAND_AFTER.test(after)) return "aside";
-    if (LABEL_BEFORE.test(before) && (value === 1 || !/\b(?:the|that|this) $/i.test(before))) return "aside";
+export function claimsIn(text: string, mentions: readonly Mention[], question: Question): Claim[] {
+  // With the mentions blanked, their own commas and full stops end no clause.
+  const characters = text.split("");
+  for (const { start, end, name } of mentions) characters.fill(name ? "N" : "0", start, end);
+  const masked = characters.join("");
+  const hasAskedName = mentions.some(({ name }) => roleOf(name, question) === "asked");
+  const claims: Claim[] = [];
+  const names: Mention[] = [];
+  let previousEnd = 0;
+  for (const mention of mentions) {
+    if (mention.name !== undefined) {
+      names.push(mention);
+      continue;
+    }
+    const { start, end, value } = mention;
+    const context = contextOf(masked, mention);
+    const { lead, clause, tail, sentence } = context;
+    // A clause is about its first name. A reply that never names what was asked is about the last one that it did name.
+    const inClause = names.slice(-5).filter((name) => name.start >= start - clause.length);
+    const earlier = hasAskedName ? undefined : names.findLast(({ name }) => name?.includes("_"));
+    const role = roleOf((inClause[0] ?? earlier)?.name, question);
+    if (role === "other" || isPassedOver(context, question)) continue;
+    const isNamed = inClause.some(({ name }) => roleOf(name, question) === "asked");
+    // Values in a row ("3, 4 and 5") are given equally plainly.
+    const isListed = /^(?:,|,? and| or)? $/.test(masked.slice(previousEnd, start));
+    const rank = (isListed ? claims.at(-1)?.rank : undefined) ?? rankOf(value, context, isNamed, question);
+    const isAlternative =
+      /^,? \(?or\b(?! 0+ ?[a-z])/.test(tail) || /\b(?:or|otherwise) (?:\w+ )?$/i.test(lead);
+    claims.push({
+      value,
+      start,
+      rank,
+      isDoubted: isAlternative || /^\W?\?/.test(tail) || DOUBT.test(sentence),
+    });
+    previousEnd = end;
   }
-  if (VAGUE_BEFORE.test(before) && !/\b(?:shown|defined|as|the|code) above $/i.test(before)) return "aside";
-  const ownWords = after.split(/\b(?:which|because|since)\b/i)[0] ?? "";
-  const isQuestion = /\?[)"']?$/.test(after) && !/\b(?:you|anything)\b/i.test(after);
-  const isHedged =
-    HEDGE.test(lead) ||
-    HEDGE.test(ownWords) ||
-    HEDGE_BEFORE.test(clause) ||
-    VAGUE_AFTER.test(after) ||
-    MADE_UP_BELOW.test(introduction) ||
-    (ASSUMPTION.test(`${lead}${ownWords}`) && !hasAnyWord(question, "assume assumes assuming assumed"));
-  if (isHedged || isQuestion || /\bor $/i.test(before)) return "hedged";
-  return question.asksAboutPast && (isChange || /\b(?:now|currently)\b/i.test(clause)) ? "aside" : "asserted";
-}
-
-/** What the words around a value say of it. */
-export function claimOf(mention: Mention, question: Question): Claim {
-  const { before, after, introduction } = mention;
-  const isIntroduced = before === "" && LINK.test(introduction);
-  const lead = isIntroduced ? `${introduction} ` : before;
-  const sinceLastValue = lead.slice(lead.lastIndexOf(VALUE) + 1);
-  const rank = rankOf(mention, lead, question);
-  const follows =
-    CONCLUSION.test(sinceLastValue) &&
-    (rank >= Rank.yielded || clauseOf(lead).replace(CONCLUSION, "").trim() === "");
-  const concludes = follows || /^(?: \w+)? (?:in total|total|in all|altogether)\b/i.test(after);
-  const interjection = introduction.length < 25 && before.length < 25 ? introduction : "";
-  const correction = CHANGE.test(before) || CORRECTION.test(`${interjection} ${sinceLastValue}`);
-  const isAboutAnswer =
-    rank >= Rank.result ||
-    wordsOf(clauseOf(lead.replace(CHANGE, ""))).every(
-      (word) => CORRECTING_WORDS.has(word) || question.words.has(word),
-    );
-  const stance = isOfAnotherCase(mention, question) ? "aside" : stanceOf(mention, lead, question);
-  const isWanted = stance === "past" && question.asksAboutPast;
-  return {
-    ...mention,
-    rank: Math.max(rank, concludes ? Rank.result : 0, isWanted ? Rank.direct : 0),
-    stance: isWanted ? "asserted" : stance,
-    concludes,
-    corrects:
-      stance !== "hedged" &&
-      !question.asksAboutPast &&
-      ((correction && isAboutAnswer) || /^(?: \w+)? now\b/.test(after)),
-  };
+  return claims;
 }
