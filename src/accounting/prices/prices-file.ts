@@ -2,9 +2,22 @@ import { parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { readTextFile } from "../../core/read-text-file.ts";
+import { asIsoDate, asNumber } from "./spellings.ts";
 
-const rate = z.number("give dollars for a million tokens, as a plain number such as 0.15").nonnegative();
-const count = z.number().int().nonnegative();
+const rate = z.preprocess(
+  (written) => asNumber(written, false),
+  z.number("give dollars for a million tokens, as a plain number such as 0.15").nonnegative(),
+);
+const count = (least: number): z.ZodType<number> =>
+  z.preprocess((written) => asNumber(written, true), z.number().int().min(least));
+const date = z.preprocess(
+  asIsoDate,
+  z.iso.date("give a real date in a form that leaves no doubt, such as 2026-01-31"),
+);
+
+/** A key with nothing after it counts as absent. */
+const withoutBlanks = (_key: unknown, value: unknown): unknown =>
+  value === null || (typeof value === "string" && value.trim() === "") ? undefined : value;
 
 const rates = {
   input: rate,
@@ -17,19 +30,19 @@ const rates = {
 const modelSchema = z
   .strictObject({
     ...rates,
-    tiers: z.array(z.strictObject({ aboveInputTokens: count.min(1), ...rates })).default([]),
+    tiers: z.array(z.strictObject({ aboveInputTokens: count(1), ...rates })).default([]),
     like: z.string().optional(),
     cache: z
       .strictObject({
         match: z.enum(["prefix", "breakpoint"]).default("prefix"),
-        minPrefixTokens: count.default(0),
-        stepTokens: count.min(1).default(1),
-        lookBackBlocks: count.min(1).nullable().default(null),
-        lifetimeSeconds: z.number().positive(),
+        minPrefixTokens: count(0).default(0),
+        stepTokens: count(1).default(1),
+        lookBackBlocks: count(1).nullable().default(null),
+        lifetimeSeconds: z.preprocess((written) => asNumber(written, true), z.number().positive()),
       })
       .optional(),
-    source: z.string().optional(),
-    date: z.iso.date().optional(),
+    source: z.string().trim().optional(),
+    date: date.optional(),
   })
   .refine((model) => !model.cache || model.cacheRead !== undefined, {
     path: ["cacheRead"],
@@ -55,7 +68,7 @@ export function readPricesFile(path: string): Map<string, OwnPrice> {
   if (syntaxError) throw refuse(syntaxError.message.split("\n")[0]?.replace(/:$/, "") ?? "");
   let data: unknown;
   try {
-    data = document.toJS();
+    data = document.toJS({ reviver: withoutBlanks });
   } catch (error) {
     throw refuse(messageOf(error));
   }

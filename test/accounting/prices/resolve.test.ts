@@ -122,7 +122,7 @@ describe("a prices file", () => {
 
   it.each([
     ["models: { a: { input: -1, output: 1 } }", "models.a.input"],
-    ['models: { a: { input: "0,15", output: 1 } }', "plain number"],
+    ['models: { a: { input: "1,500", output: 1 } }', "plain number"],
     ["models: { a: { input: 1, output: 1, cached: 1 } }", "cached"],
     ["models: { a: { input: 1, output: 1, like: gpt-4o-mni } }", "openai/gpt-4o-mini"],
     ["models: { a: { input: 1, output: 1, cache: { lifetimeSeconds: 5 } } }", "models.a.cacheRead"],
