@@ -16,6 +16,8 @@ export interface TextFormat {
   readonly mixed?: string;
   /** Some of its bytes stand for no character, so its text does not give them back. */
   readonly isDamaged?: boolean;
+  /** What `text` leaves out of the file: each match of `marker`, which has one group, stands for the next part. */
+  readonly omitted?: { readonly text: string; readonly marker: RegExp; readonly parts: readonly string[] };
 }
 
 export const PLAIN_TEXT: TextFormat = { encoding: "utf-8", bom: false, eol: "\n" };
@@ -90,10 +92,19 @@ export function whyUnsavable(text: string, { encoding, isDamaged }: TextFormat):
   );
 }
 
+const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
+
+function withOmittedParts(text: string, { omitted }: TextFormat): string {
+  if (!omitted) return text;
+  const piecesOf = (some: string): string[] => some.split(omitted.marker).flatMap(linesOf);
+  const [before, parts] = [piecesOf(omitted.text), omitted.parts.values()];
+  const saved = before.map((piece) => (omitted.marker.test(piece) ? (parts.next().value ?? piece) : piece));
+  return keepingOriginals(before, piecesOf(text), saved, (piece) => piece).join("");
+}
+
 /** A changed line ends as the one that it replaces did, and a new one as the line above it. */
 function withLineEnds(text: string, { eol, mixed }: TextFormat): string {
   if (mixed === undefined) return text.replaceAll("\n", eol);
-  const linesOf = (some: string): string[] => some.split(/(?<=\n)/);
   const saved = linesOf(mixed);
   const ended = (line: string, near: number): string =>
     line.replace("\n", /\r?\n/.exec(saved[near]?.slice(-2) ?? "")?.[0] ?? eol);
@@ -102,7 +113,10 @@ function withLineEnds(text: string, { eol, mixed }: TextFormat): string {
 
 /** The bytes of a file. With the format that it was read with, what did not change keeps its bytes. */
 export function encodeText(text: string, format: TextFormat): Uint8Array {
-  return encoded((format.bom ? "\uFEFF" : "") + withLineEnds(text, format), format.encoding);
+  return encoded(
+    (format.bom ? "\uFEFF" : "") + withLineEnds(withOmittedParts(text, format), format),
+    format.encoding,
+  );
 }
 
 /** Makes users' and models' text safe for a terminal: control and direction characters are shown, not obeyed. */

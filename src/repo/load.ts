@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { fileProblem, InputError } from "../core/errors.ts";
 import { decodeText, plural } from "../core/text.ts";
 import { type Reason, reasonByContent } from "./leave-out.ts";
+import { isNotebook, withoutOutputs } from "./notebook.ts";
 import { type Repo, type RepoFile, repoOf } from "./snapshot.ts";
-import { type Found, walk } from "./walk.ts";
+import { type Found, MAX_FILE_BYTES, walk } from "./walk.ts";
 
 const MAX_FILES = 50_000;
 const MAX_TOTAL_BYTES = 256 * 2 ** 20;
@@ -74,9 +75,15 @@ function readRepoFile(root: string, path: string): RepoFile | Reason {
   } catch {
     return "unreadable";
   }
+  return repoFileOf(path, bytes);
+}
+
+/** A file as a snapshot holds it, or why its content keeps it out. */
+export function repoFileOf(path: string, bytes: Uint8Array): RepoFile | Reason {
   const decoded = decodeText(bytes);
   if (!decoded) return "binary";
-  return reasonByContent(path, decoded.text) ?? { path, ...decoded };
+  const file = isNotebook(path) ? withoutOutputs({ path, ...decoded }) : { path, ...decoded };
+  return file.text.length > MAX_FILE_BYTES ? "too large" : (reasonByContent(path, file.text) ?? file);
 }
 
 /** How many paths were left out for each reason, commonest first. */

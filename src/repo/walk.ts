@@ -1,18 +1,12 @@
-import {
-  type Dirent,
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import ignore, { type Ignore } from "ignore";
-import { decodeText } from "../core/text.ts";
+import { isIgnored, rulesAround, rulesInside } from "./ignore-rules.ts";
 import { type Reason, reasonByName } from "./leave-out.ts";
+import { isNotebook } from "./notebook.ts";
 
-const MAX_FILE_BYTES = 2 ** 20;
+export const MAX_FILE_BYTES = 2 ** 20;
+/** Most of a notebook is outputs, which do not count. */
+const MAX_NOTEBOOK_BYTES = 32 * 2 ** 20;
 
 /** A file worth reading, or a file or folder that is left out. */
 export type Found =
@@ -20,17 +14,11 @@ export type Found =
   | { readonly path: string; readonly linksTo: string }
   | { readonly path: string; readonly reason: Reason };
 
-/** One .gitignore. `base` is its folder's path in the repo, empty or ending in a slash. */
-interface IgnoreFile {
-  readonly base: string;
-  readonly rules: Ignore;
-}
-
 const NEVER_SOURCE = new Set([".git", ".hg", ".svn", "node_modules", "__pycache__"]);
 
 /** Lists a folder without reading its files. `root` and `exclude` are real paths, with no links in them. */
 export function* walk(root: string, exclude: ReadonlySet<string>): Generator<Found> {
-  const folders = [{ base: "", inherited: [] as readonly IgnoreFile[] }];
+  const folders = [{ base: "", inherited: rulesAround(root) }];
   for (const { base, inherited } of folders) {
     let entries: Dirent[];
     try {
@@ -45,17 +33,16 @@ export function* walk(root: string, exclude: ReadonlySet<string>): Generator<Fou
       yield { path: base.slice(0, -1), reason: "benchmark results" };
       continue;
     }
-    const hasIgnoreFile = entries.some(({ name }) => name === ".gitignore");
-    const ignoreFiles = hasIgnoreFile ? [...readIgnoreFile(root, base), ...inherited] : inherited;
+    const rules = rulesInside(join(root, base.slice(0, -1)), inherited);
     for (const entry of entries) {
       const path = base + entry.name;
       const isFolder = entry.isDirectory();
       if (exclude.has(join(root, path))) yield { path, reason: "excluded" };
-      else if (NEVER_SOURCE.has(entry.name) || isIgnored(isFolder ? `${path}/` : path, ignoreFiles)) {
+      else if (NEVER_SOURCE.has(entry.name) || isIgnored(rules, join(root, path), isFolder)) {
         yield { path, reason: "ignored" };
       } else if (holdsResults && RESULT_NAMES.test(entry.name)) yield { path, reason: "benchmark results" };
       else if (isFolder && entry.name.startsWith(".env")) yield { path, reason: "secret" };
-      else if (isFolder) folders.push({ base: `${path}/`, inherited: ignoreFiles });
+      else if (isFolder) folders.push({ base: `${path}/`, inherited: rules });
       else yield inspect(root, path, entry);
     }
   }
@@ -75,27 +62,6 @@ function isResults(folder: string, entry: Dirent): boolean {
   }
 }
 
-function readIgnoreFile(root: string, base: string): IgnoreFile[] {
-  const path = join(root, base, ".gitignore");
-  try {
-    const stats = lstatSync(path);
-    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return [];
-    const rules = ignore({ ignorecase: false, allowRelativePaths: true });
-    return [{ base, rules: rules.add(decodeText(readFileSync(path))?.text ?? "") }];
-  } catch {
-    return [];
-  }
-}
-
-/** The deepest .gitignore with a rule for the path decides, as in git. */
-function isIgnored(path: string, deepestFirst: readonly IgnoreFile[]): boolean {
-  for (const { base, rules } of deepestFirst) {
-    const { ignored, unignored } = rules.test(path.slice(base.length));
-    if (ignored || unignored) return ignored;
-  }
-  return false;
-}
-
 function inspect(root: string, path: string, entry: Dirent): Found {
   const reason = reasonByName(entry.name);
   if (reason) return { path, reason };
@@ -103,7 +69,9 @@ function inspect(root: string, path: string, entry: Dirent): Found {
     if (entry.isSymbolicLink()) return followLink(root, path);
     if (!entry.isFile()) return { path, reason: "special file" };
     const bytes = statSync(join(root, path)).size;
-    return bytes > MAX_FILE_BYTES ? { path, reason: "too large" } : { path, bytes };
+    return bytes > (isNotebook(path) ? MAX_NOTEBOOK_BYTES : MAX_FILE_BYTES)
+      ? { path, reason: "too large" }
+      : { path, bytes };
   } catch (error) {
     return { path, reason: (error as NodeJS.ErrnoException).code === "ELOOP" ? "link loop" : "unreadable" };
   }

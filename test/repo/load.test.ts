@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { InputError } from "../../src/core/errors.ts";
+import { encodeText } from "../../src/core/text.ts";
 import { describeLeftOut, loadRepo } from "../../src/repo/load.ts";
 
 function folderWith(files) {
@@ -117,4 +118,52 @@ it("refuses a repo past the size limit, a missing folder and a file", () => {
   expect(() => loadRepo(root, [])).toThrow(/over the limit of 256 MB/);
   expect(() => loadRepo(join(root, "absent"), [])).toThrow(InputError);
   expect(() => loadRepo(join(root, "0.txt"), [])).toThrow(/not a folder/);
+});
+
+it("follows the ignore rules of the checkout around the folder, as git does", () => {
+  const files = [
+    "a.py",
+    "mine.py",
+    "gen/b.py",
+    "gen/kept.py",
+    "top.py",
+    "pkg/top.py",
+    "pkg/gen/c.py",
+    "x.tmp",
+  ];
+  const root = folderWith({
+    ".gitignore": "gen/\n/app/top.py\n/scratch/\n",
+    "app/pkg/.gitignore": "!gen/\n",
+    "scratch/s.py": "",
+    "own-list": "*.tmp\n",
+    ...Object.fromEntries(files.map((path) => [`app/${path}`, ""])),
+  });
+  const git = (...args) => execFileSync("git", args, { cwd: join(root, "app"), encoding: "utf8" });
+  git("init", "-q", root);
+  git("config", "core.excludesFile", join(root, "own-list"));
+  git("add", "-f", "gen/kept.py");
+  mkdirSync(join(root, ".git/info"), { recursive: true });
+  writeFileSync(join(root, ".git/info/exclude"), "mine.py\n");
+  const { paths } = load(join(root, "app"));
+  expect(paths).toEqual(["a.py", "gen/kept.py", "pkg/.gitignore", "pkg/gen/c.py", "pkg/top.py"]);
+  expect(paths).toEqual(git("ls-files", "-co", "--exclude-standard").trim().split("\n").sort());
+  expect(load(join(root, "scratch")).paths).toEqual(["s.py"]);
+});
+
+it.each([0, 1])("shows a notebook indented by %i without its outputs, and saves it with them", (indent) => {
+  const cell = (source, picture) => ({ source: [source], outputs: [{ data: { "image/png": picture } }] });
+  const notebook = (source) =>
+    JSON.stringify(
+      { cells: [cell(source, "A".repeat(2 ** 20)), cell('x = {"outputs": []}', "B]")] },
+      null,
+      indent,
+    );
+  const { text, format } = load(folderWith({ "plot.ipynb": notebook("plot(sales)") })).repo.get("plot.ipynb");
+  expect(JSON.parse(text).cells).toEqual([
+    { source: ["plot(sales)"], outputs: [] },
+    { source: ['x = {"outputs": []}'], outputs: [] },
+  ]);
+  expect(
+    Buffer.from(encodeText(text.replace("sales", "costs"), format)).toString() === notebook("plot(costs)"),
+  ).toBe(true);
 });

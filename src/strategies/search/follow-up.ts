@@ -8,29 +8,20 @@ export const LAST_TURN_WEIGHT = 0.5;
 const FADING = 0.2;
 const TURNS_READ = 3;
 
-const anyOf = (...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+/** Words that speak of the conversation itself. */
+const NAMES_EARLIER_TURN =
+  /\b(the same|likewise|(previous|last|earlier) (step|turn|task|change)|(you|we)(['’]ve| have)? just|you(['’]ve| have)? \w+ed)\b/i;
+/** Words that stand for something else. "That" does so only where it opens a sentence, ends one or follows a preposition. */
+const POINTER =
+  /\b(it|its|them|this|these|those|the \w+ ones?|too|again|as well)\b|(^|\b(for|of|to|in|on|with|about|do|is) )that\b|\bthat(?=[.,?!]|$)|^(and|also|what about)\b/i;
+/** What such a word could stand for within the task: a definite noun, or a name of code. */
+const ANTECEDENT = /\b(the|my|our) |\w[_.]\w|[`(]/i;
 
-/** Phrases that only make sense after an earlier turn. */
-const REFERS_BACK = anyOf(
-  /\b(do|does|apply|make) the same\b|\bsame (for|fix|change|thing|treatment|check)\b|\blikewise\b/,
-  /\b(you|we)(['’]ve| have)? (just|added|wrote|written|changed|fixed|made|renamed|introduced)\b/,
-  /\b(previous|last|earlier) (step|turn|change|fix|edit|task)\b/,
-  /\b(that|those) (function|method|class|file|module|change|fix|bug|constant|helper|test|case|one)s?\b/,
-  /\b(for|of|to|about|do|undo|revert|test|document) (that|those)(?= ?([.,:?!]|$|(in|to|too|as)\b))/,
-  /^\W{0,3}(\w+ ){0,4}tests? (for|covering) (it|them|this)\b/,
-);
-
-/** Openings whose pronoun has nothing before it in the task to stand for. */
-const OPENS_VAGUELY = anyOf(
-  /^\W{0,3}((?!the |my |our |when |if )[\w'’]+,? ){0,5}(it|its|them)\b/,
-  /^\W{0,3}(\w+,? )?((is|does|do|did|make|will|would|can|now|fix|apply|use|put|move) )(that|this|those|these)\b/,
-  /^\W{0,3}(that|this|those|these|and|also|what about|how about)\b/,
-  /^[^.\n]{0,80}\b(the \w+ ones?|the (new|other) \w+|(again|too|instead|as well)(?=[.?!]|$))/,
-);
-
-export function refersBack(task: string, hasOwnTarget: boolean): boolean {
-  return REFERS_BACK.test(task.trim()) || (!hasOwnTarget && OPENS_VAGUELY.test(task.trim()));
+/** Whether a task speaks of an earlier turn, or its first sentence points to something before naming anything. */
+export function refersBack(task: string): boolean {
+  const [opening = ""] = task.trim().split(/(?<=[.?!])\s/, 1);
+  const pointer = opening.search(POINTER);
+  return NAMES_EARLIER_TURN.test(task) || (pointer >= 0 && !ANTECEDENT.test(opening.slice(0, pointer)));
 }
 
 /** The clues of earlier turns. Of a reply's code, only the names that it defines count. */

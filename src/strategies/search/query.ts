@@ -38,5 +38,5 @@ function needsEarlierTurns(repo: Repo, task: string, { terms, names, files }: Cl
   const matchesCode = [...terms.keys()].some((term) =>
     indexes.some(({ nameWords }) => countIn(nameWords, term) > 0),
   );
-  return refersBack(task, hasTarget) || !(hasTarget || matchesCode);
+  return refersBack(task) || !(hasTarget || matchesCode);
 }

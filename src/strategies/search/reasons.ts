@@ -16,6 +16,7 @@ export function reasonFor(
   { source }: Packed,
   { own, clues, ranking }: Reading,
   granted: readonly Wish[],
+  isQuoted: boolean,
 ): string {
   const { file } = source;
   const signals = ranking.files.find((ranked) => ranked.file === file)?.signals ?? {};
@@ -27,6 +28,7 @@ export function reasonFor(
   const matching = wishes.filter(({ unit, usedBy }) => !usedBy && ranking.scoreUnit(unit) > 0);
   const causes = [
     own.files.has(file) && "named in the task",
+    isQuoted && "holds text that the task quotes",
     !own.files.has(file) && clues.files.has(file) && "named in a recent turn",
     named.length > 0 && `defines ${list(named)}`,
     recalled.length > 0 && `defines ${list(recalled)}, from a recent turn`,

@@ -206,3 +206,21 @@ it("copes with special tokens, broken code and very long lines, in files and in 
   for (const text of long)
     expect((await search(`STOP_MARKER ${text}`, {}, repo)).text).toContain("<|endoftext|>");
 });
+
+it.each([
+  'Saving an order shows "the order could not be saved". Why?',
+  '`save_order_1` shows "the order could not be saved". Reword that.',
+  "Saving an order fails with OrderError: order 17 is locked by another user",
+])("a quoted message finds the file that holds it: %s", async (task) => {
+  const orders = Array.from({ length: 40 }, (_, n) => [
+    `order_${n}.py`,
+    `def save_order_${n}(order):\n    return order.saved\n`,
+  ]);
+  const texts = 'E17 = "the order could not be saved"\nE18 = "order {} is locked by another user"\n';
+  const { paths } = await search(
+    task,
+    { budgetTokens: 150 },
+    repoFrom({ ...Object.fromEntries(orders), "texts.py": texts }),
+  );
+  expect(paths.slice(0, 2)).toContain("texts.py");
+});
