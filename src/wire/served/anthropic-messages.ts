@@ -39,6 +39,7 @@ const Body = z.object({
         name: z.string(),
         description: Description,
         input_schema: Schema,
+        defer_loading: z.boolean().nullish(),
         cache_control: CacheControl,
       }),
     )
@@ -114,11 +115,17 @@ export const anthropicMessages: Protocol = {
       }
     }
     mark(cache_control);
-    const definitions = tools?.map(({ name, description, input_schema }) => ({
-      name,
-      description,
-      parameters: input_schema,
-    }));
+    // A deferred tool enters the prompt only once a search has named it.
+    const found = new Set(
+      turns.flatMap(({ content }) => content.flatMap((block) => block.content.map((part) => part.tool_name))),
+    );
+    const definitions = tools
+      ?.filter(({ name, defer_loading }) => !defer_loading || found.has(name))
+      .map(({ name, description, input_schema }) => ({
+        name,
+        description,
+        parameters: input_schema,
+      }));
     return {
       request: { messages, tools: definitions, caching: { breakpoints } },
       streams: stream ?? false,

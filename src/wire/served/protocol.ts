@@ -38,6 +38,7 @@ export const CacheControl = z.object({ ttl: z.string().nullish() }).nullish();
 const Part = z.object({
   type: z.string().nullish(),
   text: z.string().nullish(),
+  tool_name: z.string().nullish(),
   cache_control: CacheControl,
 });
 
