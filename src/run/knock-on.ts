@@ -10,10 +10,12 @@ export interface Changes {
   readonly before: Repo;
   readonly after: Repo;
   readonly editsInReply: boolean;
+  /** The ids of the steps that the arm had failed. */
+  readonly failedSteps: readonly string[];
 }
 
 /** The earlier steps whose edits this one starts from. */
-export function stepsUnder({ steps }: Scenario, step: Step): Step[] {
+function stepsUnder({ steps }: Scenario, step: Step): Step[] {
   const upToIt = steps.slice(0, steps.indexOf(step) + 1);
   const start = Math.max(
     0,
@@ -52,11 +54,15 @@ function transplanted({ before, after }: Changes, onto: Repo): Repo | undefined 
   return repoOf(files.values());
 }
 
+/** A question cannot be tried again without a model. It rests on a step if that step was to write what it asks about. */
+const asksAbout = ({ key }: Step, earlier: Step): boolean =>
+  key.check.kind === "equals" && key.needs.some((need) => earlier.key.reference?.includes(need));
+
 /**
  * Whether a failed edit would have passed had the earlier steps been done right. The arm's own work is tried on the
  * repo that their references leave. Where it does not fit there, the test is whether even the reference fails the arm.
  */
-export async function passesOnIntendedRepo(
+async function passesOnIntendedRepo(
   { scenario, grader }: RunContext,
   step: Step,
   reply: string,
@@ -70,4 +76,19 @@ export async function passesOnIntendedRepo(
   const moved = transplanted(work, intended);
   if (moved) return (await grader.runCheck(check, moved)).passed;
   return reference !== undefined && !(await grader.grade(step, reference, work.before)).passed;
+}
+
+/** The earlier steps that a failed one is to be blamed on: none, if the fault is its own. */
+export async function blockersOf(
+  context: RunContext,
+  step: Step,
+  reply: string,
+  work: Changes,
+  needsUnmeetable = false,
+): Promise<string[]> {
+  const failed = stepsUnder(context.scenario, step).filter(({ id }) => work.failedSteps.includes(id));
+  const askedAbout = failed.filter((earlier) => asksAbout(step, earlier));
+  if (failed.length === 0 || askedAbout.length > 0) return askedAbout.map(({ id }) => id);
+  const isBlocked = needsUnmeetable || (await passesOnIntendedRepo(context, step, reply, work));
+  return isBlocked ? failed.map(({ id }) => id) : [];
 }

@@ -8,7 +8,7 @@ import { deletedPaths, editedFiles } from "../scenarios/changes.ts";
 import type { Graded, RunCheck } from "../scenarios/grader.ts";
 import { type AnswerKey, type Step, unmeetableNeeds } from "../scenarios/scenario.ts";
 import type { RunContext } from "./context.ts";
-import { type Changes, passesOnIntendedRepo, stepsUnder } from "./knock-on.ts";
+import { blockersOf, type Changes } from "./knock-on.ts";
 
 const MAX_DIFF_EDITS = 2000;
 /** Engines stop a few tokens short of the window's very end. */
@@ -78,8 +78,6 @@ export interface Work extends Ending, Changes {
   readonly requests: readonly Exchange[];
   /** Every earlier task and reply, whatever the history has kept. */
   readonly said: readonly string[];
-  /** The ids of the steps that the arm has failed. */
-  readonly failedSteps: readonly string[];
 }
 
 async function judge(
@@ -136,13 +134,11 @@ export async function gradeStep(
   const needsUnmeetable = missing?.length
     ? unmeetableNeeds({ ...step.key, needs: missing }, said, before).length === missing.length
     : undefined;
-  const failedEarlier = stepsUnder(context.scenario, step)
-    .map(({ id }) => id)
-    .filter((id) => work.failedSteps.includes(id));
   // A grade that is already recorded comes with its own `runCheck`, and is not looked into again.
-  const mayBeBlocked = !passed && !isUnanswered && !runCheck && failedEarlier.length > 0;
-  const isBlocked =
-    mayBeBlocked && (needsUnmeetable || (await passesOnIntendedRepo(context, step, outcome.text, work)));
+  const blockedBy =
+    passed || isUnanswered || runCheck
+      ? []
+      : await blockersOf(context, step, outcome.text, work, needsUnmeetable);
   const failure = overflow
     ? "overflow: the context window ended before the reply did"
     : (hasNoScript ? "the step has no reference to answer with offline" : reason) +
@@ -158,7 +154,7 @@ export async function gradeStep(
       lackedFiles: missing?.length
         ? unmeetableNeeds({ ...step.key, needs: missing }, [], before).length < missing.length
         : undefined,
-      blockedBy: isBlocked ? failedEarlier : undefined,
+      blockedBy: blockedBy.length > 0 ? blockedBy : undefined,
       hitRequestLimit,
       filesSent: [...filesSent],
       output,

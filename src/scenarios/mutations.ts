@@ -7,28 +7,30 @@ export interface Mutation {
   readonly change: string;
 }
 
-const OPPOSITES = [
+/** Pairs of tokens that stand in for each other: opposites, and comparisons that differ only at the boundary. */
+const SWAPS = [
   ["===", "!=="],
   ["==", "!="],
   ["<", ">="],
   [">", "<="],
+  ["<", "<="],
+  [">", ">="],
+  ["+", "-"],
+  ["+=", "-="],
+  ["*", "/"],
   ["&&", "||"],
   ["and", "or"],
   ["true", "false"],
   ["True", "False"],
   ["is not", "is"],
   ["not in", "in"],
-] as const;
-const FLIPPED = new Map<string, string>([
-  ...OPPOSITES.flatMap(([a, b]) => [[a, b] as const, [b, a] as const]),
-  ["not ", ""],
-  ["!", ""],
-  ["if ", "if not "],
-]);
+  ["min", "max"],
+];
+const NEGATIONS: Readonly<Record<string, string>> = { "not ": "", "!": "", "if ": "if not " };
 
 const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/.source;
 const FLIPPABLE =
-  /[=!]==?|(?<= )[<>]=?(?= )|&&|\|\||\b(?:and|or|[Tt]rue|[Ff]alse|is not|is|not in)\b|(?<!\bfor\b.*)\bin\b|\bnot |(?<![\w)\]])!(?=[\w(])|(?<![\w.])\d+(?:\.\d+)?(?![\w.])/
+  /[=!]==?|(?<=\S )(?:[<>+-]=?|[*/])(?= )|\b(?:min|max)(?=\()|\breturn (?!None\b|null\b|undefined\b)|&&|\|\||\b(?:and|or|[Tt]rue|[Ff]alse|is not|is|not in)\b|(?<!\bfor\b.*)\bin\b|\bnot |(?<![\w)\]])!(?=[\w(])|(?<![\w.])\d+(?:\.\d+)?(?![\w.])/
     .source;
 /** Comments come first, then strings, so that nothing inside either is taken for code. */
 const TOKENS = {
@@ -50,10 +52,21 @@ function codeOf(file: RepoFile): string {
     .trim();
 }
 
-function flipOf([token, comment, string]: RegExpMatchArray, line: string): string | undefined {
-  if (comment || /^("""|'''|`)/.test(token)) return undefined;
-  if (string) return WORDING.test(line) ? undefined : `${token.slice(0, -1)}X${token.at(-1)}`;
-  return FLIPPED.get(token) ?? String(Number(token) + 1);
+function flipsOf([token, comment, string]: RegExpMatchArray, line: string, path: string): string[] {
+  if (comment || /^("""|'''|`)/.test(token)) return [];
+  if (string) return WORDING.test(line) ? [] : [`${token.slice(0, -1)}X${token.at(-1)}`];
+  if (/^\d/.test(token)) return [String(Number(token) + 1)];
+  // In a compiled language the compiler would refuse this one, and the check would get the credit.
+  if (token === "return ")
+    return path.endsWith(".py")
+      ? ["return None and "]
+      : /\.[cm]?[jt]sx?$/.test(path)
+        ? ["return null && "]
+        : [];
+  const negation = NEGATIONS[token];
+  return negation === undefined
+    ? SWAPS.filter((pair) => pair.includes(token)).flatMap((pair) => pair.filter((other) => other !== token))
+    : [negation];
 }
 
 /** Small breaks of an edit: each hunk left out, and each condition and constant in its new lines changed. */
@@ -85,10 +98,10 @@ export function mutationsOf(before: string, file: RepoFile): Mutation[] {
   const flipped = [...text.matchAll(tokensIn(path))].flatMap((match) => {
     const { 0: token, index } = match;
     if (!hunks.some(({ from, to }) => index >= from && index < to)) return [];
-    const flip = flipOf(match, lineAt(index));
-    if (flip === undefined) return [];
-    const what = flip ? `${oneLine(token, 30)} became ${oneLine(flip, 31)}` : `removed ${token.trim()}`;
-    return [mutation(index, index + token.length, flip, `${what} in \`${oneLine(lineAt(index), 60)}\``)];
+    return flipsOf(match, lineAt(index), path).map((flip) => {
+      const what = flip ? `${oneLine(token, 30)} became ${oneLine(flip, 31)}` : `removed ${token.trim()}`;
+      return mutation(index, index + token.length, flip, `${what} in \`${oneLine(lineAt(index), 60)}\``);
+    });
   });
   return [...dropped, ...flipped];
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { report } from "../../src/index.ts";
 import { runSweep } from "../../src/library/sweep.ts";
+import { defaultGrid } from "../../src/strategies/grid.ts";
 import { perfectModel } from "../support/perfect-model.ts";
 import { editReply, folderWith, quizScenario, SMOKED, serve } from "../support/workspace.ts";
 
@@ -78,4 +79,23 @@ test("a strategy that passes its steps but breaks the smoke test has not held", 
     "pass",
     "append-only",
   ]);
+});
+
+test("a sweep widens a grid in which nothing keeps parity, and drops all that lacked files", async () => {
+  const narrow = { select: ["search:1"], history: ["none", "memory:2"] };
+  const options = { provider: "offline", ...narrow, scenario: quizScenario(), resultsDir: folderWith() };
+  const { sweep } = await runSweep(options, host);
+  expect(sweep.results.variants.map(({ name }) => /search:\d+/.exec(name)?.[0])).toEqual([
+    undefined,
+    "search:500",
+    "search:500",
+  ]);
+});
+
+test("the default grid follows the agent and the size of the repo", () => {
+  const selections = (isOneShot: boolean, repoTokens: number) =>
+    defaultGrid({ isOneShot, repoTokens, roomTokens: 100_000 }).select;
+  expect(selections(true, 17_000)).toEqual(["changed", "search:2000", "search:4000", "map:4000"]);
+  expect(selections(true, 400_000)).toEqual(["search:8000", "search:16000", "map:16000"]);
+  expect(selections(false, 400_000)).toEqual(["none", "brief", "search:8000"]);
 });

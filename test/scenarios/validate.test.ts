@@ -31,3 +31,33 @@ test("each way in which a step proves nothing is named", async () => {
     ),
   );
 });
+
+test("a check that only imports lets mutants through, and one that tests the behaviour does not", async () => {
+  const stepFor = (id: string, python: string) => ({
+    id,
+    task: "Add it.",
+    file: `${id}.py`,
+    check: { python: `from ${id} import is_adult\n${python}` },
+    reference: "```python\ndef is_adult(age):\n    # 21 in some places\n    return age >= 18\n```",
+  });
+  const scenario = loadScenario(
+    quizScenario({
+      steps: [stepFor("weak", ""), stepFor("strong", "assert is_adult(18) and not is_adult(17)")],
+    }),
+  );
+  const grader = createGrader(scenario);
+  const { valid, mutants = [] } = await validateScenario(scenario, grader, { mutate: true }).finally(() =>
+    grader.close(),
+  );
+  expect([valid, mutants.length]).toEqual([true, 10]);
+  expect(mutants.filter(({ killed }) => !killed).map(({ change }) => change.replace(/ in `.*/, ""))).toEqual(
+    ["return became return None and", ">= became <", ">= became >", "18 became 19"].map(
+      (what) => `weak.py:3: ${what}`,
+    ),
+  );
+});
+
+test("a step id with a control character is refused", () => {
+  const steps = [{ id: "left\nright", task: "?", check: { equals: 1 } }];
+  expect(() => loadScenario(quizScenario({ steps }))).toThrow(/steps\[0\].id must be one line/);
+});

@@ -35,7 +35,7 @@ function stepResults({ trial, charges: all, grades, conduct }: ArmTrial): StepRe
     const { blockedBy = [] } = grade;
     const reason =
       blockedBy.length > 0
-        ? `an earlier step failed (${oneLine(blockedBy.join(", "), 100)}), and so this one did: ${grade.reason}`
+        ? `it rests on an earlier step that failed (${oneLine(blockedBy.join(" or "), 100)}): ${grade.reason}`
         : grade.reason;
     const { step, passed, overflow, missingNeeds, needsUnmeetable = false, filesSent } = grade;
     const charges = all.filter(({ stepIndex }) => stepIndex === index);

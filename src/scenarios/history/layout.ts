@@ -47,6 +47,15 @@ function fixDetector(commit: Commit): (source: string, isInstalled: boolean) => 
   };
 }
 
+/** The built-in agents cannot delete, so a file that the commit deletes is gone once an arm has emptied it. */
+function deletedByEmptying({ fix, start, after }: Commit, repo: Repo): string[] {
+  const doomed = fix.map(({ path }) => path).filter((path) => !after.has(path));
+  const emptied = doomed.filter((path) => !repo.get(path)?.text);
+  // One that was empty to begin with shows no intent, so it goes only with all the others.
+  const isWhole = emptied.length === doomed.length && editedFiles(start, repo).length > 0;
+  return emptied.filter((path) => isWhole || start.get(path)?.text);
+}
+
 /** What to put on disk for an arm's `repo` at a commit step. With `testedBy`, the commit's tests are laid over it. */
 export function commitLayout(
   commit: Commit,
@@ -56,10 +65,7 @@ export function commitLayout(
   const { git, before, after, start } = commit;
   const isProtected = testedBy ? protectedBy(commit, testedBy) : () => false;
   const edited = editedFiles(start, repo).filter(({ path }) => !isProtected(path));
-  const emptied = [...repo.values()].filter(
-    ({ path, text }) => text === "" && start.has(path) && !after.has(path),
-  );
-  const deleted = [...deletedPaths(start, repo), ...(testedBy ? emptied.map(({ path }) => path) : [])];
+  const deleted = [...deletedPaths(start, repo), ...(testedBy ? deletedByEmptying(commit, repo) : [])];
   return {
     commit: {
       git,
