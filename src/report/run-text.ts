@@ -73,8 +73,14 @@ function countLines({ variants }: Results): string[] {
   ];
 }
 
-/** A run as the terminal shows it. It ends with the conclusion. */
-export function renderRun(results: Results, width: number): string {
+function recommendationLines({ recommendation }: Results): string[] {
+  return recommendation.map(
+    ({ model, variant, reason }) => `Recommended at ${model}: ${variant ?? "none"}. ${reason}`,
+  );
+}
+
+/** A run as the terminal shows it. It ends with the conclusion, and for agents with what to use at each price. */
+export function renderRun(results: Results, width: number, recommends = hasLoops(results.variants)): string {
   const { run, prices, variants, notes, conclusion } = results;
   const prose = (lines: readonly string[]): string =>
     lines.map((line) => wrapText(line, width, "    ")).join("\n");
@@ -102,6 +108,7 @@ export function renderRun(results: Results, width: number): string {
     ...(variants.length > 0 ? figures() : []),
     prose([...countLines(results), ...notes]),
     wrapText(conclusion, width),
+    recommends && prose(recommendationLines(results)),
   ]
     .filter(Boolean)
     .join("\n\n");

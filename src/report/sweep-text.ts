@@ -33,7 +33,7 @@ export function renderSweep({ screened, results, recommendations, calls }: Sweep
     .map(({ sentence, flag }) => `${wrapText(sentence.trimEnd(), width)}\n  ${flag}`);
   return [
     `${heading}\n${renderTable(COLUMNS, rows, width)}`,
-    renderRun(results, width),
+    renderRun(results, width, false),
     [...advice, wrapText(calls.summary, width)].join("\n"),
   ].join("\n\n");
 }
