@@ -8,6 +8,7 @@ const SUITES: Readonly<Record<string, () => Promise<{ suite: Suite }>>> = {
   "offline-run": () => import("./offline-run.ts"),
   counting: () => import("./counting.ts"),
   selection: () => import("./selection.ts"),
+  replies: () => import("./replies.ts"),
   analyze: () => import("./analyze.ts"),
   loop: () => import("./loop.ts"),
   trials: () => import("./trials.ts"),

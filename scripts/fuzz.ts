@@ -7,7 +7,9 @@ import { type Pattern, READERS, readingMs } from "./reply-patterns.ts";
 
 const LIMIT_MS = 2000;
 /** Lengths grow in steps, so that a stall is caught while it is still short. */
-const SHARES = [1 / 256, 1 / 64, 1 / 16, 1 / 4, 1];
+const SHARES = [1 / 256, 1 / 64, 1 / 16, 1 / 5, 1];
+/** Time that grows no faster than length is the aim, so a short reply gets less. */
+const limitMs = (share: number): number => LIMIT_MS * Math.max(share, 0.4);
 
 const [seconds = 300, seed = Date.now() % 1e6] = process.argv.slice(2).map(Number);
 if (!(seconds > 0) || !Number.isInteger(seed)) {
@@ -20,13 +22,16 @@ async function faultOf(pattern: Pattern): Promise<string | undefined> {
     const length = Math.floor(READERS[pattern.reader].maxLength * share);
     try {
       const ms = await readingMs(pattern, length);
-      if (ms > LIMIT_MS * Math.max(share, 1 / 2)) return `${ms.toFixed(0)} ms for ${length} characters`;
+      if (ms > limitMs(share)) return `${ms.toFixed(0)} ms for ${length} characters`;
     } catch (error) {
       return messageOf(error);
     }
   }
   return undefined;
 }
+
+// Loading a grammar is no part of reading.
+for (const [name, { read }] of Object.entries(READERS)) await read(`\`\`\`${name}\nx = 1\n\`\`\``);
 
 const end = Date.now() + seconds * 1000;
 let [tried, faults] = [0, 0];

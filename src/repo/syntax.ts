@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
-import type { Node, Parser } from "web-tree-sitter";
+import type { Node, Parser, Tree } from "web-tree-sitter";
+import { Refusal } from "./refusal.ts";
 
 export type Language = "python" | "typescript" | "tsx" | "javascript" | "go" | "rust" | "java";
 
@@ -43,14 +44,41 @@ async function loadParser(language: Language): Promise<Parser> {
   return new treeSitter.Parser().setLanguage(grammar);
 }
 
+const CHUNK_LENGTH = 256;
+
+/**
+ * On some repeated text the grammars look ahead from every line to the end, which takes quadratic time. Counting what
+ * they read stops that at the same point on every machine.
+ */
+function parseWithinLimit(parser: Parser, text: string): Tree | null {
+  let left = Math.min(100 * text.length, 5_000_000) + 20 * text.length + 100_000;
+  let isParsing = true;
+  const tree = parser.parse((index) => {
+    if (!isParsing) return text.slice(index);
+    left -= CHUNK_LENGTH;
+    const end = index + CHUNK_LENGTH;
+    return left < 0 ? "" : text.slice(index, end + Number((text.codePointAt(end - 1) ?? 0) > 0xffff));
+  });
+  isParsing = false;
+  if (left >= 0) return tree;
+  tree?.delete();
+  throw new Refusal("the code repeats itself too much to be parsed");
+}
+
 /**
  * Parses the text and lends its tree to `read`. The tree is freed afterwards, so the result must hold no
- * nodes. A node's `startIndex` and `endIndex` are string offsets into `text`.
+ * nodes. A node's `startIndex` and `endIndex` are string offsets into `text`. A model's text `isLimited`.
  */
-export async function withTree<T>(language: Language, text: string, read: (root: Node) => T): Promise<T> {
-  const parser = parsers.get(language) ?? loadParser(language);
-  parsers.set(language, parser);
-  const tree = (await parser).parse(text);
+export async function withTree<T>(
+  language: Language,
+  text: string,
+  read: (root: Node) => T,
+  isLimited = false,
+): Promise<T> {
+  const loading = parsers.get(language) ?? loadParser(language);
+  parsers.set(language, loading);
+  const parser = await loading;
+  const tree = isLimited ? parseWithinLimit(parser, text) : parser.parse(text);
   if (!tree) throw new Error(`The ${language} parser gave no tree.`);
   try {
     return read(tree.rootNode);

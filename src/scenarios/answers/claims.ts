@@ -89,7 +89,7 @@ function roleOf(name: string | undefined, { names }: Question): "asked" | "other
   if (name === undefined || names.length === 0) return undefined;
   if (names.some((asked) => name === asked || name === `${asked}()`)) return "asked";
   const isWorking = /^[a-z]+\([\d.]+[-+*/]/.test(name);
-  return isWorking || names.some((asked) => asked.includes(name.replace(/\(\W*\)$/, "")))
+  return isWorking || names.some((asked) => asked.includes(name.replace(/\(\.*\)$/, "")))
     ? undefined
     : "other";
 }

@@ -22,7 +22,7 @@ const withoutLatex = (text: string): string =>
   text
     .replace(/\\(?:text|math)[a-z]{0,2}\{([^{}]*)\}/g, "$1")
     .replace(/\\boxed\{((?:[^{}]|\{[^{}]*\}){1,500})\}/g, " the answer is $1 ")
-    .replace(/\\(?:left|right)\b|\\[()[\],;! ]|\$|\\(?=[{}_%])/g, "");
+    .replace(/\\[a-z]{4,}\b|\\[()[\],;! ]|\$|\\(?=[{}_%])/g, "");
 
 /** Code gives a value by being one, by assigning or asserting it, or by showing it as output. */
 function codeAsProse(lines: readonly string[]): string[] {

@@ -26,15 +26,17 @@ const isDefinition = ({ kind, names }: Item): boolean => kind !== "import" && na
 /** A test of whether a file defines any name that the block defines. */
 export function definesNamesOf(repo: Repo, block: Block): (path: string) => Promise<boolean> {
   const given = new Map<Language, Promise<Item[]>>();
-  const read = async (language: Language): Promise<Item[]> => {
-    const items = (await readSnippet(language, block.lines.join("\n"), [])).items.filter(isDefinition);
+  const read = async (language: Language, text: string): Promise<Item[]> => {
+    const items = (await readSnippet(language, block.lines.join("\n"), { text, problems: [] })).items.filter(
+      isDefinition,
+    );
     const callable = items.filter(({ kind, names }) => kind !== "assignment" && names[0] !== "main");
     return callable.length > 0 ? callable : items;
   };
   return async (path) => {
     const [language, text] = [languageOf(path), repo.get(path)?.text];
     if (!language || text === undefined) return false;
-    const pending = given.get(language) ?? read(language);
+    const pending = given.get(language) ?? read(language, text);
     given.set(language, pending);
     const items = (await pending).filter(({ names }) => names.some((name) => text.includes(name)));
     if (items.length === 0) return false;
@@ -69,8 +71,8 @@ export async function applyCode(
   const language = languageOf(path);
   if (!language || current === undefined || current.trim() === "")
     return { text: wholeFile(path, block.lines, current, task), dropped: [] };
-  const file = await outlineOf(language, current);
-  const snippet = await readSnippet(language, block.lines.join("\n"), file.problems);
+  const file = await outlineOf(language, current, current === original ? undefined : current);
+  const snippet = await readSnippet(language, block.lines.join("\n"), file);
   const problem = firstNewProblem(file.problems, snippet.problems);
   if (problem) {
     const hasCode = block.lines.some(

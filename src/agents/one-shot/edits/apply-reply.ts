@@ -13,11 +13,14 @@ import { roleOf } from "./labels.ts";
 import { declares } from "./line-kinds.ts";
 import { applyReplacement, canFind } from "./places.ts";
 import { checkHasNoMarkers, type Replacement, replacementsOf } from "./replacements.ts";
+import { checkNewCodeLength } from "./snippet.ts";
 import { firstNewProblem, type SyntaxProblem, syntaxProblems } from "./syntax-errors.ts";
 import { extensionOfTag, isSettingsOf, tagSuits } from "./tags.ts";
 import { type Clues, inferPath, readLabel, resolvePath } from "./target.ts";
 
 const MAX_REPLY_LENGTH = 500_000;
+/** A run of blanks is searched from each of its characters. */
+const LONG_RUN = /(?<!\s)\s{2001}/;
 
 /** The repo partway through a reply. */
 interface Draft {
@@ -30,6 +33,8 @@ interface Draft {
   readonly edited: readonly string[];
   /** A block held code, but nothing said where it goes. */
   readonly hasStrayCode: boolean;
+  /** The characters of the reply that have gone to a parser, counted each time. */
+  readonly parsedLength: number;
 }
 
 interface Edit {
@@ -37,6 +42,15 @@ interface Edit {
   readonly changed: readonly RepoFile[];
   /** The code that was left out as examples. */
   readonly dropped: readonly string[];
+}
+
+/** Counts code that a parser will read. What a file held already costs the same for any reply, and is free. */
+function withParsed(draft: Draft, path: string, length: number): Draft {
+  if (!languageOf(path)) return draft;
+  const parsedLength =
+    draft.parsedLength + Math.max(0, length - (draft.original.get(path)?.text.length ?? 0));
+  checkNewCodeLength(parsedLength);
+  return { ...draft, parsedLength };
 }
 
 function withText(draft: Draft, path: string, text: string, { isOpen }: Block): Draft {
@@ -112,6 +126,11 @@ async function applyBlock(draft: Draft, written: Block, isAside: boolean): Promi
   if (label && !tagSuits(block.info, path) && languageOf(path) && !hasCode) return draft;
   if (block.lines.length === 0 && repo.has(path)) return draft;
   checkHasNoMarkers(block, repo.get(path)?.text ?? "");
+  const counted = withParsed(
+    draft,
+    path,
+    Math.max(block.lines.join("\n").length, repo.get(path)?.text.length ?? 0),
+  );
   const { text, dropped } = await applyCode(
     path,
     block,
@@ -119,7 +138,7 @@ async function applyBlock(draft: Draft, written: Block, isAside: boolean): Promi
     draft.original.get(path)?.text,
     draft.task,
   );
-  const noted = { ...draft, dropped: [...draft.dropped, ...dropped] };
+  const noted = { ...counted, dropped: [...draft.dropped, ...dropped] };
   return text === undefined ? noted : withText(noted, path, text, block);
 }
 
@@ -149,9 +168,9 @@ async function applyBlocks(start: Draft, blocks: readonly Block[]): Promise<Draf
 async function checkParses({ path, text }: RepoFile, before: string): Promise<void> {
   const language = languageOf(path);
   if (!language) return;
-  const problemsIn = (code: string): Promise<SyntaxProblem[]> =>
-    withTree(language, code, (root) => syntaxProblems(root, code, language));
-  const after = await problemsIn(text);
+  const problemsIn = (code: string, isLimited = false): Promise<SyntaxProblem[]> =>
+    withTree(language, code, (root) => syntaxProblems(root, code, language), isLimited);
+  const after = await problemsIn(text, text.length > 2 * before.length);
   const problem = after.length > 0 ? firstNewProblem(await problemsIn(before), after) : undefined;
   if (problem) throw doesNotParse(path, problem);
 }
@@ -165,9 +184,19 @@ async function editOf(
   if (reply.length > MAX_REPLY_LENGTH)
     throw new Refusal(`the reply is over ${MAX_REPLY_LENGTH.toLocaleString("en-US")} characters`);
   const text = withoutThinking(reply.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
+  if (LONG_RUN.test(text)) throw new Refusal("the reply has a run of over 2,000 blanks");
   const blocks = editBlocksOf(text, defaultPath);
   const draft = await applyBlocks(
-    { original: repo, repo, defaultPath, task, dropped: [], edited: [], hasStrayCode: false },
+    {
+      original: repo,
+      repo,
+      defaultPath,
+      task,
+      dropped: [],
+      edited: [],
+      hasStrayCode: false,
+      parsedLength: 0,
+    },
     blocks,
   );
   if (draft.edited.length === 0)
@@ -175,7 +204,11 @@ async function editOf(
       draft.hasStrayCode ? "the reply does not say which file its code is for" : "the reply holds no edit",
     );
   const changed = [...draft.repo.values()].filter((file) => file.text !== repo.get(file.path)?.text);
-  for (const file of changed) await checkParses(file, repo.get(file.path)?.text ?? "");
+  let counted = { ...draft, parsedLength: 0 };
+  for (const file of changed) {
+    counted = withParsed(counted, file.path, file.text.length);
+    await checkParses(file, repo.get(file.path)?.text ?? "");
+  }
   return { changed, dropped: draft.dropped };
 }
 

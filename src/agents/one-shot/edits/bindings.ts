@@ -94,7 +94,7 @@ function rustBindings(node: Node, prefix: string, keyword: string): Binding[] {
   const list = node.childForFieldName("list");
   if (list) return rustBindings(list, `${prefix}${fieldText(node, "path") ?? ""}::`, keyword);
   const path = `${prefix}${node.text}`.replace(/::self\b/, "");
-  const name = /\w+$/.exec(path)?.[0];
+  const name = /\b\w+$/.exec(path)?.[0];
   return [binding(node, name === "_" ? undefined : name, path, `${keyword} ${path};`)];
 }
 
@@ -106,7 +106,7 @@ export function bindingsOf(node: Node, language: Language): Binding[] {
     return [
       binding(
         node,
-        /(\w+);$/.exec(node.text)?.[1],
+        /\b(\w+);$/.exec(node.text)?.[1],
         node.text.replace(/^import (?:static )?|;$/g, ""),
         node.text,
       ),

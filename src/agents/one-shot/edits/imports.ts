@@ -1,3 +1,4 @@
+import { Refusal } from "../../../repo/refusal.ts";
 import type { Binding } from "./bindings.ts";
 import { type Item, type Outline, outlineOf } from "./outline.ts";
 import {
@@ -11,11 +12,10 @@ import {
   withoutSpaces,
 } from "./splice.ts";
 
-function isSame(a: Binding, b: Binding): boolean {
-  const plain = ({ statement }: Binding): string =>
-    withoutSpaces(statement).replaceAll("'", '"').replace(/;$/, "");
-  return plain(a) === plain(b);
-}
+const MAX_NEW_IMPORTS = 50;
+
+const plainStatement = ({ statement }: Binding): string =>
+  withoutSpaces(statement).replaceAll("'", '"').replace(/;$/, "");
 
 function dropBinding({ text }: Outline, owner: Item, binding: Binding): Splice {
   if (owner.bindings.length === 1) return removal(text, { start: owner.codeStart, end: owner.end });
@@ -64,18 +64,26 @@ function rivalOf(file: Outline, binding: Binding): Splice | undefined {
 }
 
 /** Adds the bindings that the file lacks. One that rebinds a name takes the place of the old one. */
-export async function withImports(original: Outline, bindings: readonly Binding[]): Promise<Outline> {
-  let file = original;
+export async function withImports(whole: Outline, given: readonly Binding[]): Promise<string> {
+  const had = new Set(whole.items.flatMap((item) => item.bindings.map(plainStatement)));
+  const bindings = [...new Map(given.map((one) => [plainStatement(one), one]))].filter(
+    ([key]) => !had.has(key),
+  );
+  if (bindings.length === 0) return whole.text;
+  if (bindings.length > MAX_NEW_IMPORTS) throw new Refusal(`the edit adds over ${MAX_NEW_IMPORTS} imports`);
+  // Each import needs a new parse, so the code below the imports is set aside.
+  const last = whole.items.findLastIndex(({ kind }) => kind === "import" || kind === "header");
+  const cut = lineEnd(whole.text, whole.items[Math.max(last, 0)]?.end ?? whole.text.length) + 1;
+  let file = await outlineOf(whole.language, whole.text.slice(0, cut));
   const apply = (splice: Splice): Promise<Outline> => outlineOf(file.language, spliced(file.text, [splice]));
-  for (const binding of bindings) {
-    if (file.items.some((item) => item.bindings.some((other) => isSame(binding, other)))) continue;
+  for (const [, binding] of bindings) {
     const rival = rivalOf(file, binding);
     if (rival) file = await apply(rival);
     file = await apply(
       addToList(file, binding) ?? addStatement(file, binding.statement, binding.module === "__future__"),
     );
   }
-  return file;
+  return file.text + whole.text.slice(cut);
 }
 
 /** Go does not compile with an unused import, so those whose last use the edit removed go too. */

@@ -9,7 +9,7 @@ const LABEL_WORDS =
   /^(?:(?:the|new|updated?|modified|fixed|corrected|edit(?:ed)?|created?|in|for|final|full|complete|file ?(?:name|path)?|path|title|before|after|original|current|old)\b[ :=-]*){1,4}(?<=[ :=])/i;
 
 function looksLikePath(text: string): boolean {
-  if (!/^[\p{L}\d_.~@$%/\\[(][\p{L}\d_.~@$%+/\\:[\]()-]*$/u.test(text) || /:\/\/|\(.*\)$/.test(text))
+  if (!/^[\p{L}\d_.~@$%/\\[(][\p{L}\d_.~@$%+/\\:[\]()-]*$/u.test(text) || /:\/\/|^[^(]*\(.*\)$/.test(text))
     return false;
   const isRooted = /^(?:\.{1,2}[\\/]|~?[\\/]\w|\\\\|[a-z]:[\\/]|\.git[\\/])/i.test(text);
   return (
@@ -24,7 +24,7 @@ function looksLikePath(text: string): boolean {
 export function bareLabel(line: string): string {
   return line
     .slice(0, MAX_LABEL_LENGTH)
-    .replace(/\[([^\]]+)\]\([^)]*\)/, "$1")
+    .replace(/\[([^[\]]+)\]\([^()]*\)/, "$1")
     .replace(/[`*"']|<\/?(?:file|path|b|code)>|\p{Extended_Pictographic}\ufe0f?/gu, "")
     .trim()
     .replace(/^(?:(?:#+|\/\/|<!--|[-=>]+|\d+[.)]|\/(?= )) *)+/, "")
@@ -102,7 +102,7 @@ export function roleOf({ lead }: Block): Role {
       .slice(-MAX_LABEL_LENGTH)
       .split(/(?<=[.!?]) +(?=[A-Z])/)
       .at(-1)
-      ?.replace(/`[^`]*`|\S+\.\w+/g, "") ?? "";
+      ?.replace(/`[^`]*`|(?<!\S)\S+\.\w+/g, "") ?? "";
   const heading = /\w/.test(sentence)
     ? sentence
     : /^\W*\w+\W*$/.test(lead.at(-2) ?? "")

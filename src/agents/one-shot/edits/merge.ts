@@ -76,7 +76,8 @@ export async function merge(
     ...placeNewItems(sides, merged),
   ]);
   const bindings = items.flatMap((item) => item.bindings);
-  if (bindings.length === 0 && file.language !== "go") return text;
-  const result = await withImports(await outlineOf(file.language, text), bindings);
-  return file.language === "go" ? withoutOrphanedImports(file, result) : result.text;
+  const result =
+    bindings.length === 0 ? text : await withImports(await outlineOf(file.language, text), bindings);
+  const hasImports = file.language === "go" && file.items.some(({ kind }) => kind === "import");
+  return hasImports ? withoutOrphanedImports(file, await outlineOf("go", result)) : result;
 }

@@ -7,6 +7,7 @@ import {
   statementsOf,
   trimmedEnd,
 } from "../../../repo/definitions.ts";
+import { Refusal } from "../../../repo/refusal.ts";
 import { type Language, withTree } from "../../../repo/syntax.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
 import { type References, referencesOf } from "./references.ts";
@@ -42,6 +43,8 @@ export interface Outline {
   readonly problems: readonly SyntaxProblem[];
 }
 
+const MAX_STATEMENTS = 1000;
+const MAX_NODES = 40_000;
 const HEADERS = /^(?:package_clause|package_declaration|hash_bang_line|inner_attribute_item)$/;
 const PARTS = ["variable_declarator", "const_spec", "var_spec", "type_spec", "type_alias"];
 const MAIN_GUARD =
@@ -154,27 +157,43 @@ function itemsOf(block: Node, definitions: readonly Definition[], text: string, 
   });
 }
 
-export function outlineOf(language: Language, text: string): Promise<Outline> {
-  return withTree(language, text, (root) => {
-    const isDocstring = (node: Node): boolean =>
-      language === "python" && node.parent?.type === "expression_statement";
-    const strings = root.descendantsOfType([
-      "string",
-      "template_string",
-      "raw_string_literal",
-      "string_literal",
-    ]);
-    return {
-      text,
-      language,
-      items: itemsOf(root, definitionsOf(root), text, language),
-      comments: root.descendantsOfType(["comment", "line_comment", "block_comment"]).map(spanOf),
-      longStrings: strings
-        .filter((node) => node.startPosition.row < node.endPosition.row && !isDocstring(node))
-        .map(spanOf),
-      problems: syntaxProblems(root, text, language),
-    };
-  });
+/** Merging compares statements with one another, so a block may hold only so many more than its file has lines. */
+function checkSize(root: Node, known: string): void {
+  const bodies =
+    root.namedChildCount > MAX_STATEMENTS ? [] : root.namedChildren.map((node) => declarationOf(node)?.body);
+  const count = bodies.reduce((sum, body) => sum + (body?.namedChildCount ?? 0), root.namedChildCount);
+  if (count > MAX_STATEMENTS + known.split("\n").length || root.descendantCount > MAX_NODES + known.length)
+    throw new Refusal("the block has too many statements to merge; SEARCH/REPLACE has no such limit");
+}
+
+/** `known` is the text of the file that a block is for. Without it, the text is no model's, and has no limits. */
+export function outlineOf(language: Language, text: string, known?: string): Promise<Outline> {
+  return withTree(
+    language,
+    text,
+    (root) => {
+      if (known !== undefined) checkSize(root, known);
+      const isDocstring = (node: Node): boolean =>
+        language === "python" && node.parent?.type === "expression_statement";
+      const strings = root.descendantsOfType([
+        "string",
+        "template_string",
+        "raw_string_literal",
+        "string_literal",
+      ]);
+      return {
+        text,
+        language,
+        items: itemsOf(root, definitionsOf(root), text, language),
+        comments: root.descendantsOfType(["comment", "line_comment", "block_comment"]).map(spanOf),
+        longStrings: strings
+          .filter((node) => node.startPosition.row < node.endPosition.row && !isDocstring(node))
+          .map(spanOf),
+        problems: syntaxProblems(root, text, language),
+      };
+    },
+    known !== undefined,
+  );
 }
 
 /** A span of the outline's text, moved from one indentation to another. Its first line is left bare. */

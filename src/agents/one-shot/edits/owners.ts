@@ -12,7 +12,9 @@ export function classesIn(items: readonly Item[]): Item[] {
 const takesSelf = ({ kind, code }: Item): boolean =>
   kind === "function" &&
   (/^@(?:static|class)method/.test(code) ||
-    /^(?:&(?:'\w+ )?)?(?:mut )?(?:self|cls)\b/.test(/\b(?:def|fn) \w+[^(]*\(\s*(.*)/.exec(code)?.[1] ?? ""));
+    /^(?:&(?:'\w+ )?)?(?:mut )?(?:self|cls)\b/.test(
+      /\b(?:def|fn) \w[^(]{0,200}\(\s*(.*)/.exec(code)?.[1] ?? "",
+    ));
 
 function sharedWords(a: string, b: string): number {
   const words = new Set(a.match(/\w+/g));

@@ -21,6 +21,9 @@ const PASSES_BINDING_ON = /_pattern$|^(?:pattern_list|expression_list)$/;
 const NOT_A_REFERENCE =
   /^(?:attribute:attribute|keyword_argument:name|\w+_(?:definition|declaration|item):name)$/;
 
+/** Deeper code would overflow the stack. */
+const MAX_DEPTH = 500;
+
 interface Scope {
   readonly read: Set<string>;
   readonly bound: Set<string>;
@@ -30,6 +33,7 @@ export function referencesOf(statement: Node): References {
   const uses = new Set<string>();
   const usesAtOnce = new Set<string>();
   const cursor = statement.walk();
+  let depth = 0;
 
   const visit = (
     parentType: string,
@@ -48,12 +52,14 @@ export function referencesOf(statement: Node): References {
       else (scope?.read ?? uses).add(name);
       if (!binds && !defers) usesAtOnce.add(name);
     }
-    if (!cursor.gotoFirstChild()) return;
+    if (depth === MAX_DEPTH || !cursor.gotoFirstChild()) return;
+    depth++;
     const own =
       !scope && FUNCTIONS.test(type) ? { read: new Set<string>(), bound: new Set<string>() } : undefined;
     do visit(type, binds, scope ?? own, defers);
     while (cursor.gotoNextSibling());
     cursor.gotoParent();
+    depth--;
     for (const name of own?.read ?? []) if (!own?.bound.has(name)) uses.add(name);
   };
 

@@ -7,7 +7,7 @@ import { indentOf } from "./splice.ts";
 
 export const PROSE_FILE = /\.(?:mdx?|markdown|rst|txt|adoc)$|(?:^|\/)[A-Z]+$/;
 const FUNCTION =
-  /^(?:[^=:(]* )?(?:def|function|fun|func|sub) ([\w.$?!-]+)|^[^=:(]*?(?:::)?([\w$~]+) ?\(|(\w+::~?\w+) ?\(/;
+  /^(?:[^=:(]* )?(?:def|function|fun|func|sub) ([\w.$?!-]+)|^(?:[^=:(]|::)*?(?<![\w$~])([\w$~]+) ?\(/;
 const ENTRY = /^([^=:{]*[^=:{\s]) *[=:{]|^(\[.*\])$/;
 
 /** A line that says something of its own, with the lines below it that are its body. */
