@@ -32,6 +32,16 @@ function obstacleIn(commit: Commit, command: readonly string[]): string | undefi
   return undefined;
 }
 
+/** A runner's last line sums up. A run that was cut short has none. */
+function endingOf({ reason = "", output }: CheckResult): string {
+  const last = output
+    .replace(/[=\s]+$/, "")
+    .split("\n")
+    .at(-1)
+    ?.replace(/^=+/, "");
+  return oneLine(reason.startsWith("timed out") || !last ? reason : last, 120);
+}
+
 /** Finds a command that fails on the commit's parent and passes with its fix, twice over. */
 export async function prove(commit: Commit, command: readonly string[], run: RunTests): Promise<Proof> {
   const obstacle = obstacleIn(commit, command);
@@ -46,7 +56,8 @@ export async function prove(commit: Commit, command: readonly string[], run: Run
   }
   const after = await run(plan.listing, fixed);
   const check = after.passed ? plan.whole : plan.flipped(before.printed, after.printed);
-  if (!check) return { reason: `its tests fail on the commit itself: ${after.reason}`, output: after.output };
+  if (!check)
+    return { reason: `its tests fail on the commit itself: ${endingOf(after)}`, output: after.output };
 
   const unsteady = after.passed
     ? "its tests are flaky"
