@@ -10,16 +10,16 @@ const TURNS_READ = 3;
 
 /** Words that speak of the conversation itself. */
 const NAMES_EARLIER_TURN =
-  /\b(the same|likewise|(previous|last|earlier) (step|turn|task|change)|(you|we)(['’]ve| have)? just|you(['’]ve| have)? \w+ed)\b/i;
+  /\b(do the same|likewise|(previous|last|earlier) (step|turn|task|change)|(you|we)(['’]ve| have)? just|you(['’]ve| have)? \w+ed)\b/i;
 /** Words that stand for something else. "That" does so only where it opens a sentence, ends one or follows a preposition. */
 const POINTER =
-  /\b(it|its|them|this|these|those|the \w+ ones?|too|again|as well)\b|(^|\b(for|of|to|in|on|with|about|do|is) )that\b|\bthat(?=[.,?!]|$)|^(and|also|what about)\b/i;
+  /\b(it|its|them|this|these|those|the same|the \w+ ones?|(too|again|as well)(?=[.?!]|$))\b|(^|\b(for|of|to|in|on|with|about|do|is) )that\b|\bthat(?=[.,?!]|$)|^(and|also|what about)\b/i;
 /** What such a word could stand for within the task: a definite noun, or a name of code. */
 const ANTECEDENT = /\b(the|my|our) |\w[_.]\w|[`(]/i;
 
-/** Whether a task speaks of an earlier turn, or its first sentence points to something before naming anything. */
+/** Whether a task speaks of an earlier turn, or its first clause points to something before naming anything. */
 export function refersBack(task: string): boolean {
-  const [opening = ""] = task.trim().split(/(?<=[.?!])\s/, 1);
+  const [opening = ""] = task.trim().split(/(?<=[.?!])\s|(?<=.{20})(?:,| and) /, 1);
   const pointer = opening.search(POINTER);
   return NAMES_EARLIER_TURN.test(task) || (pointer >= 0 && !ANTECEDENT.test(opening.slice(0, pointer)));
 }
