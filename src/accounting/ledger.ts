@@ -52,7 +52,8 @@ export function openLedger<B extends Block>(overlap?: (a: B, b: B) => number): L
         send({ blocks: blocks.slice(0, fixedBlocks ?? 0), atSeconds, rules, fixedBlocks });
       caches.set(model, send);
     }
-    return send({ ...entry, rules, unchangedBlocks });
+    // Every request of every arm comes through here, and a spread that adds fields is ten times slower.
+    return send(Object.assign({ rules }, entry, { unchangedBlocks }));
   }
 
   return {

@@ -69,16 +69,23 @@ const BOOKKEEPING = new Set(
    rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion`.split(/\s+/),
 );
 
+const RESUME_HOOK = "SessionStart:resume";
+
 /** An id from Anthropic's own servers. A gateway may give every reply the same one. */
 const MINTED_ID = /^msg_\w{20,}$/;
 
 const inputKey = (usage: RecordedUsage | undefined): string =>
   `${usage?.inputTokens}/${usage?.cacheReadTokens}/${usage?.cacheWriteTokens}`;
 
+/** What tells a reply from others, as its first line has it. */
+interface Marks extends Pick<Line, "requestId" | "uuid" | "timestamp"> {
+  readonly id: string | undefined;
+}
+
 /** A reply whose later lines may still come. */
 interface OpenReply {
   readonly request: OpenRequest;
-  readonly first: Line;
+  readonly first: Marks;
   calls: ReturnType<typeof callsBehind>;
   lastUuid: string | undefined;
 }
@@ -93,12 +100,17 @@ function continues(
   return follows || !usage || !request.usage || inputKey(usage) === inputKey(request.usage);
 }
 
-function idsOf({ message, requestId, uuid, timestamp }: Line, usage: RecordedUsage | undefined): string[] {
-  const id = message?.id;
+function idsOf({ id, requestId, uuid, timestamp }: Marks, usage: RecordedUsage | undefined): string[] {
   const byRequest = requestId ? [`${id}:${requestId}`] : [];
   if (id === undefined) return byRequest;
   const marks = MINTED_ID.test(id) ? [""] : requestId ? [] : [uuid ?? timestamp, timestamp ?? uuid];
   return [...byRequest, ...marks.map((mark) => `${id}:${inputKey(usage)}:${mark}`)];
+}
+
+/** A running command reports its progress every second. Such lines are many, and are told before any checking. */
+function isChatter(value: unknown): boolean {
+  const { type, data } = (value ?? {}) as { type?: unknown; data?: { type?: unknown; hookName?: unknown } | null };
+  return type === "progress" && data?.type !== "agent_progress" && data?.hookName !== RESUME_HOOK;
 }
 
 function open(sink: LogSink): ValueReader {
@@ -115,7 +127,7 @@ function open(sink: LogSink): ValueReader {
     stretch(stretch) {
       for (const request of stretch.requests) {
         const reply = replies.get(request) as OpenReply;
-        const id = reply.first.message?.id ?? reply.first.requestId;
+        const id = reply.first.id ?? reply.first.requestId;
         if (replyById.get(id) === reply) replyById.delete(id);
         for (const [index, { usage, ...call }] of reply.calls.slice(1).entries()) {
           const ids = request.ids.map((each) => `${each}:${index}`);
@@ -161,9 +173,8 @@ function open(sink: LogSink): ValueReader {
     const id = message.id ?? line.requestId;
     let reply = id === undefined ? undefined : replyById.get(id);
     if (!reply || !continues(reply, line, own.usage)) {
-      const request = thread.request({ ...own, ids: idsOf(line, own.usage) }, line.timestamp);
-      // A copy without the content, which the thread keeps in its own form.
-      const first = { ...line, message: { id: message.id } };
+      const first = { id: message.id, requestId: line.requestId, uuid: line.uuid, timestamp: line.timestamp };
+      const request = thread.request(Object.assign({ ids: idsOf(first, own.usage) }, own), line.timestamp);
       reply = { request, first, calls, lastUuid: undefined };
       replies.set(request, reply);
       replyById.set(id, reply);
@@ -196,7 +207,7 @@ function open(sink: LogSink): ValueReader {
     const thread = threadOf(line);
     const isUpgraded = version !== undefined && line.version !== undefined && line.version !== version;
     version = line.version ?? version;
-    if (isUpgraded || (attachment ?? data)?.hookName === "SessionStart:resume") thread.resume();
+    if (isUpgraded || (attachment ?? data)?.hookName === RESUME_HOOK) thread.resume();
 
     if (type === "user" || type === "assistant") {
       if (message) (type === "user" ? readUser : readAssistant)(line, message, thread);
@@ -213,6 +224,7 @@ function open(sink: LogSink): ValueReader {
 
   return {
     read(value) {
+      if (isChatter(value)) return;
       const line = lineSchema.safeParse(value).data;
       if (!line) return sink.passOver("unreadable line");
       sink.describe({ id: line.sessionId ?? line.session_id, project: line.cwd });

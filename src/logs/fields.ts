@@ -89,14 +89,9 @@ export const servedBy = (provider: string | undefined, model: string | undefined
 
 /** Undefined for a call that was never billed. Parts are capped at their whole, so that no charge is negative. */
 export function checkedUsage(given: Partial<RecordedUsage>): RecordedUsage | undefined {
-  const usage = { ...NOTHING_USED, ...given };
-  if (usage.inputTokens + usage.outputTokens === 0) return undefined;
-  const cacheReadTokens = Math.min(usage.cacheReadTokens, usage.inputTokens);
-  const cacheWriteTokens = Math.min(usage.cacheWriteTokens, usage.inputTokens - cacheReadTokens);
-  return {
-    ...usage,
-    cacheReadTokens,
-    cacheWriteTokens,
-    hourWriteTokens: Math.min(usage.hourWriteTokens, cacheWriteTokens),
-  };
+  const { inputTokens = 0, outputTokens = 0, hourWriteTokens = 0 } = given;
+  if (inputTokens + outputTokens === 0) return undefined;
+  const cacheReadTokens = Math.min(given.cacheReadTokens ?? 0, inputTokens);
+  const cacheWriteTokens = Math.min(given.cacheWriteTokens ?? 0, inputTokens - cacheReadTokens);
+  return { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, hourWriteTokens: Math.min(hourWriteTokens, cacheWriteTokens) };
 }

@@ -1,4 +1,5 @@
-import { createReadStream } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { InputError } from "../core/errors.ts";
 import { sniffEncoding } from "../core/text.ts";
 
@@ -16,10 +17,25 @@ export interface Chunk {
   readonly bytes: number;
 }
 
+/** A stream's round trips through the thread pool take longer than the reads. */
+function* readBytes(path: string, chunkBytes: number): Generator<Buffer> {
+  const descriptor = openSync(path, "r");
+  try {
+    for (;;) {
+      const buffer = Buffer.allocUnsafe(chunkBytes);
+      const length = readSync(descriptor, buffer);
+      if (length === 0) return;
+      yield buffer.subarray(0, length);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 async function* readUnpacked(path: string, chunkBytes: number): AsyncGenerator<Chunk> {
   const unpacked: Uint8Array[] = [];
   let zstd: { push(data: Uint8Array): void } | false | undefined;
-  for await (const data of createReadStream(path, { highWaterMark: chunkBytes }) as AsyncIterable<Buffer>) {
+  for (const data of readBytes(path, chunkBytes)) {
     zstd ??=
       data.subarray(0, ZSTD_MAGIC.length).equals(ZSTD_MAGIC) &&
       new (await import("fzstd")).Decompress((piece) => unpacked.push(piece));
@@ -78,6 +94,8 @@ export async function* readLines(path: string): AsyncGenerator<LineBatch> {
     }
     if (start < data.length) extend(data.subarray(start));
     yield { lines, bytes };
+    // Lets Ctrl-C through.
+    await setImmediate();
   }
   yield { lines: endLine([]), bytes: 0 };
 }

@@ -62,7 +62,7 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
     }
     const { outcome } = latest;
     const joined = [outcome.text, text].filter(Boolean).join("\n");
-    latest.outcome = { ...outcome, text: joined, calls: [...(outcome.calls ?? []), ...calls] };
+    latest.outcome = { kind: "reply", text: joined, finish: "stop", calls: [...(outcome.calls ?? []), ...calls] };
   }
 
   return {
@@ -81,7 +81,9 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
       const kept = parent ? parent.kept + parent.added.length : 0;
       const outcome = { kind: "reply", text: "", finish: "stop" } as const;
       // A cache's lifetime runs from the start of a request, which is when its last input was logged.
-      const request = { ...facts, atMs: lastInputMs ?? atMs, parent, kept, added, outcome, resumed };
+      const sent = { atMs: lastInputMs ?? atMs, parent, kept, added, outcome, resumed };
+      // Spreading objects of several shapes is many times slower.
+      const request = Object.assign(sent, facts);
       requests.push(request);
       pending = [];
       lastInputMs = undefined;

@@ -2,7 +2,7 @@ import { addBills } from "../accounting/prices/charge.ts";
 import { loadPriceBook } from "../accounting/prices/price-book.ts";
 import { describePrice } from "../accounting/prices/resolve.ts";
 import { loadTokenizer } from "../conversation/tokenizer.ts";
-import { DEFAULT_SETTINGS } from "../core/defaults.ts";
+import { quickCount } from "./quick-count.ts";
 import { sum } from "../core/sum.ts";
 import { advise } from "./advice.ts";
 import { DEFAULT_SUMMARY_TOKENS, DEFAULT_WHAT_IFS } from "./defaults.ts";
@@ -35,7 +35,7 @@ export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysi
     strategies,
     ownPricing,
     pricings: [primary, ...others],
-    tokenize: (await loadTokenizer(DEFAULT_SETTINGS.encoding)).count,
+    tokenize: quickCount((await loadTokenizer("o200k_base")).count),
     summaryTokens,
     spending: createSpendingBook(options.showText ?? false),
   };

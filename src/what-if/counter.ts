@@ -18,6 +18,7 @@ const MAX_SEAM_LENGTH = 64;
 /** It remembers each text that it is given, so make one for each stretch. */
 export function createCounter(tokenize: (text: string) => number): Counter {
   const known = new Map<string, number>();
+  const byCall = new Map<string, Extract<Entry, { kind: "tool" }>>();
 
   function countWhole(text: string): number {
     let tokens = known.get(text);
@@ -28,18 +29,18 @@ export function createCounter(tokenize: (text: string) => number): Counter {
     return tokens;
   }
 
-  /** A rendered tool entry is one line for the call, then the result. */
+  /** Strategies count a tool entry as it is rendered: one line for the call, then the result. */
   function count(text: string): number {
-    const tokens = known.get(text);
-    if (tokens !== undefined) return tokens;
     const [space, lineEnd] = [text.indexOf(" "), text.indexOf("\n")];
-    const call = space > 0 && lineEnd > space ? known.get(text.slice(space + 1, lineEnd)) : undefined;
-    if (call === undefined) return countWhole(text);
-    return countWhole(`${text.slice(0, space)}\n`) + call + countWhole(text.slice(lineEnd + 1));
+    const entry = space > 0 && lineEnd > space ? byCall.get(text.slice(space + 1, lineEnd)) : undefined;
+    return entry && text.slice(lineEnd + 1) === entry.result && text.slice(0, space) === entry.name ? countRendered(entry) : countWhole(text);
   }
 
-  const countPieces = (entry: Entry): number[] =>
-    entry.kind === "tool" ? [countWhole(entry.call), countWhole(entry.result)] : [countWhole(entry.text)];
+  function countPieces(entry: Entry): number[] {
+    if (entry.kind !== "tool") return [countWhole(entry.text)];
+    byCall.set(entry.call, entry);
+    return [countWhole(entry.call), countWhole(entry.result)];
+  }
 
   function countRendered(entry: Entry): number {
     if (entry.kind !== "tool") return countWhole(renderEntry(entry));

@@ -26,11 +26,14 @@ export function keepsConversation(
   calls: readonly HelperCall[],
   isSummary: (text: string) => boolean,
 ): boolean {
+  const sameTurns = new Set(added);
   const entries = added.flatMap((turn) => turn.entries);
   const kept = new Set(entries);
+  const keptCalls = new Set(entries.map((entry) => entry.kind === "tool" && entry.call));
   const missing = removed
+    .filter((turn) => !sameTurns.has(turn))
     .flatMap((turn) => turn.entries)
-    .filter((entry) => !kept.has(entry))
+    .filter((entry) => !kept.has(entry) && !(entry.kind === "tool" && keptCalls.has(entry.call)))
     .flatMap((entry) => {
       // A tool call is part of the model's reply; only its result may go.
       if (entry.kind === "tool") return [entry.call.trim()];

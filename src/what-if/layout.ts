@@ -30,12 +30,13 @@ export function createLayout({ steps, needs, counter, ratio }: Scene): Layout {
     }
   }
 
+  function tally(at: number, by: number): void {
+    for (const line of needs.linesIn(blocks[at] as LogBlock)) holders[line] = (holders[line] as number) + by;
+  }
+
   function tallyTo(length: number): void {
-    const change = (block: LogBlock | undefined, by: number): void => {
-      for (const line of needs.linesIn(block as LogBlock)) holders[line] = (holders[line] as number) + by;
-    };
-    while (tallied > length) change(blocks[--tallied], -1);
-    while (tallied < length) change(blocks[tallied++], 1);
+    while (tallied > length) tally(--tallied, -1);
+    while (tallied < length) tally(tallied++, 1);
   }
 
   /** Text that the log has keeps its calibrated size. A turn keeps its unlogged part until it is condensed. */

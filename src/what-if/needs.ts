@@ -1,7 +1,7 @@
 import type { LogBlock } from "./blocks.ts";
 import type { Step } from "./calibrate.ts";
 import { createLineFinder } from "./line-finder.ts";
-import { quotedLines } from "./quoted-lines.ts";
+import { LEAST_LINE_LENGTH, quotedLines } from "./quoted-lines.ts";
 
 /** A line that an edit quoted and its real request held. */
 export interface Need {
@@ -19,6 +19,8 @@ export interface Needs {
   linesIn(block: LogBlock): readonly number[];
 }
 
+const NO_LINES: readonly number[] = [];
+
 export function findNeeds(steps: readonly Step[]): Needs {
   const indexes = new Map<string, number>();
   const indexOf = (line: string): number => indexes.get(line) ?? indexes.set(line, indexes.size).size - 1;
@@ -32,6 +34,7 @@ export function findNeeds(steps: readonly Step[]): Needs {
   const find = indexes.size > 0 ? createLineFinder([...indexes.keys()]) : () => [];
   const found = new Map<string, readonly number[]>();
   function linesIn({ content }: LogBlock): readonly number[] {
+    if (content.length < LEAST_LINE_LENGTH) return NO_LINES;
     let lines = found.get(content);
     if (!lines) {
       lines = find(content);

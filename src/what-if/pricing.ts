@@ -58,8 +58,14 @@ function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
   return (asked) => {
     const period = Math.floor((asked.atMs ?? -1) / RATE_PERIOD_MS);
     const key = `${asked.format} ${asked.model} ${asked.hourLong} ${asked.isFast} ${period}`;
-    const terms = known.get(key) ?? termsOf(cardFor(asked), asked);
-    known.set(key, terms);
+    let terms = known.get(key);
+    if (!terms) {
+      // Most periods have the same rates, and then share one object.
+      const found = termsOf(cardFor(asked), asked);
+      const content = JSON.stringify(found);
+      terms = known.get(content) ?? found;
+      known.set(key, terms).set(content, terms);
+    }
     return terms;
   };
 }
@@ -110,9 +116,5 @@ export function recordedBill(usage: RecordedUsage, { card, hourCard }: Tariff): 
   const premium =
     ratesFor(hourCard, usage.inputTokens).cacheWrite - ratesFor(card, usage.inputTokens).cacheWrite;
   const extraUsd = (usage.hourWriteTokens * premium) / 1e6;
-  return {
-    ...bill,
-    cacheWriteUsd: bill.cacheWriteUsd + extraUsd,
-    withCacheUsd: bill.withCacheUsd + extraUsd,
-  };
+  return Object.assign(bill, { cacheWriteUsd: bill.cacheWriteUsd + extraUsd, withCacheUsd: bill.withCacheUsd + extraUsd });
 }
