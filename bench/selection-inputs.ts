@@ -9,7 +9,7 @@ const REPOMIX = "repomix@1.4.2";
 export type Located = { readonly path: string } | { readonly skipped: string };
 
 /** Installs once into a temp cache. A folder gets its final name only when the install has succeeded. */
-function cached(name: string, alternatives: readonly string[][]): string | undefined {
+export function cached(name: string, alternatives: readonly string[][]): string | undefined {
   const cache = join(tmpdir(), `token-bench-cache-${userInfo().username}`);
   const folder = join(cache, name.replace(/\W+/g, "-"));
   if (existsSync(folder)) return folder;

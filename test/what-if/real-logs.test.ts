@@ -28,6 +28,13 @@ describe.skipIf(!existsSync(`${DATA}/agent-logs`))(
       expect(Object.fromEntries(ours)).toEqual(Object.fromEntries(published));
     });
 
+    it("gives full the recorded bill and no blind edit, and does not advise mask:1", () => {
+      for (const { whatIf, recordedUsd } of analysis.sessions)
+        expect(whatIf[0]).toMatchObject({ usd: expect.closeTo(recordedUsd ?? 0, 9), blindEdits: 0 });
+      expect(analysis.whatIf[1].objection).toContain("blind");
+      expect(analysis.advice.map(({ strategy }) => strategy)).not.toContain("mask:1");
+    });
+
     it("simulates each format's cache reads within 5%", () => {
       expect(analysis.byFormat).toHaveLength(3);
       for (const { error } of analysis.byFormat) expect(Math.abs(error?.cacheReadPct ?? 100)).toBeLessThan(5);

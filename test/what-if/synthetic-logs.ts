@@ -21,6 +21,8 @@ export interface Round {
   readonly task?: string;
   readonly reply?: string;
   readonly result?: string;
+  /** The tool that the reply calls, with its arguments. */
+  readonly call?: readonly [name: string, input: unknown];
   /** Lines that come first. */
   readonly before?: readonly object[];
 }
@@ -54,7 +56,7 @@ export function claudeLines(rounds: readonly Round[], name = "a", extra: object 
       ...(round.before ?? []),
       ...(task === undefined ? [] : [line("user", { content: task })]),
       said({ type: "text", text: round.reply ?? "done" }),
-      said({ type: "tool_use", id, name: "Read", input: index }),
+      said({ type: "tool_use", id, name: round.call?.[0] ?? "Read", input: round.call?.[1] ?? index }),
       line("user", { content: [result] }, rounds[index + 1]?.seconds ?? seconds + 10),
     ];
   });
@@ -125,3 +127,7 @@ export async function analyzeOne(content: string | Buffer | readonly unknown[], 
 
 export const pluginPath = (history: string): string =>
   join(folderWith({ "plugin.mjs": `export default { history: ${history} };` }), "plugin.mjs");
+
+/** A session whose user is away for ten minutes before each request, so that its five-minute cache never holds. */
+export const pausedRounds = (count: number): Round[] =>
+  steadyRounds(count).map((round, index) => ({ ...round, read: 0, seconds: 600 * index, task: "next" }));
