@@ -12,7 +12,13 @@ const ROUNDS = 3;
 const FEW_REQUESTS = 5000;
 const MEMORY_LIMIT_MB = 1000;
 
-const analyze = (...args: string[]): Command => [process.execPath, packagePath("dist/cli/bin.js"), "analyze", "--json", ...args];
+const analyze = (...args: string[]): Command => [
+  process.execPath,
+  packagePath("dist/cli/bin.js"),
+  "analyze",
+  "--json",
+  ...args,
+];
 
 function ratioRow(name: string, oursMs: number, peer: string, peerMs: number, most: number): Comparison {
   return {
@@ -38,7 +44,8 @@ async function compareWithCcusage(folder: string, peerFolder: string): Promise<C
   ];
   const times = commands.map((): number[] => []);
   for (let round = 0; round < ROUNDS; round++)
-    for (const [index, command] of commands.entries()) times[index]?.push(await elapsedMs(() => run(command, env)));
+    for (const [index, command] of commands.entries())
+      times[index]?.push(await elapsedMs(() => run(command, env)));
   const [peerMs = 0, totalsMs = 0, wholeMs = 0] = times.map(median);
   const subject = real ? "real logs" : `${LOGS_MB} MB of generated logs`;
   return [
@@ -50,7 +57,11 @@ async function compareWithCcusage(folder: string, peerFolder: string): Promise<C
 /** The log never compacts, which is the worst case: every request carries all the earlier ones. */
 async function compareLengths(folder: string): Promise<Comparison[]> {
   async function measure(requests: number): Promise<{ ms: number; peak: number }> {
-    const path = writeLog(join(folder, `${requests}.jsonl`), { requests, outputCharacters: 1000, compactEvery: requests });
+    const path = writeLog(join(folder, `${requests}.jsonl`), {
+      requests,
+      outputCharacters: 1000,
+      compactEvery: requests,
+    });
     let peak = 0;
     const ms = await elapsedMs(async () => {
       if (canReadMemory) peak = await peakMb((watch) => run(analyze(path), process.env, watch));
@@ -64,7 +75,16 @@ async function compareLengths(folder: string): Promise<Comparison[]> {
   return [
     ratioRow(name, many.ms, `${FEW_REQUESTS} requests`, few.ms, 12),
     ...(canReadMemory
-      ? [{ name: `${name}: peak memory`, ours: memory, peer: "", result: memory, target: "under 1 GB", met: many.peak < MEMORY_LIMIT_MB }]
+      ? [
+          {
+            name: `${name}: peak memory`,
+            ours: memory,
+            peer: "",
+            result: memory,
+            target: "under 1 GB",
+            met: many.peak < MEMORY_LIMIT_MB,
+          },
+        ]
       : []),
   ];
 }
@@ -72,5 +92,8 @@ async function compareLengths(folder: string): Promise<Comparison[]> {
 export const suite: Suite = async () => {
   const peerFolder = cached(CCUSAGE, [["npm", "install", "--prefix", ".", CCUSAGE]]);
   if (!peerFolder) return { skipped: `npm could not install ${CCUSAGE}` };
-  return inScratchFolder(async (folder) => [...(await compareWithCcusage(folder, peerFolder)), ...(await compareLengths(folder))]);
+  return inScratchFolder(async (folder) => [
+    ...(await compareWithCcusage(folder, peerFolder)),
+    ...(await compareLengths(folder)),
+  ]);
 };

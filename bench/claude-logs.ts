@@ -22,21 +22,38 @@ let sourceLines: string[] | undefined;
  * A Claude Code log in the proportions of real ones: a line for each block, signed thinking, progress lines, each
  * result stored twice, a new task every 12 requests, some pauses, and an edit in every fifth request that quotes a read.
  */
-export function writeLog(path: string, { requests, outputCharacters, compactEvery, seed = 1 }: Shape): string {
+export function writeLog(
+  path: string,
+  { requests, outputCharacters, compactEvery, seed = 1 }: Shape,
+): string {
   sourceLines ??= [...loadRepo(packagePath("src"), []).repo.values()].flatMap(({ text }) => text.split("\n"));
   const code = sourceLines;
   const random = seededRandom(seed);
   const hex = (length: number): string =>
-    Array.from({ length: length / 4 }, () => Math.floor(0x10000 + random() * 0x10000).toString(16).slice(1)).join("");
+    Array.from({ length: length / 4 }, () =>
+      Math.floor(0x10000 + random() * 0x10000)
+        .toString(16)
+        .slice(1),
+    ).join("");
   const uuid = (): string => `${hex(8)}-${hex(4)}-4000-8000-${hex(12)}`;
-  const common = { isSidechain: false, userType: "external", cwd: `/home/dev/project-${seed % 5}`, sessionId: uuid(), version: "2.1.170", gitBranch: "main" };
+  const common = {
+    isSidechain: false,
+    userType: "external",
+    cwd: `/home/dev/project-${seed % 5}`,
+    sessionId: uuid(),
+    version: "2.1.170",
+    gitBranch: "main",
+  };
   const signature = hex(1200);
   const descriptor = openSync(path, "w");
   let atMs = Date.UTC(2026, 0, 1 + (seed % 150));
   let parentUuid: string | null = null;
   const write = (line: object): void => {
     const own = uuid();
-    writeSync(descriptor, `${JSON.stringify({ parentUuid, ...common, ...line, uuid: own, timestamp: new Date(atMs).toISOString() })}\n`);
+    writeSync(
+      descriptor,
+      `${JSON.stringify({ parentUuid, ...common, ...line, uuid: own, timestamp: new Date(atMs).toISOString() })}\n`,
+    );
     parentUuid = own;
   };
 
@@ -50,11 +67,20 @@ export function writeLog(path: string, { requests, outputCharacters, compactEver
       write({ type: "system", subtype: "compact_boundary" });
       [cached, added] = [0, PREFIX_TOKENS];
     }
-    if (index % 12 === 0) write({ type: "user", message: { role: "user", content: `Now do part ${index}.` } });
+    if (index % 12 === 0)
+      write({ type: "user", message: { role: "user", content: `Now do part ${index}.` } });
 
-    const quoted = index % 5 === 4 && reads.at(-1 - Math.floor(random() ** 3 * reads.length))?.slice(0, 6).join("\n");
+    const quoted =
+      index % 5 === 4 &&
+      reads
+        .at(-1 - Math.floor(random() ** 3 * reads.length))
+        ?.slice(0, 6)
+        .join("\n");
     const start = Math.floor(random() * (code.length - 2000));
-    const lines = code.slice(start, start + Math.ceil((-Math.log(random()) * outputCharacters) / CHARACTERS_PER_LINE));
+    const lines = code.slice(
+      start,
+      start + Math.ceil((-Math.log(random()) * outputCharacters) / CHARACTERS_PER_LINE),
+    );
     const name = quoted ? "Edit" : index % 2 === 0 ? "Read" : "Bash";
     const input = quoted
       ? { file_path: `part${index}.ts`, old_string: quoted, new_string: `${quoted}\n// Part ${index}.` }
@@ -62,16 +88,46 @@ export function writeLog(path: string, { requests, outputCharacters, compactEver
     const output = quoted ? "Updated." : lines.map((line, at) => `${start + at}\t${line}`).join("\n");
     if (!quoted && reads.push(lines) > 30) reads.shift();
 
-    const usage = { input_tokens: 3, cache_creation_input_tokens: added, cache_read_input_tokens: cached, output_tokens: 250, service_tier: "standard" };
+    const usage = {
+      input_tokens: 3,
+      cache_creation_input_tokens: added,
+      cache_read_input_tokens: cached,
+      output_tokens: 250,
+      service_tier: "standard",
+    };
     const [id, call, requestId] = [`msg_${hex(24)}`, `toolu_${hex(24)}`, `req_${hex(24)}`];
     const thinking = { type: "thinking", thinking: "", signature };
-    for (const block of [index % 2 === 0 ? thinking : { type: "text", text: `Now part ${index}.` }, { type: "tool_use", id: call, name, input }])
-      write({ type: "assistant", requestId, message: { model: "claude-opus-4-6", id, type: "message", role: "assistant", content: [block], usage } });
-    write({ type: "progress", data: { type: "bash_progress", output: output.slice(-200), fullOutput: output.slice(-1000) } });
+    for (const block of [
+      index % 2 === 0 ? thinking : { type: "text", text: `Now part ${index}.` },
+      { type: "tool_use", id: call, name, input },
+    ])
+      write({
+        type: "assistant",
+        requestId,
+        message: {
+          model: "claude-opus-4-6",
+          id,
+          type: "message",
+          role: "assistant",
+          content: [block],
+          usage,
+        },
+      });
+    write({
+      type: "progress",
+      data: { type: "bash_progress", output: output.slice(-200), fullOutput: output.slice(-1000) },
+    });
     const result = { type: "tool_result", tool_use_id: call, content: output };
     // As in real logs, an edit's record holds the file as it was.
-    write({ type: "user", message: { role: "user", content: [result] }, toolUseResult: quoted ? code.slice(start, start + 300).join("\n") : output });
-    [cached, added] = [cached + added, 100 + Math.round((output.length + JSON.stringify(input).length) / CHARACTERS_PER_TOKEN)];
+    write({
+      type: "user",
+      message: { role: "user", content: [result] },
+      toolUseResult: quoted ? code.slice(start, start + 300).join("\n") : output,
+    });
+    [cached, added] = [
+      cached + added,
+      100 + Math.round((output.length + JSON.stringify(input).length) / CHARACTERS_PER_TOKEN),
+    ];
   }
   closeSync(descriptor);
   return path;
@@ -83,7 +139,9 @@ export function writeProjects(folder: string, megabytes: number): string {
   mkdirSync(project, { recursive: true });
   for (let [seed, bytes] = [1, 0]; bytes < megabytes * 2 ** 20; seed++) {
     const requests = 20 + Math.floor(seededRandom(-seed)() ** 3 * 280);
-    bytes += statSync(writeLog(join(project, `${seed}.jsonl`), { requests, outputCharacters: 2500, compactEvery: 200, seed })).size;
+    bytes += statSync(
+      writeLog(join(project, `${seed}.jsonl`), { requests, outputCharacters: 2500, compactEvery: 200, seed }),
+    ).size;
   }
   return folder;
 }

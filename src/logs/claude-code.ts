@@ -109,7 +109,10 @@ function idsOf({ id, requestId, uuid, timestamp }: Marks, usage: RecordedUsage |
 
 /** A running command reports its progress every second. Such lines are many, and are told before any checking. */
 function isChatter(value: unknown): boolean {
-  const { type, data } = (value ?? {}) as { type?: unknown; data?: { type?: unknown; hookName?: unknown } | null };
+  const { type, data } = (value ?? {}) as {
+    type?: unknown;
+    data?: { type?: unknown; hookName?: unknown } | null;
+  };
   return type === "progress" && data?.type !== "agent_progress" && data?.hookName !== RESUME_HOOK;
 }
 

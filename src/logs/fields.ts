@@ -93,5 +93,11 @@ export function checkedUsage(given: Partial<RecordedUsage>): RecordedUsage | und
   if (inputTokens + outputTokens === 0) return undefined;
   const cacheReadTokens = Math.min(given.cacheReadTokens ?? 0, inputTokens);
   const cacheWriteTokens = Math.min(given.cacheWriteTokens ?? 0, inputTokens - cacheReadTokens);
-  return { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, hourWriteTokens: Math.min(hourWriteTokens, cacheWriteTokens) };
+  return {
+    inputTokens,
+    cacheReadTokens,
+    cacheWriteTokens,
+    outputTokens,
+    hourWriteTokens: Math.min(hourWriteTokens, cacheWriteTokens),
+  };
 }

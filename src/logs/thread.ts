@@ -62,7 +62,12 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
     }
     const { outcome } = latest;
     const joined = [outcome.text, text].filter(Boolean).join("\n");
-    latest.outcome = { kind: "reply", text: joined, finish: "stop", calls: [...(outcome.calls ?? []), ...calls] };
+    latest.outcome = {
+      kind: "reply",
+      text: joined,
+      finish: "stop",
+      calls: [...(outcome.calls ?? []), ...calls],
+    };
   }
 
   return {

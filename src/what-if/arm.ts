@@ -150,7 +150,8 @@ export async function play(plan: Plan, scene: Scene, rated: readonly Rated[], ma
     const isBackFromPause =
       startsTask && timed.idleSeconds >= (rules?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
     // With less history than this, a summary would hardly shorten it.
-    const isLong = (): boolean => layout.tokens() - tokensOf(step.prefix) - tokensOf(step.opening) > 2 * restartTokens;
+    const isLong = (): boolean =>
+      layout.tokens() - tokensOf(step.prefix) - tokensOf(step.opening) > 2 * restartTokens;
     if (plan.compacts?.({ inputTokens: layout.tokens(), isBackFromPause }) && isLong()) {
       trimmer.restart(step.turn - 1, restartTokens);
       unchangedBlocks = layout.rebuild(step, trimmer.turns, 0);

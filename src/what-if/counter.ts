@@ -33,7 +33,9 @@ export function createCounter(tokenize: (text: string) => number): Counter {
   function count(text: string): number {
     const [space, lineEnd] = [text.indexOf(" "), text.indexOf("\n")];
     const entry = space > 0 && lineEnd > space ? byCall.get(text.slice(space + 1, lineEnd)) : undefined;
-    return entry && text.slice(lineEnd + 1) === entry.result && text.slice(0, space) === entry.name ? countRendered(entry) : countWhole(text);
+    return entry && text.slice(lineEnd + 1) === entry.result && text.slice(0, space) === entry.name
+      ? countRendered(entry)
+      : countWhole(text);
   }
 
   function countPieces(entry: Entry): number[] {

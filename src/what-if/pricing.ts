@@ -116,5 +116,8 @@ export function recordedBill(usage: RecordedUsage, { card, hourCard }: Tariff): 
   const premium =
     ratesFor(hourCard, usage.inputTokens).cacheWrite - ratesFor(card, usage.inputTokens).cacheWrite;
   const extraUsd = (usage.hourWriteTokens * premium) / 1e6;
-  return Object.assign(bill, { cacheWriteUsd: bill.cacheWriteUsd + extraUsd, withCacheUsd: bill.withCacheUsd + extraUsd });
+  return Object.assign(bill, {
+    cacheWriteUsd: bill.cacheWriteUsd + extraUsd,
+    withCacheUsd: bill.withCacheUsd + extraUsd,
+  });
 }

@@ -37,7 +37,9 @@ export function quickCount(count: (text: string) => number): (text: string) => n
     for (let at = 0; at < text.length; at++) {
       const code = text.charCodeAt(at);
       const kind = code < 128 ? (KINDS[code] as number) : OTHER;
-      if (before === WORD ? kind === MARK || kind === BLANK || code === 10 : before === MARK && kind === BLANK) {
+      if (
+        before === WORD ? kind === MARK || kind === BLANK || code === 10 : before === MARK && kind === BLANK
+      ) {
         tokens += countPart(text, start, at, place, check);
         start = at;
         place = check = 1;

@@ -7,7 +7,7 @@ import type { Plan } from "./plan.ts";
 import type { Scene } from "./scene.ts";
 
 /** A part's work for a request grows with the turns that it is shown. Those before these stay as it left them. */
-const MAX_SHOWN_TURNS = 1000;
+const MAX_SHOWN_TURNS = 500;
 /** Opens each stand-in for a helper's answer, so that a summary is known again when a strategy drops it. */
 const STAND_IN = "Stand-in summary";
 

@@ -71,13 +71,23 @@ test("--html writes a page with no log text, and never over a log", async () => 
 test("the output ends with the setting to paste", async () => {
   const home = folderWith({ "one.jsonl": jsonl(claudeLines(pausedRounds(6))) });
   const { stdout } = await cli(["analyze", "one.jsonl"], home, homeAt(home));
-  expect(stdout.slice(stdout.indexOf("What to change"))).toMatch(/Saves \$.*range.*Risk: .*ENABLE_PROMPT_CACHING_1H/s);
+  expect(stdout.slice(stdout.indexOf("What to change"))).toMatch(
+    /Saves \$.*range.*Risk: .*ENABLE_PROMPT_CACHING_1H/s,
+  );
   expect(stdout.trimEnd().split("\n").at(-1)).toMatch(/^ +Set: /);
 });
 
 test("--by prints recorded totals, and --csv writes them with a project's name as text", async () => {
-  const home = folderWith({ "one.jsonl": jsonl(claudeLines(steadyRounds(2), "a", { cwd: "/home/=SUM(1)" })) });
-  const { stdout } = await cli(["analyze", "one.jsonl", "--by", "project", "--csv", "out.csv"], home, homeAt(home));
+  const home = folderWith({
+    "one.jsonl": jsonl(claudeLines(steadyRounds(2), "a", { cwd: "/home/=SUM(1)" })),
+  });
+  const { stdout } = await cli(
+    ["analyze", "one.jsonl", "--by", "project", "--csv", "out.csv"],
+    home,
+    homeAt(home),
+  );
   expect(stdout).toMatch(/^=SUM\(1\) +2 +22,004 +10,001 /m);
-  expect(readFileSync(join(home, "out.csv"), "utf8")).toMatch(/^project,requests,.*\r\n'=SUM\(1\),2,22004,10001,/);
+  expect(readFileSync(join(home, "out.csv"), "utf8")).toMatch(
+    /^project,requests,.*\r\n'=SUM\(1\),2,22004,10001,/,
+  );
 });

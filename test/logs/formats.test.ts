@@ -19,8 +19,12 @@ const reply = (usage: object, model = "claude-haiku-4-5", more: object = {}, id 
 const codex = (type: string, payload: object) => ({ type, timestamp: at(1), payload });
 const codexCount = (total: object, last?: object) =>
   codex("event_msg", { type: "token_count", info: { total_token_usage: total, last_token_usage: last } });
-const codexRecord = (response_id: string, usage: object) => codex("token_usage_record", { response_id, usage });
-const codexStart = (meta: object) => [codex("session_meta", meta), codex("turn_context", { model: "gpt-5.4" })];
+const codexRecord = (response_id: string, usage: object) =>
+  codex("token_usage_record", { response_id, usage });
+const codexStart = (meta: object) => [
+  codex("session_meta", meta),
+  codex("turn_context", { model: "gpt-5.4" }),
+];
 
 /** One zstd frame that stores the text in a single raw block. */
 function zstd(text: string): Buffer {
@@ -34,11 +38,18 @@ const printed = [
   {
     type: "result",
     session_id: "s",
-    modelUsage: { "claude-haiku-4-5": { inputTokens: 1000, outputTokens: 80 }, "claude-sonnet-4-6": { inputTokens: 200, outputTokens: 10 } },
+    modelUsage: {
+      "claude-haiku-4-5": { inputTokens: 1000, outputTokens: 80 },
+      "claude-sonnet-4-6": { inputTokens: 200, outputTokens: 10 },
+    },
   },
 ];
 const subagent = reply(counts(500, 10), undefined, { requestId: "r2" }, "sub");
-const progress = { type: "progress", sessionId: "s", data: { type: "agent_progress", agentId: "x", message: subagent } };
+const progress = {
+  type: "progress",
+  sessionId: "s",
+  data: { type: "agent_progress", agentId: "x", message: subagent },
+};
 const relayed = (name: string, inputs: number[]) =>
   inputs.map((input, index) => reply(counts(input, 10), undefined, { uuid: `${name}${index}` }));
 const opencode = (version: string, created: number) =>
@@ -46,17 +57,38 @@ const opencode = (version: string, created: number) =>
     info: { id: "ses", version },
     messages: [
       {
-        info: { role: "assistant", modelID: "claude-haiku-4-5", time: { created }, tokens: { input: 100, output: 30, reasoning: 20, cache: { read: 1000 } } },
+        info: {
+          role: "assistant",
+          modelID: "claude-haiku-4-5",
+          time: { created },
+          tokens: { input: 100, output: 30, reasoning: 20, cache: { read: 1000 } },
+        },
       },
     ],
   });
-const response = { object: "response", model: "gpt-4o", output: [], usage: { ...counts(2000, 10), input_tokens_details: { cached_tokens: 1000 } } };
-const atifStep = { source: "agent", metrics: { prompt_tokens: 1000, cached_tokens: 600, completion_tokens: 10, extra: { cache_creation_input_tokens: 400 } } };
+const response = {
+  object: "response",
+  model: "gpt-4o",
+  output: [],
+  usage: { ...counts(2000, 10), input_tokens_details: { cached_tokens: 1000 } },
+};
+const atifStep = {
+  source: "agent",
+  metrics: {
+    prompt_tokens: 1000,
+    cached_tokens: 600,
+    completion_tokens: 10,
+    extra: { cache_creation_input_tokens: 400 },
+  },
+};
 const TWO = [{ input: 1000 }, { input: 2000 }];
 const spawned = { id: "child", source: { subagent: { thread_spawn: { parent_thread_id: "parent" } } } };
 
 const CASES: Record<string, [Parameters<typeof analyzeFiles>[0], Figures, sessions?: number]> = {
-  "a subagent in progress lines": [{ "s.jsonl": [reply(counts(1000, 10)), progress] }, [1500, 0, 0, 20, 1600]],
+  "a subagent in progress lines": [
+    { "s.jsonl": [reply(counts(1000, 10)), progress] },
+    [1500, 0, 0, 20, 1600],
+  ],
   "a subagent that has its own file too": [
     { "s.jsonl": [reply(counts(1000, 10)), progress], "s/subagents/deep/agent-x.jsonl": [subagent] },
     [1500, 0, 0, 20, 1600],
@@ -82,8 +114,14 @@ const CASES: Record<string, [Parameters<typeof analyzeFiles>[0], Figures, sessio
     },
     [6300, 0, 0, 220, 5900 + 7500],
   ],
-  "fast mode": [{ log: [reply({ ...counts(1000, 0), speed: "fast" }, "claude-opus-4-6")] }, [1000, 0, 0, 0, 30_000]],
-  "a regional Bedrock id": [{ log: [reply(counts(1000, 0), "eu.anthropic.claude-opus-4-6-v1")] }, [1000, 0, 0, 0, 5500]],
+  "fast mode": [
+    { log: [reply({ ...counts(1000, 0), speed: "fast" }, "claude-opus-4-6")] },
+    [1000, 0, 0, 0, 30_000],
+  ],
+  "a regional Bedrock id": [
+    { log: [reply(counts(1000, 0), "eu.anthropic.claude-opus-4-6-v1")] },
+    [1000, 0, 0, 0, 5500],
+  ],
   "a local model": [{ log: [reply(counts(1000, 10), "gpt-oss:20b")] }, [1000, 0, 0, 10, 0]],
   "claude -p as lines": [{ log: printed }, [1200, 0, 0, 90, 1400 + 750]],
   "claude -p as an array with an item on each line": [
@@ -105,17 +143,30 @@ const CASES: Record<string, [Parameters<typeof analyzeFiles>[0], Figures, sessio
     [7000, 0, 0, 0, 17_500],
   ],
   "a compressed rollout": [{ "a.jsonl.zst": zstd(jsonl(codexLines(TWO))) }, [3000, 0, 0, 40, 8100]],
-  "a rollout in both forms": [{ "a.jsonl.zst": zstd(jsonl(codexLines(TWO))), "a.jsonl": codexLines(TWO) }, [3000, 0, 0, 40, 8100]],
+  "a rollout in both forms": [
+    { "a.jsonl.zst": zstd(jsonl(codexLines(TWO))), "a.jsonl": codexLines(TWO) },
+    [3000, 0, 0, 40, 8100],
+  ],
   "a spawned child that replays its parent": [
     { parent: codexLines(TWO), child: codexLines([...TWO, { input: 3000 }], spawned) },
     [6000, 0, 0, 60, 15_900],
   ],
   "a fork that opens with its lost parent's total": [
-    { log: [...codexStart({ id: "a", forked_from_id: "gone" }), codexCount(counts(900_000, 0)), codexCount(counts(901_000, 0))] },
+    {
+      log: [
+        ...codexStart({ id: "a", forked_from_id: "gone" }),
+        codexCount(counts(900_000, 0)),
+        codexCount(counts(901_000, 0)),
+      ],
+    },
     [1000, 0, 0, 0, 2500],
   ],
   "mini-swe-agent on the Responses API, with a badly formed reply": [
-    { log: JSON.stringify({ messages: [{ role: "user", content: "Format error.", extra: { response } }, response] }) },
+    {
+      log: JSON.stringify({
+        messages: [{ role: "user", content: "Format error.", extra: { response } }, response],
+      }),
+    },
     [4000, 2000, 0, 20, 7700],
   ],
   "pi and its fork": [{ parent: piLines(1), fork: piLines(2, "two") }, [7000, 4000, 1000, 100, 4150], 2],
@@ -129,9 +180,17 @@ const CASES: Record<string, [Parameters<typeof analyzeFiles>[0], Figures, sessio
     [2200, 2000, 0, 80, 800],
     2,
   ],
-  "Copilot CLI's running totals, at base rates": [{ log: [copilotShutdown(2), copilotShutdown(4)] }, [600_000, 400_000, 0, 400, 726_000]],
+  "Copilot CLI's running totals, at base rates": [
+    { log: [copilotShutdown(2), copilotShutdown(4)] },
+    [600_000, 400_000, 0, 400, 726_000],
+  ],
   "SWE-agent with no model, at its own cost": [
-    { log: JSON.stringify({ trajectory: [], info: { model_stats: { tokens_sent: 900, tokens_received: 9, api_calls: 3, instance_cost: 0.5 } } }) },
+    {
+      log: JSON.stringify({
+        trajectory: [],
+        info: { model_stats: { tokens_sent: 900, tokens_received: 9, api_calls: 3, instance_cost: 0.5 } },
+      }),
+    },
     [900, 0, 0, 9, 500_000],
   ],
   "ATIF with copied context": [
@@ -158,7 +217,10 @@ async function figuresOf(folder: string) {
 }
 
 it.each(Object.entries(CASES))("totals %s", async (_, [files, expected, count = 1]) => {
-  const saved = Object.entries(files).map(([name, content]) => [name, Array.isArray(content) ? jsonl(content) : content]);
+  const saved = Object.entries(files).map(([name, content]) => [
+    name,
+    Array.isArray(content) ? jsonl(content) : content,
+  ]);
   const { sessions, figures } = await figuresOf(folderWith(Object.fromEntries(saved)));
   expect(figures).toEqual([expected, expected]);
   expect(sessions).toHaveLength(count);
@@ -175,13 +237,25 @@ it("says that totals alone allow no what-if, and names damaged zstd data", async
 it("names a session by its project, date and id, and never two alike", async () => {
   const about = { cwd: "C:\\code\\shop", sessionId: "0badcafe-0000-4000-8000-000000000001" };
   const noon = [{ input: 1000, seconds: (new Date(2026, 5, 9, 12).getTime() - Date.parse(at(0))) / 1000 }];
-  const { sessions } = await analyzeFiles({ a: claudeLines(noon, "a", about), b: claudeLines(noon, "b", about) });
-  expect(sessions.map(({ name }) => name)).toEqual(["shop 2026-06-09 0badcafe", "shop 2026-06-09 0badcafe (2)"]);
+  const { sessions } = await analyzeFiles({
+    a: claudeLines(noon, "a", about),
+    b: claudeLines(noon, "b", about),
+  });
+  expect(sessions.map(({ name }) => name)).toEqual([
+    "shop 2026-06-09 0badcafe",
+    "shop 2026-06-09 0badcafe (2)",
+  ]);
 });
 
 it("groups each request by its own local day, week from Monday, or month", async () => {
   const days = [new Date(2026, 4, 31, 23), new Date(2026, 5, 1, 1), new Date(2026, 5, 7, 23)];
-  const paths = [folderWith({ log: jsonl(days.map((day, index) => reply(counts(1000 + index, 1), undefined, { timestamp: day.toISOString() }))) })];
+  const paths = [
+    folderWith({
+      log: jsonl(
+        days.map((day, index) => reply(counts(1000 + index, 1), undefined, { timestamp: day.toISOString() })),
+      ),
+    }),
+  ];
   const keys = async (by: "day" | "week" | "month") =>
     (await totalLogs(by, { paths })).groups.map(({ key, requests }) => `${key}: ${requests}`);
   expect(await keys("day")).toEqual(["2026-05-31: 1", "2026-06-01: 1", "2026-06-07: 1"]);
@@ -193,7 +267,11 @@ const OUTSIDE = packagePath("../shared/cases/logs");
 
 describe.skipIf(!existsSync(OUTSIDE))("outside cases (skipped where ../shared/cases is absent)", () => {
   it("gives each its published figures", async () => {
-    const rows = [...readFileSync(`${OUTSIDE}/README.md`, "utf8").matchAll(/^\| `(\S+)\/` \|.*?\| ([\d /]+), (?:\$([\d.]+))?/gm)];
+    const rows = [
+      ...readFileSync(`${OUTSIDE}/README.md`, "utf8").matchAll(
+        /^\| `(\S+)\/` \|.*?\| ([\d /]+), (?:\$([\d.]+))?/gm,
+      ),
+    ];
     expect(rows.length).toBeGreaterThan(20);
     for (const [, folder, tokens, usd = 0] of rows) {
       const expected = [...tokens.split("/").map(Number), Math.round(Number(usd) * 1e6)];

@@ -9,7 +9,9 @@ export const piLines = (replies: number, id = "one"): object[] => [
     message: {
       role: "assistant",
       model: "claude-haiku-4-5",
-      content: [{ type: "toolCall", id: "c", name: "edit", arguments: { edits: [{ oldText: "a", newText: "b" }] } }],
+      content: [
+        { type: "toolCall", id: "c", name: "edit", arguments: { edits: [{ oldText: "a", newText: "b" }] } },
+      ],
       usage: { input: 1000, cacheRead: 2000, cacheWrite: 500, output: 50 },
     },
   })),

@@ -32,11 +32,17 @@ describe("blind edits", () => {
     { cmd: `git apply <<'E'\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n ${LINE}\n+more\nE` },
     { diff: `<<<<<<< SEARCH\n${LINE}\n=======\na line that replaces it\n>>>>>>> REPLACE` },
   ])("reads the quoted line of %j", (given) => {
-    expect(quotedLines({ arguments: typeof given === "string" ? given : JSON.stringify(given) })).toEqual([LINE]);
+    expect(quotedLines({ arguments: typeof given === "string" ? given : JSON.stringify(given) })).toEqual([
+      LINE,
+    ]);
   });
 
   it("takes a new file for no edit, whatever it holds", () => {
-    for (const given of [{ content: patch }, { old_string: "" }, { input: patch.replace(/\*\*\* Update[^*]*/, "") }])
+    for (const given of [
+      { content: patch },
+      { old_string: "" },
+      { input: patch.replace(/\*\*\* Update[^*]*/, "") },
+    ])
       expect(quotedLines({ arguments: JSON.stringify(given) })).toBeUndefined();
   });
 
@@ -51,7 +57,9 @@ describe("blind edits", () => {
   });
 
   it("counts an edit whose lines were dropped, and charges the request that fetches them", async () => {
-    const { session } = await analyzeOne(claudeLines(withLine(8, { 6: { call: EDIT } })), { strategy: ["full", "mask:2", "mask:10"] });
+    const { session } = await analyzeOne(claudeLines(withLine(8, { 6: { call: EDIT } })), {
+      strategy: ["full", "mask:2", "mask:10"],
+    });
     const [full, masked] = session.whatIf;
     expect([session.edits, ...session.whatIf.map(({ blindEdits }) => blindEdits)]).toEqual([1, 0, 1, 0]);
     expect(full.usdWithRereads).toBe(full.usd);
@@ -61,8 +69,15 @@ describe("blind edits", () => {
 
   it("puts no re-read back for the count, but does for the cost", async () => {
     const other = "return total * rate;";
-    const rounds = withLine(8, { 0: { result: `${LINE}\n${other}` }, 6: { call: EDIT }, 7: { call: ["Edit", { old_string: other }] } });
-    expect((await analyzeOne(claudeLines(rounds), { strategy: ["mask:2"] })).whatIf[0]).toMatchObject({ blindEdits: 2, rereads: 1 });
+    const rounds = withLine(8, {
+      0: { result: `${LINE}\n${other}` },
+      6: { call: EDIT },
+      7: { call: ["Edit", { old_string: other }] },
+    });
+    expect((await analyzeOne(claudeLines(rounds), { strategy: ["mask:2"] })).whatIf[0]).toMatchObject({
+      blindEdits: 2,
+      rereads: 1,
+    });
   });
 
   it("does not blame a strategy for a line that a kept call holds, or that the real request lacked", async () => {
@@ -75,15 +90,22 @@ describe("blind edits", () => {
 describe("advice", () => {
   it("withholds a saving that leaves edits blind, and marks a history part as one for builders", async () => {
     const adviceOn = async (editAt: number) =>
-      (await analyzeOne(claudeLines(withLine(40, { [editAt]: { call: EDIT } })), { strategy: ["cache-aware:2"] })).advice.filter(
-        ({ strategy }) => strategy,
-      );
+      (
+        await analyzeOne(claudeLines(withLine(40, { [editAt]: { call: EDIT } })), {
+          strategy: ["cache-aware:2"],
+        })
+      ).advice.filter(({ strategy }) => strategy);
     expect(await adviceOn(39)).toEqual([]);
-    expect(await adviceOn(1)).toMatchObject([{ setting: null, change: expect.stringContaining("build your own agent") }]);
+    expect(await adviceOn(1)).toMatchObject([
+      { setting: null, change: expect.stringContaining("build your own agent") },
+    ]);
   });
 
   it("keeps a warm start and a real break in a what-if", async () => {
-    const rounds = steadyRounds(4).map((round, index) => ({ ...round, read: [8000, round.read, 0, round.read][index] }));
+    const rounds = steadyRounds(4).map((round, index) => ({
+      ...round,
+      read: [8000, round.read, 0, round.read][index],
+    }));
     const { session } = await analyzeOne(claudeLines(rounds), { strategy: ["cap:100000", "cap:1000"] });
     const [whole, capped] = session.whatIf;
     expect(whole.usd).toBeCloseTo(session.recordedUsd ?? 0, 9);
@@ -97,7 +119,9 @@ describe("advice", () => {
     const [all, read] = [10_001 + 12_003 + 14_005, 10_001 + 12_003];
     expect(hour.setting).toContain("ENABLE_PROMPT_CACHING_1H");
     expect(hour.usdSaved).toBeCloseTo((all * 6.25 - read * 0.5 - (all - read) * 10) / 1e6, 9);
-    const [short] = (await analyzeOne(claudeLines(steadyRounds(3).map((round) => ({ ...round, hour: true }))))).advice;
+    const [short] = (
+      await analyzeOne(claudeLines(steadyRounds(3).map((round) => ({ ...round, hour: true }))))
+    ).advice;
     expect(short.setting).toContain("FORCE_PROMPT_CACHING_5M");
     expect(short.usdSaved).toBeCloseTo((14_005 * 3.75) / 1e6, 9);
   });
@@ -109,25 +133,44 @@ describe("advice", () => {
       ...(index >= 30 && { seconds: 9000 + index }),
       ...(index === 30 && { read: 0, task: "back" }),
     }));
-    const settings = (await analyzeOne(claudeLines(rounds))).advice.map(({ setting }) => /[A-Z_]{9,}|\/compact/.exec(setting ?? "")?.[0]);
-    expect(settings.sort()).toEqual(["/compact", "BASH_MAX_OUTPUT_LENGTH", "CLAUDE_CODE_AUTO_COMPACT_WINDOW"]);
+    const settings = (await analyzeOne(claudeLines(rounds))).advice.map(
+      ({ setting }) => /[A-Z_]{9,}|\/compact/.exec(setting ?? "")?.[0],
+    );
+    expect(settings.sort()).toEqual([
+      "/compact",
+      "BASH_MAX_OUTPUT_LENGTH",
+      "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+    ]);
   });
 
   it("names the servers that were never called, and has nothing to say of a short session", async () => {
-    const attachment = { type: "mcp_instructions_delta", addedNames: ["mail box", "docs"], addedBlocks: [words(1000), words(500)] };
-    const rounds = withLine(2, { 0: { before: [{ type: "attachment", attachment }], call: ["mcp__docs__search", 1] } });
+    const attachment = {
+      type: "mcp_instructions_delta",
+      addedNames: ["mail box", "docs"],
+      addedBlocks: [words(1000), words(500)],
+    };
+    const rounds = withLine(2, {
+      0: { before: [{ type: "attachment", attachment }], call: ["mcp__docs__search", 1] },
+    });
     const { advice, fixedPrefixes } = await analyzeOne(claudeLines(rounds));
     expect(fixedPrefixes[0].unusedServers).toEqual(["mail_box"]);
-    expect(advice).toMatchObject([{ setting: expect.stringContaining("mail_box"), usdSaved: expect.closeTo((1000 * 6.75) / 1e6, 9) }]);
+    expect(advice).toMatchObject([
+      { setting: expect.stringContaining("mail_box"), usdSaved: expect.closeTo((1000 * 6.75) / 1e6, 9) },
+    ]);
     expect((await analyzeOne(claudeLines(steadyRounds(3)))).advice).toEqual([]);
   });
 
   it("warns where a rewrite would invalidate signed thinking", async () => {
     const flags = async (model: string) =>
-      (await analyzeOne(claudeLines(steadyRounds(5).map((round) => ({ ...round, model }))), { strategy: ["mask:2", "cap:100"] })).whatIf.map(
-        ({ invalidatesThinking }) => invalidatesThinking,
-      );
-    expect([await flags("claude-opus-5-5"), await flags("claude-opus-4-6")]).toEqual([[true, false], [false, false]]);
+      (
+        await analyzeOne(claudeLines(steadyRounds(5).map((round) => ({ ...round, model }))), {
+          strategy: ["mask:2", "cap:100"],
+        })
+      ).whatIf.map(({ invalidatesThinking }) => invalidatesThinking);
+    expect([await flags("claude-opus-5-5"), await flags("claude-opus-4-6")]).toEqual([
+      [true, false],
+      [false, false],
+    ]);
   });
 
   it("gives a saving that rests on one log, or on too few, a range down to nothing", () => {
@@ -141,6 +184,9 @@ it("counts repeated words to the same total as the tokenizer", async () => {
   const { count } = await loadTokenizer("o200k_base");
   const quick = quickCount(count);
   const unit = fc.constantFrom(..."aZ7 \t\n\r'/.(_é→\u0301😀", "'s", "word", "1234", "    ");
-  fc.assert(fc.property(fc.string({ unit, maxLength: 40, size: "max" }), (text) => quick(text) === count(text)), { seed: 3, numRuns: 3000 });
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 40, size: "max" }), (text) => quick(text) === count(text)),
+    { seed: 3, numRuns: 3000 },
+  );
   expect(quick("a".repeat(20_000))).toBe(count("a".repeat(20_000)));
 });

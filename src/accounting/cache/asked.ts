@@ -17,7 +17,7 @@ export function askedOf(
   { breakpoints, lastsADay }: Caching = {},
   blocksBeforeMessages = 0,
 ): Pick<CacheRequest<Block>, "breakpoints"> & { rules: CacheRules | null; hourBlocks: number } {
-  if (rules && lastsADay && findCacheRules(card.provider, card.model)?.option === "24h")
+  if (rules && lastsADay && findCacheRules(card.provider, card.model)?.options?.includes("24h"))
     return { rules: { ...rules, lifetimeSeconds: LIFETIME_OPTIONS["24h"] }, hourBlocks: 0 };
   if (!breakpoints || !needsBreakpoints(rules)) return { rules, hourBlocks: 0 };
   const placed = breakpoints.map(({ messages, lastsAnHour }) => ({
