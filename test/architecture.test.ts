@@ -20,7 +20,7 @@ const MAY_IMPORT = {
   agents: [...BASE, "wire", "repo", "workspace", "strategies", "gateway"],
   scenarios: [...BASE, "repo", "workspace", "agents"],
   "what-if": [...BASE, "strategies", "logs", "accounting", "gateway"],
-  report: [...BASE, "journal", "accounting", "what-if"],
+  report: [...BASE, "journal", "accounting", "strategies", "what-if"],
 };
 MAY_IMPORT.run = Object.keys(MAY_IMPORT).filter((layer) => layer !== "report");
 MAY_IMPORT.library = Object.keys(MAY_IMPORT);

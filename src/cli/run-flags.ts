@@ -146,6 +146,6 @@ export function addOutputFlags(command: Command): Command {
       wholeNumber(0),
     )
     .option("--results-dir <folder>", `where outputs go (default: ${DEFAULT_RESULTS_DIR})`)
-    .option("--no-content", "leave prompts and code out of report.html, for sharing")
+    .option("--no-content", "leave prompts and code out of the reports, for sharing; the journal keeps them")
     .addOption(jsonFlag());
 }

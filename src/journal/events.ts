@@ -216,6 +216,9 @@ const gradeSchema = z.object({
   step: z.string(),
   ...checked,
   overflow: z.boolean(),
+  task: stored.optional(),
+  /** Whether code was run to grade it. A question, and an edit that could not be applied, have none. */
+  ranCheck: z.boolean().optional(),
   /** Null for a step with no `needs`, or one whose request was never answered. */
   missingNeeds: z.array(z.string()).nullable(),
   /** Every missing need is absent from the arm's whole repo and conversation too, so no strategy could have sent it. */

@@ -46,7 +46,12 @@ function swapOther(event: Exclude<Event, Call>, swap: Swap): Exclude<Event, Call
         files: event.files.map(({ path, text }) => ({ path, text: text === null ? null : swap(text) })),
       };
     case "grade":
-      return { ...event, output: swap(event.output), diff: swap(event.diff) };
+      return {
+        ...event,
+        output: swap(event.output),
+        diff: swap(event.diff),
+        task: event.task && swap(event.task),
+      };
     case "smoke":
       return { ...event, output: swap(event.output) };
     default:

@@ -7,6 +7,7 @@ import { loadTokenizer } from "../conversation/tokenizer.ts";
 import { writeWhole } from "../journal/folders.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { stepsCsv, variantsCsv } from "../report/csv.ts";
+import { withoutCode, withoutPlaces } from "../report/no-content.ts";
 import { readScreen } from "../run/screen.ts";
 
 /** Loads what draws the page, for a caller that is waiting anyway. A fault is left for `publish` to report. */
@@ -17,14 +18,15 @@ export async function preloadCharts(): Promise<void> {
   ]);
 }
 
-/** Derives a run's results, and writes every output into each folder. `content` puts prompts and code in the page. */
+/** Derives a run's results, and writes every output into each folder. `content` puts prompts, code and paths in them. */
 export async function publish(
   record: RunRecord,
   folders: readonly string[],
   content = true,
 ): Promise<Results> {
   const tokenizer = await loadTokenizer(record.header.settings.encoding);
-  const results = buildResults(record, tokenizer);
+  const all = buildResults(record, tokenizer);
+  const results = content ? all : withoutCode(all);
   const screenFolder = record.header.screen && join(record.folder, record.header.screen);
   const sweep =
     screenFolder && existsSync(screenFolder) ? sweepOf(await readScreen(screenFolder), results) : undefined;
@@ -36,6 +38,7 @@ export async function publish(
   write("results_steps.csv", stepsCsv(results));
   if (sweep) write("sweep.json", `${JSON.stringify(sweep, null, 2)}\n`);
   const { renderRunPage } = await import("../report/html/run-page.ts");
-  write("report.html", await renderRunPage({ results, record, tokenizer, sweep, content }));
-  return results;
+  const shown = content ? { results, sweep } : withoutPlaces(results, sweep, record);
+  write("report.html", await renderRunPage({ ...shown, record, tokenizer, content }));
+  return all;
 }

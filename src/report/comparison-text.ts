@@ -1,18 +1,21 @@
 import type { Comparison, VariantComparison } from "../accounting/results/compare.ts";
-import { formatChange, formatMean, formatPercent, formatUsd } from "../core/format.ts";
+import { formatChange, formatMean, formatPercent, usdColumn } from "../core/format.ts";
 import { oneLine, plural, printable } from "../core/text.ts";
 import { renderTable, wrapText } from "./table.ts";
 
 const HEADERS = ["variant", "steps passed", "correctness", "projected cost", "change", "cost"];
 
-const rowOf = ({ name, correctness, cost }: VariantComparison): string[] => [
-  name,
-  `${formatMean(correctness.base)} to ${formatMean(correctness.new)} of ${correctness.stepsTotal}`,
-  correctness.verdict,
-  `${formatUsd(cost.baseUsd)} to ${formatUsd(cost.newUsd)}`,
-  formatChange(cost.increasePct),
-  cost.verdict,
-];
+function rowsOf(variants: readonly VariantComparison[]): string[][] {
+  const formatUsd = usdColumn(variants.flatMap(({ cost }) => [cost.baseUsd, cost.newUsd]));
+  return variants.map(({ name, correctness, cost }) => [
+    name,
+    `${formatMean(correctness.base)} to ${formatMean(correctness.new)} of ${correctness.stepsTotal}`,
+    correctness.verdict,
+    `${formatUsd(cost.baseUsd)} to ${formatUsd(cost.newUsd)}`,
+    formatChange(cost.increasePct),
+    cost.verdict,
+  ]);
+}
 
 function behaviourNote({ name, behaviour: { pValue, changed } }: VariantComparison): string {
   const changes = changed
@@ -64,7 +67,7 @@ export function renderComparison(comparison: Comparison, width: number): string 
   const columns = HEADERS.map((header, index) =>
     index === 0 ? { header, align: "left" as const, spills: true } : { header },
   );
-  const table = renderTable(columns, comparison.variants.map(rowOf), width);
+  const table = renderTable(columns, rowsOf(comparison.variants), width);
   return [
     wrapText(title, width),
     table,
@@ -88,7 +91,7 @@ export function comparisonMarkdown(comparison: Comparison): string {
     `### token-bench: ${comparison.verdict}`,
     `**${asMarkdown(closing)}**`,
     asMarkdown(title),
-    [line(HEADERS), "|---|--:|---|--:|--:|---|", ...comparison.variants.map(rowOf).map(line)].join("\n"),
+    [line(HEADERS), "|---|--:|---|--:|--:|---|", ...rowsOf(comparison.variants).map(line)].join("\n"),
     notes.map((note) => `- ${asMarkdown(note)}`).join("\n"),
   ].join("\n\n");
 }

@@ -1,8 +1,9 @@
 import { contributionsOf } from "../accounting/results/ablation.ts";
-import type { Results, Variant } from "../accounting/results/types.ts";
-import { toolCallsOf } from "../accounting/results/variant.ts";
-import { formatCount, formatInterval, formatMean, formatPercent, formatUsd } from "../core/format.ts";
+import type { Results, Saving, Variant } from "../accounting/results/types.ts";
+import { hasOverflowed, toolCallsOf } from "../accounting/results/variant.ts";
+import { formatCount, formatInterval, formatMean, formatPercent } from "../core/format.ts";
 import { type Column, renderTable } from "./table.ts";
+import { usdFormatOf } from "./terms.ts";
 
 const columnsOf = (first: string, ...figures: string[]): Column[] => [
   { header: first, align: "left", spills: true },
@@ -11,10 +12,32 @@ const columnsOf = (first: string, ...figures: string[]): Column[] => [
 
 const passOrFail = (passed: boolean | null): string => (passed === null ? "-" : passed ? "PASS" : "FAIL");
 
-const perPassedStep = (usd: number | null | undefined): string =>
+type FormatUsd = (usd: number) => string;
+
+const perPassedStep = (usd: number | null | undefined, formatUsd: FormatUsd): string =>
   typeof usd === "number" ? formatUsd(usd) : "n/a";
 
-function variantRow(variant: Variant): string[] {
+const marked = (name: string, saving: Saving | undefined): string =>
+  saving?.mark ? `${name} (${saving.mark})` : name;
+
+/** What must be said under a saving that was not earned at equal correctness. */
+function warningOn(saving: Saving, variant: Variant): string | undefined {
+  const { mark, parityNote, didWorse, stepsCompared, baseline } = saving;
+  const scope =
+    stepsCompared < variant.stepsTotal
+      ? `the saving covers only the first ${formatMean(stepsCompared)} steps`
+      : "";
+  if (!mark) return undefined;
+  if (scope && !didWorse && !hasOverflowed(variant)) return `${scope}, as ${baseline} then overflowed`;
+  return [
+    parityNote ? `not at parity: ${parityNote}` : `${mark} that ${baseline} passed, though it gained others`,
+    scope,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+function variantRow(variant: Variant, formatUsd: FormatUsd): string[] {
   return [
     variant.name,
     formatCount(variant.inputTokens),
@@ -31,19 +54,17 @@ function variantRow(variant: Variant): string[] {
 }
 
 export function mainTable({ variants, savings }: Results, width: number): string {
+  const formatUsd = usdFormatOf({ variants });
   const rows = variants.flatMap((variant) => {
     const saving = savings.find((each) => each.variant === variant.name);
-    if (!saving || saving.stepsCompared === 0) return [variantRow(variant)];
-    const scope =
-      saving.stepsCompared < variant.stepsTotal
-        ? `; the saving covers only the first ${formatMean(saving.stepsCompared)} steps`
-        : "";
+    if (!saving || saving.stepsCompared === 0) return [variantRow(variant, formatUsd)];
+    const warning = warningOn(saving, variant);
     const tokens = [saving.inputPct, saving.outputPct, saving.totalPct].map(formatPercent);
     const costs = [saving.costNoCachePct, saving.costWithCachePct].map(formatPercent);
     return [
-      variantRow(variant),
+      variantRow(variant, formatUsd),
       ["  saving", ...tokens, "", "", ...costs],
-      ...(saving.parity ? [] : [[`  not at parity: ${saving.parityNote}${scope}`]]),
+      ...(warning ? [[`  ${warning}`]] : []),
     ];
   });
   const tokenHeaders = [
@@ -82,17 +103,18 @@ export function workTable({ variants }: Results, width: number): string {
 
 /** The costs at the price with this index. */
 export function priceTable({ variants, savings }: Results, price: number, width: number): string {
+  const formatUsd = usdFormatOf({ variants });
   const rows = variants.map(({ name, costs }) => {
     const cost = costs[price];
     const saving = savings.find(({ variant, stepsCompared }) => variant === name && stepsCompared > 0);
     const percents = saving?.byPrice[price];
     return [
-      saving?.parity === false ? `${name} (not at parity)` : name,
+      marked(name, saving),
       formatUsd(cost?.noCacheUsd ?? 0),
       percents ? formatPercent(percents.costNoCachePct) : "",
       formatUsd(cost?.withCacheUsd ?? 0),
       percents ? formatPercent(percents.costWithCachePct) : "",
-      perPassedStep(cost?.perPassedStepUsd),
+      perPassedStep(cost?.perPassedStepUsd, formatUsd),
     ];
   });
   return renderTable(
@@ -103,6 +125,7 @@ export function priceTable({ variants, savings }: Results, price: number, width:
 }
 
 export function trialsTable({ variants, savings }: Results, width: number): string {
+  const formatUsd = usdFormatOf({ variants });
   const rows = variants.flatMap(({ name, passRate, passRateInterval, costs }) => {
     const saving = savings.find(({ variant }) => variant === name);
     const percents = saving ? [saving.totalPct, saving.costNoCachePct, saving.costWithCachePct] : [];
@@ -110,7 +133,11 @@ export function trialsTable({ variants, savings }: Results, width: number): stri
       ? [saving.totalInterval, saving.costNoCacheInterval, saving.costWithCacheInterval]
       : [];
     return [
-      [name, perPassedStep(costs[0]?.perPassedStepUsd), ...[100 * passRate, ...percents].map(formatPercent)],
+      [
+        marked(name, saving),
+        perPassedStep(costs[0]?.perPassedStepUsd, formatUsd),
+        ...[100 * passRate, ...percents].map(formatPercent),
+      ],
       [
         "  95% range",
         "",
@@ -131,7 +158,7 @@ export function trialsTable({ variants, savings }: Results, width: number): stri
 
 export function ablationTable(results: Results, width: number): string {
   const rows = contributionsOf(results).map(({ technique, saving, stepsChange }) => [
-    technique,
+    marked(technique, saving),
     ...[saving.totalPct, saving.costNoCachePct, saving.costWithCachePct].map(formatPercent),
     stepsChange,
   ]);

@@ -1,12 +1,14 @@
 import { describePrice } from "../accounting/prices/resolve.ts";
 import { explainFailure } from "../accounting/results/failures.ts";
+import { choiceOf } from "../accounting/results/recommendation.ts";
 import type { Results, Variant } from "../accounting/results/types.ts";
 import { hasLoops } from "../accounting/results/variant.ts";
 import { formatCount, formatMean } from "../core/format.ts";
-import { oneLine, plural } from "../core/text.ts";
+import { oneLine, plural, printable } from "../core/text.ts";
 import { ablationTable, mainTable, priceTable, trialsTable, workTable } from "./run-tables.ts";
 import { verdictGrounds } from "./shared-text.ts";
 import { wrapText } from "./table.ts";
+import { describeVariant, termsOf } from "./terms.ts";
 
 const MAX_REASON_LENGTH = 280;
 
@@ -73,19 +75,32 @@ function countLines({ variants }: Results): string[] {
   ];
 }
 
-function recommendationLines({ recommendation }: Results): string[] {
-  return recommendation.map(
-    ({ model, variant, reason }) => `Recommended at ${model}: ${variant ?? "none"}. ${reason}`,
+/** For each price: what to use and why. The flags get a line of their own and are never wrapped, so that they can be pasted. */
+function adviceText(results: Results, width: number): string {
+  const blocks = results.recommendation.flatMap((advice) =>
+    advice.flags
+      ? [
+          wrapText(`On ${advice.model}, ${choiceOf(advice, results)}. ${advice.reason}`, width),
+          `  ${printable(advice.flags)}`,
+        ]
+      : [],
   );
+  return blocks.join("\n") || wrapText(results.conclusion, width);
 }
 
-/** A run as the terminal shows it. It ends with the conclusion, and for agents with what to use at each price. */
-export function renderRun(results: Results, width: number, recommends = hasLoops(results.variants)): string {
-  const { run, prices, variants, notes, conclusion } = results;
+/** A run as the terminal shows it. It ends with the advice. */
+export function renderRun(results: Results, width: number, advice = adviceText(results, width)): string {
+  const { run, prices, variants, notes } = results;
   const prose = (lines: readonly string[]): string =>
     lines.map((line) => wrapText(line, width, "    ")).join("\n");
   const headed = (heading: string, table: string): string => `${prose([heading])}\n${table}`;
   const figures = (): (string | false)[] => [
+    prose([
+      ...variants.map((variant) => `${variant.name}: ${describeVariant(variant)}.`),
+      `Terms: ${termsOf(results)
+        .map(([term, phrase]) => `${term} = ${phrase}`)
+        .join("; ")}.`,
+    ]),
     ...prices.map((card, index) =>
       headed(
         `Projected at ${describePrice(card)}`,
@@ -107,8 +122,7 @@ export function renderRun(results: Results, width: number, recommends = hasLoops
     prose([title(results)]),
     ...(variants.length > 0 ? figures() : []),
     prose([...countLines(results), ...notes]),
-    wrapText(conclusion, width),
-    recommends && prose(recommendationLines(results)),
+    advice,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -1,5 +1,5 @@
 import type { Sweep } from "../accounting/results/sweep.ts";
-import { formatCount, formatUsd } from "../core/format.ts";
+import { formatCount, usdColumn } from "../core/format.ts";
 import { oneLine } from "../core/text.ts";
 import { renderRun } from "./run-text.ts";
 import { splitAdvice } from "./shared-text.ts";
@@ -14,6 +14,7 @@ const COLUMNS: readonly Column[] = [
 ];
 
 export function renderSweep({ screened, results, recommendations, calls }: Sweep, width: number): string {
+  const formatUsd = usdColumn(screened.map(({ costsUsd }) => costsUsd[0] ?? 0));
   const rows = screened
     .toSorted((a, b) => Number(b.kept) - Number(a.kept))
     .map(({ name, totalTokens, costsUsd, stepsPassed, kept, reason }) => [
@@ -33,7 +34,6 @@ export function renderSweep({ screened, results, recommendations, calls }: Sweep
     .map(({ sentence, flag }) => `${wrapText(sentence.trimEnd(), width)}\n  ${flag}`);
   return [
     `${heading}\n${renderTable(COLUMNS, rows, width)}`,
-    renderRun(results, width, false),
-    [...advice, wrapText(calls.summary, width)].join("\n"),
+    renderRun(results, width, [wrapText(calls.summary, width), ...advice].join("\n")),
   ].join("\n\n");
 }

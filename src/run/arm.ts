@@ -56,7 +56,14 @@ async function playSteps(context: RunContext, attempt: Attempt, arm: string, age
     said.push(step.task, ending.outcome.kind === "reply" ? ending.outcome.text : "");
     if (known) continue;
 
-    const grade: Grade = { type: "grade", attempt: attempt.attempt, arm, step: step.id, ...graded.grade };
+    const grade: Grade = {
+      type: "grade",
+      attempt: attempt.attempt,
+      arm,
+      step: step.id,
+      task: step.task,
+      ...graded.grade,
+    };
     context.append(grade);
     attempt.grades.push(grade);
     const tokens = `${formatCount(sum(calls, (call) => callTokens(call, tokenizer)))} tokens`;

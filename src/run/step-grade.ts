@@ -85,7 +85,7 @@ async function judge(
   step: Step,
   { text, finish }: Reply,
   work: Work,
-  runCheck = grader.runCheck,
+  runCheck: RunCheck,
 ): Promise<Graded> {
   const { check } = step.key;
   const refuse = (reason: string): Graded => ({ passed: false, reason, output: "", repo: work.after });
@@ -125,7 +125,11 @@ export async function gradeStep(
       },
     };
   }
-  const { passed, reason, output, repo } = await judge(context, step, outcome, work, runCheck);
+  let ranCheck = false;
+  const { passed, reason, output, repo } = await judge(context, step, outcome, work, (...given) => {
+    ranCheck = true;
+    return (runCheck ?? context.grader.runCheck)(...given);
+  });
   const overflow = !passed && ranOutOfWindow(outcome, context);
   // With no answer to judge, neither the context nor the model is to blame.
   const hasNoScript = !context.responder.backend.measuresModel && step.key.reference === undefined;
@@ -156,6 +160,7 @@ export async function gradeStep(
         : undefined,
       blockedBy: blockedBy.length > 0 ? blockedBy : undefined,
       hitRequestLimit,
+      ranCheck,
       filesSent: [...filesSent],
       output,
       diff: diffOf(before, repo),

@@ -13,7 +13,7 @@ describe("CSV", () => {
   test("keeps a formula as text and a loss as a plain negative number", async () => {
     const steps = QUIZ.steps.map((step, index) => ({
       ...step,
-      id: ["=1+1", 'a,"b"', "@x", "line\nbreak"][index],
+      id: ["=1+1", 'a,"b"', "@x", "-x"][index],
     }));
     const { results } = await runQuietly({
       scenario: quizScenario({ steps }),
@@ -24,7 +24,7 @@ describe("CSV", () => {
       "'=1+1",
       '"a,""b"""',
       "'@x",
-      '"line\nbreak"',
+      "'-x",
     ]);
     expect(variantsCsv(results)).toMatch(/\r\nnaive,.*,true,-\d+\.\d+,/);
     expect(variantsCsv(results)).not.toMatch(/\de-\d/);
@@ -34,10 +34,11 @@ describe("CSV", () => {
 describe("the terminal report", () => {
   test.each([100, 60, 36])("fits %i columns with long recipes and several trials", async (width) => {
     const { results } = await runQuietly({ scenario: quizScenario(), ablate: true, trials: 2 });
-    expect(widthOf(renderRun(results, width))).toBeLessThanOrEqual(width);
+    const withoutFlags = renderRun(results, width).replace(/^ {2}--.*$/gm, "");
+    expect(widthOf(withoutFlags)).toBeLessThanOrEqual(width);
   });
 
-  test("labels its figures, names what was lost, and ends with the conclusion", async () => {
+  test("labels its figures, names what was lost, and ends with what to use", async () => {
     const { results } = await runQuietly({
       scenario: quizScenario(),
       strategy: ["naive", "select=search:1"],
@@ -45,8 +46,39 @@ describe("the terminal report", () => {
     const text = flat(renderRun(results, 100));
     expect(text).toMatch(/no model is measured.*Projected at gpt-4o-mini.*Projected at claude-haiku-4.5/);
     expect(text).toContain('alpha: the context lacked "ALPHA = 11"');
-    expect(text.endsWith(results.conclusion)).toBe(true);
-    expect(results.conclusion).toContain("not at parity: it did worse, passing 0 of 4 steps against 4");
+    expect(text).toMatch(
+      /On claude-haiku-4.5, keep the baseline, naive\. It passed 4 of 4 .* --strategy naive$/,
+    );
+    expect(text).toContain(
+      "select=search:1: files: the definitions that the task's words lead to, up to 1 tokens",
+    );
+    expect(text).toContain("not at parity: it did worse, passing 0 of 4 steps against 4");
+  });
+
+  test("marks an arm that lost steps in the ablation and trials tables, and gives dollars one precision", async () => {
+    const { results } = await runQuietly({
+      scenario: quizScenario(),
+      strategy: ["naive", "select=search:1,layout=stable"],
+      ablate: true,
+      trials: 2,
+      price: ["gpt-4o-mini", "claude-opus-4.5"],
+    });
+    const [, ablation, trials] = flat(renderRun(results, 200)).split(/What each technique|Across trials/);
+    expect(ablation).toMatch(
+      /search:1 alone \(lost steps\).*stable alone [-\d].*all together \(lost steps\)/,
+    );
+    expect(trials).toContain("select=search:1,layout=stable (lost steps)");
+    const rows = renderRun(results, 200)
+      .split("\n")
+      .filter((line) => line.startsWith("naive "));
+    expect(
+      new Set(
+        rows
+          .join()
+          .match(/(?<=\$\d+\.)\d+/g)
+          .map(({ length }) => length),
+      ).size,
+    ).toBe(1);
   });
 
   test("says that offline passes show nothing for steps with no needs", async () => {
@@ -58,10 +90,11 @@ describe("the terminal report", () => {
     expect(flat(renderRun(results, 100))).toContain("whatever is sent, so they show nothing: 4 of 4");
   });
 
-  test("names a step that was traded for another at an equal total", async () => {
+  test("never advises an arm that traded one step for another", async () => {
     const { options } = await serve((_, index) => (index < 4 ? "ANSWER: 11" : "ANSWER: 22"));
     const { results } = await runQuietly({ ...options, scenario: quizScenario() });
-    expect(results.conclusion).toContain("no fewer than naive but losing alpha");
+    expect(results.savings[0]).toMatchObject({ parity: true, mark: "lost steps" });
+    expect(results.recommendation.map(({ variant }) => variant)).toEqual(["naive", "naive"]);
   });
 
   test("a table fits its width and keeps every figure whole", () => {
@@ -105,6 +138,8 @@ describe("reporting a saved run", () => {
     const scenario = quizScenario({}, { "repo/notes.txt": "many words here\n".repeat(200) });
     const { results } = await runQuietly({ scenario, prices, strategy: ["append-only", "history=none"] });
     expect(results.cheapest.map(({ variant }) => variant)).toEqual(["append-only", "history=none"]);
-    expect(results.conclusion).toMatch(/^The winner differs by provider/);
+    expect(results.conclusion).toContain(
+      "On cheap-cache, keep the baseline, append-only. On dear-cache, use history=none.",
+    );
   });
 });

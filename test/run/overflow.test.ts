@@ -24,7 +24,10 @@ test("a request over the window fails its step, and savings cover only the steps
     parity: false,
     inputPct: 100 * (1 - lean / naive),
   });
-  expect(results.conclusion).toContain("naive overflowed");
+  expect(results.recommendation[0]).toMatchObject({
+    variant: strategy[1],
+    reason: expect.stringContaining("4 of 4 steps, while naive overflowed"),
+  });
 });
 
 test("an arm whose every request is refused is not credited with a saving", async () => {
@@ -55,13 +58,12 @@ test("a refused helper call fails its step as an overflow", async () => {
 test("a repo that cannot fit the window is warned of before the first call", async () => {
   const { said, results } = await runQuietly({ scenario: quizScenario(), strategy, contextWindow: 10 });
   expect(said).toMatch(/over the context window of 10.*\[trial 1\]/s);
-  expect(results.conclusion).toContain("no saving can be given");
+  expect(results.conclusion).toContain("raise --context-window");
 });
 
 test("where the first steps rank two whole arms otherwise than their totals, both winners are named", async () => {
   const { results, folder } = await runQuietly({ scenario: "long-session", contextWindow: 20_000 });
   expect(results.cheapest[1]).toMatchObject({ variant: "cache-aware", overAllSteps: "optimized" });
-  expect(results.conclusion).toContain("the cheapest that never overflowed is optimized");
   const [header, baseline, optimized] = readFileSync(join(folder, "results.csv"), "utf8").split("\r\n");
   const cell = (row: string, name: string) => row.split(",")[header.split(",").indexOf(name)];
   expect([cell(baseline, "overflow"), cell(optimized, "steps_compared")]).toEqual(["true", "6"]);

@@ -25,7 +25,7 @@ test.each([
     [0, false],
   ]);
   expect(results.savings[0].parity).toBe(false);
-  expect(results.conclusion).toMatch(/(neither|no) arm passed anything/);
+  expect(results.conclusion).toBe("No strategy passed a step.");
 });
 
 test("an edit that CPython cannot parse fails its step and is not applied", async () => {

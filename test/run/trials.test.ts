@@ -42,7 +42,7 @@ test("auto stops with a fail for an arm that loses half its steps, and names the
     keepsLosing: [{ id: "alpha" }, { id: "bravo" }],
   });
   expect(results.run.trials).toBeLessThanOrEqual(16);
-  expect(results.conclusion).toContain("did worse, passing 2 of 4 steps against 4");
+  expect(results.savings[0].parityNote).toContain("did worse, passing 2 of 4 steps against 4");
 });
 
 test("a baseline that passes no more than the margin cannot be matched to any purpose", async () => {

@@ -2,9 +2,9 @@ import type { Tokenizer } from "../../conversation/tokenizer.ts";
 import { sum } from "../../core/sum.ts";
 import { allCalls, countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
 import { armTrialOf, callTokens } from "./arm-trial.ts";
-import { cheapestFor, conclusionOf } from "./conclusion.ts";
+import { cheapestFor } from "./cheapest.ts";
 import { notesOf } from "./notes.ts";
-import { recommendationOf } from "./recommendation.ts";
+import { conclusionOf, recommendationOf } from "./recommendation.ts";
 import { repeatCommand } from "./repeat-command.ts";
 import { type Arm, savingOf } from "./saving.ts";
 import type { Results } from "./types.ts";
@@ -52,11 +52,12 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
     command: repeatCommand(header, plan, backend),
   };
   const figures = { run, prices, variants, savings, cheapest };
+  const recommendation = recommendationOf(figures);
   return {
     schemaVersion: 1,
     ...figures,
-    recommendation: recommendationOf(figures),
-    conclusion: conclusionOf(figures),
+    recommendation,
+    conclusion: conclusionOf(recommendation, figures),
     notes: notesOf(record, counted, figures),
   };
 }

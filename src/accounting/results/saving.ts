@@ -16,10 +16,10 @@ function stepsBeforeOverflow({ grades }: ArmTrial): number {
   return first < 0 ? grades.length : first;
 }
 
+const smokesPassed = ({ trials }: Variant): number => trials.filter(({ smokePassed }) => smokePassed).length;
+
 /** Why the variant is not at parity with the baseline, or null if it is. */
 function parityNote(baseline: Variant, variant: Variant): string | null {
-  const smokesPassed = ({ trials }: Variant): number =>
-    trials.filter(({ smokePassed }) => smokePassed).length;
   const overflowed = [baseline, variant].filter(hasOverflowed);
   const problems = [
     baseline.stepsPassed === 0 &&
@@ -38,6 +38,28 @@ function keepsLosing(baseline: Arm, arm: Arm, stepIds: readonly string[]): Savin
     const lost = winnable.filter(({ grades }) => !grades[step]?.passed).length;
     return lost >= 2 && 2 * lost >= winnable.length ? [{ id, lost, of: winnable.length }] : [];
   });
+}
+
+/** Equal totals can hide a trade of one step for another, so each step is looked at. */
+function standingOf(
+  baseline: Variant,
+  variant: Variant,
+  losing: Saving["keepsLosing"],
+): Pick<Saving, "didWorse" | "mark"> {
+  const lostSteps =
+    baseline.trials.length === 1
+      ? baseline.steps.some(({ passed }, index) => passed && !variant.steps[index]?.passed)
+      : variant.stepsPassed < baseline.stepsPassed || losing.length > 0;
+  const lostSmoke = smokesPassed(variant) < smokesPassed(baseline);
+  const marks = [
+    hasOverflowed(variant) && "overflowed",
+    lostSteps && "lost steps",
+    lostSmoke && "failed the smoke test",
+    variant.stepsPassed === 0 && "passed nothing",
+    hasOverflowed(baseline) && "until the baseline overflowed",
+    baseline.stepsPassed === 0 && "the baseline passed nothing",
+  ];
+  return { didWorse: lostSteps || lostSmoke, mark: marks.find((mark) => mark !== false) ?? null };
 }
 
 export function savingOf(
@@ -82,6 +104,7 @@ export function savingOf(
     baseline: scores(baseline),
     variant: scores(arm),
   });
+  const losing = keepsLosing(baseline, arm, header.scenario.stepIds);
   const note = parityNote(baseline.variant, arm.variant);
   return {
     variant: arm.variant.name,
@@ -98,6 +121,7 @@ export function savingOf(
     parityNote: note,
     verdict,
     verdictReason: reason,
-    keepsLosing: keepsLosing(baseline, arm, header.scenario.stepIds),
+    keepsLosing: losing,
+    ...standingOf(baseline.variant, arm.variant, losing),
   };
 }

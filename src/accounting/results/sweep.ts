@@ -103,22 +103,14 @@ function recommend({ run, variants, savings }: Results, model: string, price: nu
   const less = (percent: number): string =>
     `a projected ${formatPercent(percent)} less than ${baseline.name}`;
 
-  // The verdict is about steps alone, so a strategy that breaks the final repo must be caught here.
-  const smokeShare = ({ trials }: Variant): number =>
-    sum(trials, ({ smokePassed }) => Number(smokePassed)) / trials.length;
-  const keepsSmoke = (name: string): boolean =>
-    variants.some(
-      (variant) => variant.name === name && smokeShare(variant) >= smokeShare(baseline) - run.settings.margin,
-    );
-  const winner = cheaper.find(({ variant, verdict, parity }) =>
-    run.measuresModel ? verdict === "pass" && keepsSmoke(variant) : parity,
+  const winner = cheaper.find(
+    ({ verdict, mark }) => mark === null && (verdict === "pass" || !run.measuresModel),
   );
   if (winner) {
     const standing = run.measuresModel
       ? "the cheapest that held"
       : "cheapest offline, not confirmed on any model";
-    const lost = winner.keepsLosing.map(({ id }) => id).join(", ");
-    const advice = `${model}: ${standing}, at ${less(winner.savingPct)}${lost && `, though it keeps losing ${lost}`}: ${flag(winner.variant)}`;
+    const advice = `${model}: ${standing}, at ${less(winner.savingPct)}: ${flag(winner.variant)}`;
     return [
       { model, strategy: winner.variant, held: run.measuresModel, savingPct: winner.savingPct, advice },
     ];

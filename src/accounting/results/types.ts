@@ -131,6 +131,10 @@ export interface Saving extends Omit<CostSaving, "model"> {
   /** Observed: the baseline passed something, nothing overflowed, and steps and smoke are no worse. */
   readonly parity: boolean;
   readonly parityNote: string | null;
+  /** It lost a step that the baseline passed (over several trials: on average, or again and again), or the smoke test. */
+  readonly didWorse: boolean;
+  /** A few words that must stand beside the saving, such as "lost steps". Null where it is clean. */
+  readonly mark: string | null;
   readonly verdict: Verdict;
   readonly verdictReason: string;
   /** Steps that the variant failed in most of the trials in which the baseline passed them. */
@@ -153,6 +157,10 @@ export interface Recommended {
   /** Null where no arm passed something, never overflowed, and did no worse than the baseline. */
   readonly variant: string | null;
   readonly reason: string;
+  /** Projected with cache, over all steps. Null for the baseline, and where that overflowed or passed nothing. */
+  readonly savingPct: number | null;
+  /** What to paste to run it. */
+  readonly flags: string | null;
 }
 
 export interface Results {
@@ -189,7 +197,7 @@ export interface Results {
   readonly savings: readonly Saving[];
   readonly cheapest: readonly Cheapest[];
   readonly recommendation: readonly Recommended[];
-  /** The answer, in one sentence. */
+  /** The recommendation, in a sentence or two. */
   readonly conclusion: string;
   /** What a reader must know to read the figures rightly. */
   readonly notes: readonly string[];

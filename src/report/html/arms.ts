@@ -2,7 +2,7 @@ import type { Results, Saving, Variant } from "../../accounting/results/types.ts
 import { hasOverflowed } from "../../accounting/results/variant.ts";
 import { chartText, MUTED } from "./charts/vega.ts";
 import { wrappable } from "./elements.ts";
-import { type Html, html } from "./markup.ts";
+import { type Content, type Html, html } from "./markup.ts";
 
 /** How one strategy is drawn. Shape and dash tell it from the others where colour does not. */
 interface Look {
@@ -37,9 +37,9 @@ const LOOKS: readonly Look[] = [
 ];
 const BACKGROUND: Look = { color: MUTED, shape: "circle", glyph: "•", dash: [1, 0] };
 
-export function armsOf({ variants, savings, cheapest }: Results): Arm[] {
+export function armsOf({ variants, savings, cheapest, recommendation }: Results): Arm[] {
   const names = variants.map(({ name }) => name);
-  const winners = cheapest.flatMap(({ variant, atParity }) => [atParity, variant]);
+  const winners = [...recommendation, ...cheapest].flatMap(({ variant }) => variant ?? []);
   const chosen = [...new Set([names[0], ...winners, ...names])].slice(0, LOOKS.length);
   const featured = names.filter((name) => chosen.includes(name));
   return variants.map((variant, index) => {
@@ -63,3 +63,9 @@ export function armName({ label, look, variant: { name } }: Arm): Html {
   const glyph = html`<span class="glyph" data-glyph="${look.glyph}" style="color:${look.color}" aria-hidden="true"></span>`;
   return html`<span class="arm">${glyph}<span>${label !== name && html`<b>${label}</b> `}${wrappable(name)}</span></span>`;
 }
+
+/** For a chart's legend, where a low line or a cheap point would otherwise read as a win. */
+export const markedName = (arm: Arm): Content => [
+  armName(arm),
+  arm.saving?.didWorse && html` <small>${arm.saving.mark}</small>`,
+];

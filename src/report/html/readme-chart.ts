@@ -27,9 +27,11 @@ export async function inputTokensChart(results: Results): Promise<string> {
     ? `${model}, mean of ${plural(trials, "trial")}`
     : "offline: no model is measured";
   const numbered = arms.filter(({ featured, label, variant }) => featured && label !== variant.name);
-  const caption = [`${scenario}, ${source}`, ...numbered.map(numberedName)].map((line) =>
-    chartText(line, 110),
-  );
+  const caption = [
+    `${scenario}, ${source}`,
+    ...numbered.map(numberedName),
+    ...arms.flatMap(({ label, saving }) => (saving?.didWorse ? `${label} ${saving.mark}` : [])),
+  ].map((line) => chartText(line, 110));
   const svg = await drawSvg({
     padding: 8,
     title: { text: caption, orient: "bottom", fontWeight: 400, fontSize: FONT_SIZE, offset: 12 },

@@ -5,7 +5,6 @@ import { plural } from "../../core/text.ts";
 import { countedTrials, type RunRecord } from "../../journal/record.ts";
 import { armsOf } from "./arms.ts";
 import { readAsset, renderDocument } from "./document.ts";
-import { withoutFolders, withoutLocations } from "./no-content.ts";
 import { answerSection } from "./sections/answer.ts";
 import { costsSection } from "./sections/costs.ts";
 import { gridSection } from "./sections/grid.ts";
@@ -24,16 +23,13 @@ export interface RunPage {
   readonly content: boolean;
 }
 
-function shownFigures({ results, record, sweep, content }: RunPage): Pick<RunPage, "results" | "sweep"> {
-  if (content) return { results, sweep };
-  const strategies = [...record.header.strategies, ...(sweep?.screened ?? [])].map(({ name }) => name);
-  const names = [...strategies, results.run.model, results.run.helperModel];
-  return withoutFolders({ results: withoutLocations(results, record), sweep }, names);
-}
-
-export async function renderRunPage(page: RunPage): Promise<string> {
-  const { record, tokenizer, content } = page;
-  const { results, sweep } = shownFigures(page);
+export async function renderRunPage({
+  results,
+  sweep,
+  record,
+  tokenizer,
+  content,
+}: RunPage): Promise<string> {
   const { run } = results;
   const arms = armsOf(results);
   const hasFigures = arms.length > 0;

@@ -52,7 +52,7 @@ function messagesOf({ roles, texts, shadedMessages, shadedCharacters }, shading)
   });
 }
 
-function callPart({ title, note, shading, sent, reply, results = [] }) {
+function callPart({ title, note, shading, sent, reply, replyTitle, results = [] }) {
   const key =
     shading &&
     element("span", `key ${shading}`, shading === "cached" ? "Cached prefix" : "Cache-eligible only");
@@ -60,7 +60,7 @@ function callPart({ title, note, shading, sent, reply, results = [] }) {
     element("h4", "", [title, key]),
     element("p", "muted", note),
     sent && box(title, messagesOf(sent, shading)),
-    textPart("Reply", reply, "The reply was empty."),
+    textPart(replyTitle, reply, "The reply was empty."),
     results.map(({ name, text }) => textPart(`Result of ${name}`, text, "It gave nothing.")),
   ];
 }
@@ -71,6 +71,8 @@ function showTrial({ outcomes, details }, trial) {
   const reason = detail?.reason !== undefined && `: ${textOf(detail.reason)}`;
   const parts = detail
     ? [
+        detail.noCheck && element("p", "muted", detail.noCheck),
+        textPart("Task", detail.task, "The task is empty."),
         detail.calls.map(callPart),
         textPart("Diff", detail.diff, "No file changed.", diffLines),
         textPart("Check output", detail.output, "The check printed nothing."),
@@ -98,6 +100,7 @@ function openCell(cell) {
   picker.onchange = () => showTrial(cell, Number(picker.value));
   if (!dialog.open) dialog.showModal();
   showTrial(cell, first);
+  body.focus();
 }
 
 const buttons = [...document.querySelectorAll("button[data-cell]")];
@@ -114,6 +117,16 @@ for (const [index, button] of buttons.entries()) {
   });
 }
 
+// A drag that starts in the text and ends outside is a click on the dialog too, so both ends must be on the backdrop.
+let isPressedOutside = false;
+dialog.addEventListener("pointerdown", (event) => {
+  isPressedOutside = event.target === dialog;
+});
 dialog.addEventListener("click", (event) => {
-  if (event.target === dialog) dialog.close();
+  if (isPressedOutside && event.target === dialog) dialog.close();
+});
+
+// Paging scrolls the step even while its header has the focus.
+dialog.querySelector("button").addEventListener("keydown", ({ key }) => {
+  if (key.startsWith("Page")) body.focus();
 });

@@ -9,6 +9,7 @@ import { formatCount, formatInterval, formatPercent, formatUsd } from "../../../
 import { analyze, type Results } from "../../../src/index.ts";
 import { readJournal } from "../../../src/journal/read.ts";
 import { writeAnalysisPage } from "../../../src/report/html/analysis-page.ts";
+import { usdFormatOf } from "../../../src/report/terms.ts";
 import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
 import { folderWith, quizScenario, runQuietly } from "../../support/workspace.ts";
 import { HOSTILE, hostileRun, pageIn } from "./runs.ts";
@@ -66,6 +67,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
         ),
       ),
     );
+    const formatUsd = usdFormatOf(results);
     for (const price of results.prices.keys()) {
       const costs = results.variants.map((variant) => variant.costs[price]);
       expect(await rowsOf(page, "#costs", price)).toMatchObject(
@@ -103,6 +105,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     const [messages, { outcome }] = [messagesOf(calls.find(inCell)), calls.find(inCell)];
     const texts = await page.locator("dialog pre").allTextContents();
     expect(texts).toEqual([
+      grades.find(inCell).task,
       ...messages.map(({ content }) => content),
       outcome.text,
       grades.find(inCell).diff,

@@ -102,7 +102,7 @@ test("an overflow is neither drawn as a drop in tokens nor marked as a best trad
   const [naive, lean] = tradeOffsOf(arms, 0);
   expect(naive.usd).toBeLessThan(lean.usd);
   expect([naive.best, lean.best]).toEqual([false, true]);
-  expect(readPage(resultsDir)).toContain("not at parity");
+  expect(readPage(resultsDir)).toContain("until the baseline overflowed");
 });
 
 test.each([

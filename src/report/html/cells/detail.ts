@@ -6,7 +6,7 @@ import { textOf, toolsAsMessages } from "../../../conversation/messages.ts";
 import { asMessage } from "../../../conversation/reply.ts";
 import { formatCount } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
-import type { Call, ToolResult } from "../../../journal/events.ts";
+import type { Call, Grade, ToolResult } from "../../../journal/events.ts";
 import type { Attempt } from "../../../journal/record.ts";
 import { shown } from "../markup.ts";
 import type { Cell } from "./cells.ts";
@@ -26,15 +26,19 @@ interface CallDetail {
     readonly shadedCharacters: number;
   };
   readonly reply?: number;
+  readonly replyTitle?: string;
   /** What each tool that the reply called gave. */
   readonly results?: readonly { readonly name: string; readonly text: number }[];
 }
 
 export interface Detail {
+  readonly task?: number;
   readonly reason?: number;
   readonly calls: readonly CallDetail[];
   readonly diff?: number;
   readonly output?: number;
+  /** Why no check ran, where none did. */
+  readonly noCheck?: string;
 }
 
 export interface ArmInTrial {
@@ -155,6 +159,26 @@ function callDetail(
   return { title, note: `${note} ${change.note}`, sent: change.sent, reply, results };
 }
 
+const HELPER_JOBS: Readonly<Record<Exclude<Call["purpose"], "step">, string>> = {
+  summary: "a summary of the history",
+  memory: "a record of an earlier turn",
+  gate: "a judgement of whether the task refers back",
+  select: "a choice of files",
+  helper: "a request of the strategy's own",
+};
+
+/** A journal of version 1 holds the task only inside the request, among the files that went with it. */
+function taskIn(request: Call | undefined): string | undefined {
+  const last = request && messagesOf(request).at(-1);
+  return last?.content.replace(/^.+\n(`{3,})\n[\s\S]*?^\1$/gm, "").trim();
+}
+
+function whyNoCheck({ ranCheck, passed, overflow, output, diff }: Grade): string | undefined {
+  if (ranCheck ?? (output !== "" || diff !== "")) return undefined;
+  if (passed) return "No check ran: the answer was compared with the expected value.";
+  return `No check ran, as ${overflow ? "the request did not fit the model" : "the step had already failed, for the reason above"}.`;
+}
+
 /** What a cell opens to in one trial. */
 export function detailOf(
   cell: Cell,
@@ -175,20 +199,30 @@ export function detailOf(
   const made = attempt.calls.filter(inCell);
   const requests = made.filter(({ purpose }) => purpose === "step");
   const titleOf = (call: Call): string => {
-    if (call.purpose !== "step") return `Helper call: ${call.purpose}`;
+    if (call.purpose !== "step") return `Helper call, for ${HELPER_JOBS[call.purpose]}`;
     return requests.length === 1
       ? "What was sent"
       : `Request ${requests.indexOf(call) + 1} of ${requests.length}`;
   };
-  const calls = made.map((call) =>
-    callDetail(
+  const calls = made.map((call) => ({
+    replyTitle: call.purpose === "step" ? "Reply" : `The helper's answer: ${HELPER_JOBS[call.purpose]}`,
+    ...callDetail(
       call,
       titleOf(call),
       call.outcome.kind === "reply" ? charges.shift() : undefined,
       resultsOf,
       sources,
     ),
-  );
+  }));
   const grade = armTrial.grades[cell.stepIndex];
-  return { reason, calls, diff: stored(grade?.diff), output: stored(grade?.output) };
+  const noCheck = grade && whyNoCheck(grade);
+  const task = store && stored(grade?.task ?? taskIn(requests[0]));
+  return {
+    task,
+    reason,
+    calls,
+    diff: stored(grade?.diff),
+    output: noCheck ? undefined : stored(grade?.output),
+    noCheck,
+  };
 }

@@ -1,5 +1,5 @@
 import type { Results } from "../../../accounting/results/types.ts";
-import { formatUsd } from "../../../core/format.ts";
+import { usdFormatOf } from "../../terms.ts";
 import { type Arm, armName, numberedName } from "../arms.ts";
 import { type Bar, COST_PARTS, costLegend, drawBars } from "../charts/bars.ts";
 import { figure, folded, panels, paragraph, section, table } from "../elements.ts";
@@ -14,14 +14,15 @@ function barOf(arm: Arm, price: number): Bar {
   return {
     label:
       name.length > MAX_WHOLE_NAME_LENGTH
-        ? name.replace(/\b(select|history|layout)=/g, "").replaceAll(",", ", ")
+        ? name.replace(/\b(agent|select|history|layout)=/g, "").replaceAll(",", ", ")
         : name,
-    remark: arm.overflowed ? "overflowed" : arm.saving?.parity === false && "not at parity",
+    remark: arm.overflowed ? "overflowed" : (arm.saving?.mark ?? false),
     amountsUsd: COST_PARTS.map(({ field }) => arm.variant.costs[price]?.breakdown[field] ?? 0),
   };
 }
 
 function costTable(name: string, price: number, arms: readonly Arm[]): Html {
+  const formatUsd = usdFormatOf({ variants: arms.map(({ variant }) => variant) });
   return table(`Projected at ${name}`, arms, [
     { header: "Strategy", cell: armName },
     { header: "With cache", cell: ({ variant }) => formatUsd(variant.costs[price]?.withCacheUsd ?? 0) },

@@ -12,8 +12,8 @@ const MAX_REASON_LENGTH = 280;
 const MAX_LISTED_FAILURES = 300;
 
 const DIALOG = html`<dialog aria-labelledby="cell-title">
-<header><h3 id="cell-title"></h3><select aria-label="Trial"></select><form method="dialog"><button autofocus>Close</button></form></header>
-<div id="cell-body"></div>
+<header><h3 id="cell-title"></h3><select aria-label="Trial"></select><form method="dialog"><button>Close</button></form></header>
+<div id="cell-body" tabindex="0" autofocus></div>
 </dialog>
 <noscript><p>Opening a cell needs JavaScript.</p></noscript>\n`;
 

@@ -1,6 +1,6 @@
 import type { Results } from "../../../accounting/results/types.ts";
 import { formatCount, formatMean } from "../../../core/format.ts";
-import { type Arm, armName } from "../arms.ts";
+import { type Arm, armName, markedName } from "../arms.ts";
 import { drawTokens, panelsOf, stepCurve } from "../charts/tokens.ts";
 import { figure, folded, legend, panels, paragraph, section, table } from "../elements.ts";
 import type { Html } from "../markup.ts";
@@ -44,7 +44,7 @@ export async function tokensSection({ run }: Results, arms: readonly Arm[]): Pro
       arms.some(({ overflowed }) => overflowed) &&
         " A step's mean leaves out the trials in which it overflowed, and a line stops where all did.",
     ]),
-    legend([...featured.map(armName), ...(others > 0 ? [`${others} more in grey`] : [])]),
+    legend([...featured.map(markedName), ...(others > 0 ? [`${others} more in grey`] : [])]),
     panels(await Promise.all(charts)),
     folded("The figures", [byStep, totals]),
   ]);

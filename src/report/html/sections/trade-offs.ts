@@ -1,7 +1,8 @@
 import type { Results } from "../../../accounting/results/types.ts";
-import { formatInterval, formatPercent, formatUsd } from "../../../core/format.ts";
+import { formatInterval, formatPercent } from "../../../core/format.ts";
 import { verdictGrounds } from "../../shared-text.ts";
-import { type Arm, armName } from "../arms.ts";
+import { usdFormatOf } from "../../terms.ts";
+import { type Arm, armName, markedName } from "../arms.ts";
 import { drawTradeOffs, type TradeOff, tradeOffsOf } from "../charts/trade-offs.ts";
 import { figure, folded, legend, panels, paragraph, section, table, wrappable } from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";
@@ -14,6 +15,7 @@ function whyNoIntervals({ run }: Results): string | undefined {
 }
 
 function tradeOffTable(name: string, price: number, rows: readonly TradeOff[], withIntervals: boolean): Html {
+  const formatUsd = usdFormatOf({ variants: rows.map(({ arm }) => arm.variant) });
   return table(`Projected at ${name}, with cache`, rows, [
     { header: "Strategy", cell: ({ arm }) => armName(arm) },
     { header: "Best trade-off", cell: ({ best }) => (best ? "yes" : "no") },
@@ -76,7 +78,7 @@ export async function tradeOffsSection(results: Results, arms: readonly Arm[]): 
         : "Lines are 95% intervals of the pass rate; more trials narrow them.",
     ]),
     legend([
-      ...arms.filter(({ featured }) => featured).map(armName),
+      ...arms.filter(({ featured }) => featured).map(markedName),
       html`<span class="ring"></span>Best trade-off`,
     ]),
     panels(await Promise.all(charts)),

@@ -1,13 +1,14 @@
 import { win32 } from "node:path";
-import { notesOf } from "../../accounting/results/notes.ts";
-import { repeatCommand } from "../../accounting/results/repeat-command.ts";
-import type { Results } from "../../accounting/results/types.ts";
-import { countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
+import { notesOf } from "../accounting/results/notes.ts";
+import { repeatCommand } from "../accounting/results/repeat-command.ts";
+import type { Sweep } from "../accounting/results/sweep.ts";
+import type { Results } from "../accounting/results/types.ts";
+import { countedBackend, countedTrials, type RunRecord } from "../journal/record.ts";
 
 const isPath = (text: string): boolean => /[\\/]|\.ya?ml$/i.test(text);
 
 /** The results without the addresses and paths that were typed, and without the error that stopped the run. */
-export function withoutLocations(results: Results, record: RunRecord): Results {
+function withoutLocations(results: Results, record: RunRecord): Results {
   const { header, plan, end } = record;
   const { scenario, requested } = header;
   const counted = countedTrials(record);
@@ -41,7 +42,11 @@ export function withoutLocations(results: Results, record: RunRecord): Results {
  * sentences. This leaves only the last part of each such name, everywhere in `value`.
  */
 export function withoutFolders<Value>(value: Value, names: readonly string[]): Value {
-  const paths = [...new Set(names)].filter((name) => /\.[cm]?[jt]s$|^([/\\~.]|[A-Z]:\\)/i.test(name));
+  const paths = [...new Set(names)].filter(
+    (name) =>
+      !/^(agent|select|history|layout|session)=/.test(name) &&
+      /\.([cm]?[jt]s|ya?ml)$|^([/\\~.]|[A-Z]:\\)/i.test(name),
+  );
   if (paths.length === 0) return value;
   const renames = paths
     .map((path, index) => {
@@ -55,4 +60,31 @@ export function withoutFolders<Value>(value: Value, names: readonly string[]): V
       ? renames.reduce((text, { path, name }) => text.replaceAll(path, () => name), field)
       : field,
   );
+}
+
+/** The results without the reasons for failures and the missing needs, which quote code. */
+export function withoutCode(results: Results): Results {
+  const variants = results.variants.map((variant) => ({
+    ...variant,
+    steps: variant.steps.map((step) => ({
+      ...step,
+      reason: step.reason && (step.overflow ? "overflow" : "failed"),
+      missingNeeds: [],
+    })),
+    trials: variant.trials.map((trial) => ({ ...trial, smokeReason: trial.smokeReason && "failed" })),
+  }));
+  return { ...results, variants };
+}
+
+/** What `--no-content` leaves for the page. The other reports keep the names as typed, by which scripts find them. */
+export function withoutPlaces(
+  all: Results,
+  sweep: Omit<Sweep, "results"> | undefined,
+  record: RunRecord,
+): { results: Results; sweep: Omit<Sweep, "results"> | undefined } {
+  const results = withoutLocations(all, record);
+  const strategies = [...record.header.strategies, ...(sweep?.screened ?? [])].map(({ name }) => name);
+  const agents = record.header.strategies.map(({ agent }) => agent);
+  const names = [...strategies, ...agents, results.run.model, results.run.helperModel];
+  return withoutFolders({ results, sweep }, names);
 }

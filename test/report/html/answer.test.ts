@@ -1,0 +1,135 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { packagePath } from "../../../src/core/package-path.ts";
+import { report } from "../../../src/index.ts";
+import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
+import { quizModel } from "../../support/tool-model.ts";
+import { folderWith, QUIZ, quizScenario, runQuietly, SMOKED, serve } from "../../support/workspace.ts";
+import { pageIn } from "./runs.ts";
+
+const PHONE = { viewport: { width: 390, height: 800 } };
+
+async function publishedPage(name: string): Promise<string> {
+  const resultsDir = folderWith();
+  await report(packagePath(`results/published/runs/${name}`), { resultsDir });
+  return pageIn(resultsDir);
+}
+
+describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser?.close());
+
+  test("of long-session leads with the only arm that passes everything, and a phone shows cost and steps", async () => {
+    const { page } = await openFile(browser, await publishedPage("offline-long-session"), PHONE);
+    expect(await page.locator(".card .headline").allTextContents()).toEqual(
+      Array(2).fill("Keep the baseline, append-only"),
+    );
+    expect(await page.textContent(".card .command")).toBe("--strategy append-only");
+
+    const cells = await page
+      .locator("#answer tbody tr > :is(:nth-child(2), :nth-child(3))")
+      .evaluateAll((all) =>
+        all.map((cell) => [cell.textContent, cell.getBoundingClientRect().right <= innerWidth]),
+      );
+    expect(cells).toEqual(
+      ["24/24", "16/24 lost steps", "22/24 lost steps"].flatMap((steps) => [
+        [expect.stringMatching(/^\$0\.\d{6}$/), true],
+        [steps, true],
+      ]),
+    );
+    for (const chart of ["#tokens .legend", "#costs svg", "#trade-offs .legend"])
+      expect(await page.textContent(chart)).toContain("lost steps");
+  });
+
+  test("names the arm that passed everything where only the baseline overflows", async () => {
+    const scenario = quizScenario({}, { "repo/long.txt": "word ".repeat(300) });
+    const { resultsDir } = await runQuietly({ scenario, contextWindow: 700 });
+    const { page } = await openFile(browser, pageIn(resultsDir));
+    expect(await page.textContent(".card")).toMatch(
+      /Use optimized.*passed 4 of 4 steps, while naive overflowed/s,
+    );
+    expect(await page.textContent("#answer table")).not.toMatch(/not at parity|lost/);
+  });
+
+  test("opens a step on its reason and task, says that no check ran, and names a helper's answer", async () => {
+    const { options } = await serve(() => "I would rather not.");
+    const scenario = quizScenario({
+      steps: [QUIZ.steps[0], { ...SMOKED.steps[0], check: { command: ["true"] } }],
+    });
+    const { resultsDir } = await runQuietly({
+      ...options,
+      scenario,
+      strategy: ["history=summary:0"],
+      allowCommands: true,
+    });
+    const { page } = await openFile(browser, pageIn(resultsDir));
+    await page.locator(".cell").nth(1).click();
+    expect(await page.textContent("#cell-body")).toMatch(
+      /^✗ Failed: .+No check ran, as .+TaskSet ALPHA to 12\.Helper call/,
+    );
+    expect(await page.locator("dialog h4").allTextContents()).toEqual([
+      "Task",
+      expect.stringContaining("Helper call, for a summary of the history"),
+      "The helper's answer: a summary of the history",
+      expect.stringContaining("What was sent"),
+      "Reply",
+      "Diff",
+    ]);
+  });
+
+  test("shows a loop's whole trace", async () => {
+    const { options } = await serve(quizModel);
+    const { resultsDir } = await runQuietly({ ...options, scenario: quizScenario(), strategy: ["native"] });
+    const { page } = await openFile(browser, pageIn(resultsDir));
+    await page.locator(".cell").first().click();
+    expect((await page.locator("dialog h4").allTextContents()).join()).toBe(
+      "Task,Request 1 of 3,Reply,Result of list,Result of grep,Request 2 of 3,Reply,Result of read,Request 3 of 3,Reply,Diff",
+    );
+    expect(await page.textContent("#answer thead")).toContain("RequestsTool callsRe-reads");
+  });
+
+  test("scrolls an open step with Page Down, and keeps it open when a drag ends outside", async () => {
+    const { page } = await openFile(browser, await publishedPage("offline-six-step"), {
+      viewport: { width: 1200, height: 400 },
+    });
+    await page.locator(".cell").first().click();
+    expect(await page.textContent("dialog pre")).toMatch(/^Find and fix the bug.*unchanged\.$/);
+    const behind = await page.evaluate(() => scrollY);
+    const { x, y } = await page.locator("dialog pre").first().boundingBox();
+    await page.keyboard.press("PageDown");
+    await page.waitForFunction(() => document.getElementById("cell-body").scrollTop > 0);
+    expect(await page.evaluate(() => scrollY)).toBe(behind);
+
+    await page.mouse.move(x + 20, y + 5);
+    await page.mouse.down();
+    await page.mouse.move(5, 5);
+    await page.mouse.up();
+    expect(await page.isVisible("dialog")).toBe(true);
+    await page.mouse.click(5, 5);
+    expect(await page.isVisible("dialog")).toBe(false);
+  });
+});
+
+test("with --no-content, no report holds code", async () => {
+  const { options } = await serve(() => "alpha.py\n```python\nALPHA = 13\n```");
+  const steps = [{ ...SMOKED.steps[0], needs: ["private_need"], check: { python: "assert private_check" } }];
+  const scenario = quizScenario({ steps, smoke: { python: "assert private_smoke" } });
+  const { resultsDir, results } = await runQuietly({
+    ...options,
+    scenario,
+    strategy: ["naive"],
+    content: false,
+  });
+  expect(JSON.stringify(results)).toContain("private_check");
+  const reports = readdirSync(resultsDir, { recursive: true }).filter((name) =>
+    /\.(json|csv|html)$/.test(name),
+  );
+  expect(reports).toHaveLength(8);
+  for (const name of reports)
+    expect(readFileSync(join(resultsDir, name), "utf8"), name).not.toMatch(/private_|ALPHA/);
+});
