@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { median } from "../src/accounting/statistics/sample.ts";
-import { elapsedMs, formatMs, inScratchFolder, type Suite } from "./measure.ts";
+import { type Comparison, elapsedMs, formatMs, inScratchFolder, type Suite } from "./measure.ts";
 import { type Command, canReadMemory, peakMb, run, type Watch } from "./processes.ts";
 
 const ROUNDS = 5;
 const MAX_RATIO = 2;
+const MAX_SECOND_RATIO = 0.75;
 const MAX_MB = 600;
 
 const BARE_PYODIDE: Command = [
@@ -15,16 +16,14 @@ const BARE_PYODIDE: Command = [
   'import { loadPyodide } from "pyodide"; (await loadPyodide()).runPython("pass");',
 ];
 
-/** A first run: tsx keeps its cache in the temporary folder, so each run gets an empty one. */
-function offlineRun(watch?: Watch): Promise<void> {
-  return inScratchFolder(async (folder) => {
-    const command: Command = ["npx", "tsx", "benchmark.ts", "--provider", "offline", "--results-dir", folder];
-    await run(command, { ...process.env, TMPDIR: folder }, watch);
-    const { variants } = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"));
-    if (!variants.every((variant: { passed: boolean }) => variant.passed)) {
-      throw new Error("The offline run failed a check, so its time means nothing.");
-    }
-  });
+/** tsx keeps its cache in the temporary folder and the sandbox its image in the cache folder, so a new folder makes a first run. */
+async function runIn(folder: string, watch?: Watch): Promise<void> {
+  const command: Command = ["npx", "tsx", "benchmark.ts", "--provider", "offline", "--results-dir", folder];
+  await run(command, { ...process.env, TMPDIR: folder, XDG_CACHE_HOME: folder }, watch);
+  const { variants } = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"));
+  if (!variants.every((variant: { passed: boolean }) => variant.passed)) {
+    throw new Error("The offline run failed a check, so its time means nothing.");
+  }
 }
 
 export const suite: Suite = async () => {
@@ -32,25 +31,29 @@ export const suite: Suite = async () => {
   const bareRun = (watch?: Watch): Promise<void> => run(BARE_PYODIDE, process.env, watch);
 
   // Memory has runs of its own, since sampling takes processor time.
-  const oursMb = await peakMb(offlineRun);
+  const oursMb = await peakMb((watch) => inScratchFolder((folder) => runIn(folder, watch)));
   const peerMb = await peakMb(bareRun);
   const oursMs: number[] = [];
+  const secondMs: number[] = [];
   const peerMs: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     peerMs.push(await elapsedMs(bareRun));
-    oursMs.push(await elapsedMs(offlineRun));
+    await inScratchFolder(async (folder) => {
+      for (const times of [oursMs, secondMs]) times.push(await elapsedMs(() => runIn(folder)));
+    });
   }
-  const ratio = median(oursMs) / median(peerMs);
+  const timing = (name: string, times: readonly number[], maxRatio: number): Comparison => ({
+    name,
+    ours: formatMs(median(times)),
+    peer: `${formatMs(median(peerMs))} (bare Pyodide start)`,
+    result: `${(median(times) / median(peerMs)).toFixed(2)}× as long`,
+    target: `at most ${maxRatio}×`,
+    met: median(times) / median(peerMs) <= maxRatio,
+  });
 
   return [
-    {
-      name: "Whole offline run, time",
-      ours: formatMs(median(oursMs)),
-      peer: `${formatMs(median(peerMs))} (bare Pyodide start)`,
-      result: `${ratio.toFixed(2)}× as long`,
-      target: `at most ${MAX_RATIO}×`,
-      met: ratio <= MAX_RATIO,
-    },
+    timing("A first offline run, time", oursMs, MAX_RATIO),
+    timing("A second offline run, time", secondMs, MAX_SECOND_RATIO),
     {
       name: "Whole offline run, peak memory",
       ours: `${oursMb.toFixed(0)} MB`,

@@ -4,6 +4,7 @@ import childProcess from "node:child_process";
 import dgram from "node:dgram";
 import { constants } from "node:fs";
 import net from "node:net";
+import { packImage, readImage } from "./heap-image.mjs";
 import { loadInterpreter } from "./interpreter.mjs";
 
 /** A WebAssembly heap never shrinks, so a process whose heap grew past this asks to be replaced. */
@@ -24,7 +25,11 @@ process.binding = () => ({ fs: constants });
 process.on("SIGINT", () => {});
 
 try {
-  const interpreter = await loadInterpreter(process.argv[2]);
+  const [pyodideDir, imagePath] = process.argv.slice(2);
+  const savedImage = imagePath && readImage(imagePath);
+  const interpreter = await loadInterpreter(pyodideDir, savedImage);
+  // Only now, before any job has run, can this process be trusted to make one.
+  if (!savedImage) process.send({ image: packImage(interpreter.image) });
   process.on("message", (job) => {
     const outcome = interpreter.run(job);
     process.send({ outcome, worn: interpreter.heapBytes() > MAX_KEPT_HEAP_BYTES });

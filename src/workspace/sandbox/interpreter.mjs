@@ -6,19 +6,21 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createContext, Script } from "node:vm";
+import { bytesIn, copyPages, restorePages } from "./heap-image.mjs";
 import { filterImports } from "./host-calls.mjs";
 import { memoryFiles } from "./memory-files.mjs";
 
 const ENVIRONMENT = { HOME: "/tmp", LANG: "C.UTF-8", PYTHONHASHSEED: "0", PYTHONUNBUFFERED: "1" };
 const PY_FILE_INPUT = 257;
-const PAGE_BYTES = 65_536;
 const RANDOM_SEED = 0x2545f491;
 
-export async function loadInterpreter(pyodideDir) {
+/** With the image of an earlier start, Python itself is not started again. */
+export async function loadInterpreter(pyodideDir, savedImage) {
   let abortReason;
   let randomState = RANDOM_SEED;
   let wasm;
   let files;
+  let growHeap;
 
   const heap = () => new Uint8Array(wasm.memory.buffer);
   const host = {
@@ -45,6 +47,7 @@ export async function loadInterpreter(pyodideDir) {
     thisProgram: "python",
     arguments: [],
     noFSInit: true,
+    noInitialRun: savedImage !== undefined,
     preRun: [
       ({ FS, ENV }) => {
         Object.assign(ENV, ENVIRONMENT);
@@ -56,25 +59,33 @@ export async function loadInterpreter(pyodideDir) {
       const module = new WebAssembly.Module(readFileSync(join(pyodideDir, "pyodide.asm.wasm")));
       const instance = new WebAssembly.Instance(module, filterImports(module, offered, host));
       wasm = instance.exports;
+      growHeap = offered.env.emscripten_resize_heap;
       done(instance, module);
     },
   });
 
-  const scope = wasm.PyDict_New();
-  const source = python.stringToNewUTF8(readFileSync(new URL("harness.py", import.meta.url), "utf8"));
-  if (!wasm.PyRun_StringFlags(source, PY_FILE_INPUT, scope, scope, 0)) {
-    wasm.PyErr_Print();
-    throw new Error(files.printed());
+  function startHarness() {
+    const scope = wasm.PyDict_New();
+    const source = python.stringToNewUTF8(readFileSync(new URL("harness.py", import.meta.url), "utf8"));
+    if (!wasm.PyRun_StringFlags(source, PY_FILE_INPUT, scope, scope, 0)) {
+      wasm.PyErr_Print();
+      throw new Error(files.printed());
+    }
+    const harnessFunction = (name) => wasm.PyDict_GetItemString(scope, python.stringToNewUTF8(name));
+    return {
+      prepare: { check: harnessFunction("prepare_check"), syntax: harnessFunction("prepare_syntax") },
+      explain: harnessFunction("explain"),
+      pages: copyPages(wasm.memory),
+      cleanStackPointer: wasm.__stack_pointer.value,
+    };
   }
-  const harnessFunction = (name) => wasm.PyDict_GetItemString(scope, python.stringToNewUTF8(name));
-  const prepare = { check: harnessFunction("prepare_check"), syntax: harnessFunction("prepare_syntax") };
-  const explain = harnessFunction("explain");
 
-  const restoreHeap = snapshotOf(wasm.memory);
-  const cleanStackPointer = wasm.__stack_pointer.value;
+  const image = savedImage ?? startHarness();
+  const { prepare, explain, pages, cleanStackPointer } = image;
+  if (bytesIn(pages) > heap().length) growHeap(bytesIn(pages));
 
   function restore(job) {
-    restoreHeap();
+    restorePages(wasm.memory, pages);
     wasm.__stack_pointer.value = cleanStackPointer;
     randomState = RANDOM_SEED;
     abortReason = undefined;
@@ -116,23 +127,5 @@ export async function loadInterpreter(pyodideDir) {
     return { status: "failed", reason: abortReason, output: files.printed() };
   }
 
-  return { run, heapBytes: () => wasm.memory.buffer.byteLength };
-}
-
-/** Returns a function that restores the memory. Pages that stay blank are neither stored nor written, so cost no RAM. */
-function snapshotOf(memory) {
-  const blank = Buffer.alloc(PAGE_BYTES);
-  const pages = () => {
-    const { buffer } = memory;
-    return Array.from({ length: buffer.byteLength / PAGE_BYTES }, (_, index) =>
-      Buffer.from(buffer, index * PAGE_BYTES, PAGE_BYTES),
-    );
-  };
-  const saved = pages().map((page) => (page.equals(blank) ? blank : Buffer.from(page)));
-  return () => {
-    for (const [index, page] of pages().entries()) {
-      const clean = saved[index] ?? blank;
-      if (!page.equals(clean)) page.set(clean);
-    }
-  };
+  return { run, image, heapBytes: () => wasm.memory.buffer.byteLength };
 }

@@ -5,6 +5,7 @@ import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { packagePath } from "../../core/package-path.ts";
 import { OWN_GROUP, startWatcher } from "../process-group.ts";
+import { imagePath, isTrusted, saveImage } from "./image-cache.ts";
 
 export interface Job {
   readonly kind: "check" | "syntax";
@@ -40,14 +41,17 @@ const GRACE_MS = 20_000;
 const OUTSIDE_SIGNALS: readonly (string | null)[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGKILL"];
 const WINDOWS_CTRL_C_EXIT = 0xc000013a;
 
-function nodeArguments(): string[] {
+function launchOf(): { nodeArguments: string[]; image: string } {
   // Permissions are matched against real paths, and a package manager may have linked either folder.
   const ownDir = realpathSync(packagePath("src/workspace/sandbox"));
   const pyodideDir = dirname(realpathSync(createRequire(import.meta.url).resolve("pyodide")));
-  return [
+  const image = imagePath(ownDir, pyodideDir);
+  const usable = isTrusted(image) ? [realpathSync(image)] : [];
+  const nodeArguments = [
     process.allowedNodeEnvironmentFlags.has("--permission") ? "--permission" : "--experimental-permission",
     `--allow-fs-read=${join(ownDir, "*")}`,
     `--allow-fs-read=${join(pyodideDir, "*")}`,
+    ...usable.map((path) => `--allow-fs-read=${path}`),
     "--disallow-code-generation-from-strings",
     "--no-warnings",
     "--max-old-space-size=512",
@@ -58,12 +62,15 @@ function nodeArguments(): string[] {
     "--stack-size=4000",
     join(ownDir, "child.mjs"),
     pyodideDir,
+    ...usable,
   ];
+  return { nodeArguments, image };
 }
 
 /** Starts the child. It keeps this process alive only while `run` or `end` is waiting. */
 export function startPythonProcess(): PythonProcess {
-  const child = spawn(process.execPath, nodeArguments(), {
+  const { nodeArguments, image } = launchOf();
+  const child = spawn(process.execPath, nodeArguments, {
     ...OWN_GROUP,
     env: { TZ: "UTC" },
     stdio: ["ignore", "ignore", "pipe", "ipc"],
@@ -98,11 +105,12 @@ export function startPythonProcess(): PythonProcess {
       ),
     );
   });
-  child.on("message", (message: "ready" | { outcome: Outcome; worn: boolean }) => {
+  child.on("message", (message: "ready" | { image: Uint8Array } | { outcome: Outcome; worn: boolean }) => {
     if (message === "ready") {
       started = true;
       return deliver({ status: "passed", output: "" });
     }
+    if ("image" in message) return started ? undefined : saveImage(image, message.image);
     if (message.worn) usable = false;
     deliver(message.outcome);
   });
