@@ -62,6 +62,7 @@ function addStep(step: Step, defaultModel: string | undefined, thread: Thread, s
   const said = textOf(step.message, sink);
   if (step.extra?.context_management.boundary === "replace") thread.cut();
   if (source !== "agent") {
+    if (source !== "user" && source !== "system") sink.passOver("step from an unknown source");
     thread.say(source === "user" ? "task" : "note", said, timestamp);
     return;
   }

@@ -120,7 +120,7 @@ function open(sink: LogSink): ValueReader {
   const threads = new Map<string, Thread>();
   const sidechainOfLine = new Map<string | undefined, string>();
   const replyById = new Map<string | undefined, OpenReply>();
-  const replies = new WeakMap<object, OpenReply>();
+  const replies = new Map<object, OpenReply>();
   const newest = new Map<Thread, OpenReply>();
   const reconciler = createReconciler(sink);
   let version: string | undefined;
@@ -130,6 +130,7 @@ function open(sink: LogSink): ValueReader {
     stretch(stretch) {
       for (const request of stretch.requests) {
         const reply = replies.get(request) as OpenReply;
+        replies.delete(request);
         const id = reply.first.id ?? reply.first.requestId;
         if (replyById.get(id) === reply) replyById.delete(id);
         for (const [index, { usage, ...call }] of reply.calls.slice(1).entries()) {

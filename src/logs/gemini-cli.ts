@@ -34,7 +34,7 @@ const messageSchema = z.object({
 
 /** The first line, a whole file of the older kind, or the fields of a `$set` patch. */
 const headSchema = z.object({ sessionId: text, projectHash: text, messages: listOf(messageSchema) });
-const lineSchema = headSchema.extend({ $set: optional(headSchema) });
+const lineSchema = headSchema.extend({ type: text, $set: optional(headSchema) });
 
 type Message = z.infer<typeof messageSchema>;
 
@@ -75,7 +75,7 @@ function open(sink: LogSink): ValueReader {
       const message = messageSchema.safeParse(value).data;
       if (message) return keep(message);
       const line = lineSchema.safeParse(value).data;
-      if (!line) return sink.passOver("unreadable line");
+      if (!line || line.type) return sink.passOver("unreadable line");
       sink.describe({ id: line.sessionId, project: line.projectHash?.slice(0, 8) });
       for (const each of (line.$set ?? line).messages) keep(each);
     },

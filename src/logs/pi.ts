@@ -36,6 +36,7 @@ const messageSchema = z.object({
   provider: text,
   model: text,
   toolCallId: text,
+  stopReason: text,
   command: text,
   output: text,
   timestamp: timeMs,
@@ -78,7 +79,7 @@ function open(sink: LogSink): ValueReader {
     else if (role === "bashExecution") thread.say("note", `${message.command}\n${message.output}`, atMs);
     else if (role !== "assistant") thread.say(role === "user" ? "task" : "note", textOf(content, sink), atMs);
     // A reply that was aborted before it began was never billed, and is not sent again.
-    else if (usage) {
+    else if (usage || !/^(aborted|error)$/.test(message.stopReason ?? "")) {
       model = servedBy(message.provider, message.model);
       thread.request({ ids: idsByTime(atMs, usage), model, usage, hourLong: hourLongOf(usage) }, atMs);
       for (const part of partsSchema.parse(content)) {

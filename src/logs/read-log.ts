@@ -122,7 +122,8 @@ async function readDocument(path: string, visitor: LogVisitor): Promise<LogResul
   const whole = formatOf(document);
   const values = whole || !Array.isArray(document) ? [document] : document;
   const format = whole ?? values.slice(0, SNIFFED_LINES).map(formatOf).find(Boolean);
-  if (!format) return { skipped: document === undefined ? `${NO_LOG}, or its JSON is cut short` : NO_LOG };
+  if (!format)
+    return { skipped: document === undefined ? `${NO_LOG}, or its JSON is broken or cut short` : NO_LOG };
   const reading = openReading(format, path, visitor);
   for (const value of values) reading.read(value);
   return reading.finish();

@@ -1,4 +1,4 @@
-import { formatCount } from "../core/format.ts";
+import { formatCount, formatPercent } from "../core/format.ts";
 import { packagePath } from "../core/package-path.ts";
 import { sum } from "../core/sum.ts";
 import { plural, shellQuote } from "../core/text.ts";
@@ -13,9 +13,13 @@ import type { Advice, Analysis, FixedPrefix, Outcome, Saving, SettingTotal } fro
 const BUILDERS = "your own agent";
 const MAX_NAMED_SERVERS = 8;
 
-function blindSentence({ edits, blindEdits }: Saving): string {
+function blindSentence({ edits, blindEdits, blindPct, blindPctWhereChanged }: Saving): string {
   if (edits === 0) return "These logs hold no edit, so they cannot show what the loss would break.";
-  return `At least ${formatCount(blindEdits)} of ${plural(edits, "edit")} would have lacked lines that they quote; fetching those again is charged.`;
+  const share =
+    blindPctWhereChanged > blindPct
+      ? ` (${formatPercent(blindPctWhereChanged)} in the logs that it changes)`
+      : "";
+  return `At least ${formatCount(blindEdits)} of ${plural(edits, "edit")}${share} would have lacked lines that they quote; fetching those again is charged.`;
 }
 
 const liveTest = (...strategies: string[]): string =>

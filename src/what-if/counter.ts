@@ -15,7 +15,7 @@ export interface Counter {
 /** Room for a label between two quoted entries. */
 const MAX_SEAM_LENGTH = 64;
 
-/** It remembers each text that it is given, so make one for each stretch. */
+/** It remembers the log's texts, so make one for each stretch. */
 export function createCounter(tokenize: (text: string) => number): Counter {
   const known = new Map<string, number>();
   const byCall = new Map<string, Extract<Entry, { kind: "tool" }>>();
@@ -35,7 +35,7 @@ export function createCounter(tokenize: (text: string) => number): Counter {
     const entry = space > 0 && lineEnd > space ? byCall.get(text.slice(space + 1, lineEnd)) : undefined;
     return entry && text.slice(lineEnd + 1) === entry.result && text.slice(0, space) === entry.name
       ? countRendered(entry)
-      : countWhole(text);
+      : (known.get(text) ?? tokenize(text));
   }
 
   function countPieces(entry: Entry): number[] {

@@ -1,4 +1,4 @@
-import { renderEntry, type Turn } from "../conversation/transcript.ts";
+import { type Entry, renderEntry, type Turn } from "../conversation/transcript.ts";
 
 /** A helper call that a history part made. */
 export interface HelperCall {
@@ -16,6 +16,12 @@ function finderIn(haystack: string): (text: string) => boolean {
   };
 }
 
+/** The text of an entry that must stay. A tool call is part of the model's reply; only its result may go. */
+function lastingText(entry: Entry, isSummary: (text: string) => boolean): string | undefined {
+  if (entry.kind === "tool") return entry.call;
+  return entry.kind === "file" || (entry.kind === "note" && !isSummary(entry.text)) ? undefined : entry.text;
+}
+
 /**
  * Whether one step of a history part kept the conversation: each text that must stay is still in the turns that it
  * returned, or was shown to a helper whose answer is. It judges by the result alone, so it holds for plug-ins.
@@ -26,24 +32,19 @@ export function keepsConversation(
   calls: readonly HelperCall[],
   isSummary: (text: string) => boolean,
 ): boolean {
-  const sameTurns = new Set(added);
-  const entries = added.flatMap((turn) => turn.entries);
-  const kept = new Set(entries);
-  const keptCalls = new Set(entries.map((entry) => entry.kind === "tool" && entry.call));
-  const missing = removed
-    .filter((turn) => !sameTurns.has(turn))
-    .flatMap((turn) => turn.entries)
-    .filter((entry) => !kept.has(entry) && !(entry.kind === "tool" && keptCalls.has(entry.call)))
-    .flatMap((entry) => {
-      // A tool call is part of the model's reply; only its result may go.
-      if (entry.kind === "tool") return [entry.call.trim()];
-      const mustStay =
-        entry.kind === "task" || entry.kind === "reply" || (entry.kind === "note" && isSummary(entry.text));
-      return mustStay ? [entry.text.trim()] : [];
-    });
+  const missing: string[] = [];
+  for (const [at, turn] of removed.entries()) {
+    // Most parts change a turn where it stands, if at all.
+    const standing = added[at]?.entries ?? [];
+    for (const entry of turn === added[at] ? [] : turn.entries) {
+      const text = lastingText(entry, isSummary);
+      if (text !== undefined && !standing.some((other) => lastingText(other, isSummary) === text))
+        missing.push(text.trim());
+    }
+  }
   if (missing.length === 0) return true;
 
-  const isInHistory = finderIn(entries.map(renderEntry).join("\n"));
+  const isInHistory = finderIn(added.flatMap(({ entries }) => entries.map(renderEntry)).join("\n"));
   const summarized = calls
     .filter(({ answer }) => isInHistory(answer))
     .map(({ material }) => finderIn(material));

@@ -45,15 +45,14 @@ export function createLayout({ steps, needs, counter, ratio }: Scene): Layout {
     if (turn === steps[turn.index + 1]?.newest) return logged;
     const unused = [...logged, ...(fetched.get(turn.index) ?? [])];
     const known = unused.length;
-    const sized = turn.entries
-      .flatMap((entry) => piecesOf(entry, step.position))
-      .map((piece) => {
+    const sized: LogBlock[] = [];
+    for (const entry of turn.entries) {
+      for (const piece of piecesOf(entry, step.position)) {
         const at = unused.findIndex(({ role, content }) => role === piece.role && content === piece.content);
-        return (
-          (at >= 0 && unused.splice(at, 1)[0]) ||
-          resized(piece, Math.round(counter.count(piece.content) * ratio))
-        );
-      });
+        const same = at >= 0 && unused.splice(at, 1)[0];
+        sized.push(same || resized(piece, Math.round(counter.count(piece.content) * ratio)));
+      }
+    }
     const isCondensed = unused.length === known && logged.length > 1;
     return isCondensed ? sized : [...sized, ...logged.slice(-1)];
   }

@@ -22,6 +22,11 @@ export function savingOver(logs: readonly LogSaving[], objection?: string | fals
   const edits = sum(logs, (log) => log.edits);
   const blindEdits = sum(logs, (log) => log.blindEdits);
   const blindPct = edits > 0 ? (100 * blindEdits) / edits : 0;
+  // Logs that it leaves alone water the share down.
+  const changedEdits = sum(logs, (log) =>
+    log.blindEdits > 0 || Math.abs(log.savedUsd) > 1e-9 ? log.edits : 0,
+  );
+  const blindPctWhereChanged = changedEdits > 0 ? (100 * blindEdits) / changedEdits : 0;
   const savedPct = baselineUsd > 0 ? (100 * usdSaved) / baselineUsd : 0;
   const rangeUsd = rangeOfTotal(logs.map((log) => log.savedUsd));
   const objections = [
@@ -37,6 +42,7 @@ export function savingOver(logs: readonly LogSaving[], objection?: string | fals
     edits,
     blindEdits,
     blindPct,
+    blindPctWhereChanged,
     objection: objections.find(Boolean) || null,
   };
 }

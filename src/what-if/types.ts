@@ -119,6 +119,8 @@ export interface Saving {
   readonly edits: number;
   readonly blindEdits: number;
   readonly blindPct: number;
+  /** The same share, over only the logs whose bill it changes. */
+  readonly blindPctWhereChanged: number;
   /** Why it is not advised, as a phrase; null if nothing speaks against it. */
   readonly objection: string | null;
 }

@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   DEFAULT_SUMMARY_TOKENS,
@@ -7,6 +8,7 @@ import {
 } from "../../what-if/defaults.ts";
 import type { AnalyzeOptions } from "../../what-if/options.ts";
 import { jsonFlag, pricesFlag, repeatable, wholeNumber } from "../flags.ts";
+import { keepHeapLevel } from "../heap.ts";
 import { notify, outputWidth, print, printJson, progressBar } from "../print.ts";
 
 const EXAMPLES = `Examples:
@@ -18,6 +20,9 @@ const EXAMPLES = `Examples:
 
 /** Less than this is read before a bar could be. */
 const LEAST_BYTES_FOR_BAR = 10 * 2 ** 20;
+
+/** Past this, one very long conversation is being held, and its garbage is collected sooner. */
+const LARGE_HEAP_BYTES = 150 * 2 ** 20;
 
 interface Flags extends Omit<AnalyzeOptions, "paths" | "onProgress"> {
   readonly json?: boolean;
@@ -40,6 +45,7 @@ async function withProgress<T>(
 ): Promise<T> {
   const bar = progressBar("Reading logs");
   return read((done, total) => {
+    if (getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES) keepHeapLevel();
     if (total >= LEAST_BYTES_FOR_BAR) bar.update(done, total);
   }).finally(bar.finish);
 }
