@@ -25,6 +25,7 @@ const PATTERNS: readonly Pattern[] = [
   block("rust", 'a.py\n"', "class A {\n", "}\n"),
   block("rust", ",\n", "x = "),
   block("ts", "one();\n,`"),
+  block("java", "x = 1\n?|\n", "", "]\n"),
   block("ts", "/*\n"),
   block("python", " # c\n", "def one():\n x\n"),
   block("python", "import a\n"),

@@ -45,22 +45,37 @@ async function loadParser(language: Language): Promise<Parser> {
 }
 
 const CHUNK_LENGTH = 256;
+/** Each is a hundred operations of the parser. */
+const MAX_STEPS_IN_ERROR = 10;
 
 /**
  * On some repeated text the grammars look ahead from every line to the end, which takes quadratic time. Counting what
- * they read stops that at the same point on every machine.
+ * they read stops that at the same point on every machine. Recovering from many errors is as slow, so the tree of
+ * such a text ends early.
  */
-function parseWithinLimit(parser: Parser, text: string): Tree | null {
+function parseWithinLimit(parser: Parser, text: string): Tree {
   let left = Math.min(100 * text.length, 5_000_000) + 20 * text.length + 100_000;
   let isParsing = true;
-  const tree = parser.parse((index) => {
+  // Dense code takes a step for about 25 characters.
+  let stepsLeft = 100 + text.length / 15;
+  let errorsLeft = MAX_STEPS_IN_ERROR;
+  const read = (index: number): string => {
     if (!isParsing) return text.slice(index);
     left -= CHUNK_LENGTH;
     const end = index + CHUNK_LENGTH;
-    return left < 0 ? "" : text.slice(index, end + Number((text.codePointAt(end - 1) ?? 0) > 0xffff));
+    return left < 0 || errorsLeft < 0
+      ? ""
+      : text.slice(index, end + Number((text.codePointAt(end - 1) ?? 0) > 0xffff));
+  };
+  const tree = parser.parse(read, null, {
+    progressCallback({ hasError }) {
+      if (hasError) errorsLeft--;
+      return --stepsLeft < 0;
+    },
   });
   isParsing = false;
-  if (left >= 0) return tree;
+  if (tree && left >= 0) return tree;
+  parser.reset();
   tree?.delete();
   throw new Refusal("the code repeats itself too much to be parsed");
 }

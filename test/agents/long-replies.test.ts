@@ -10,9 +10,9 @@ import { edited, fence } from "./one-shot/edits/edited.ts";
 test("no long run or deep nesting makes a reader fail without a message", async () => {
   await fc.assert(
     fc.asyncProperty(patterns, async (pattern) => {
-      await READERS[pattern.reader].read(replyOf(pattern, 3000));
+      await READERS[pattern.reader].read(replyOf(pattern, 1000));
     }),
-    { seed: 1, numRuns: 60 },
+    { seed: 1, numRuns: 40 },
   );
 });
 

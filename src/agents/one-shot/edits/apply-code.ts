@@ -7,7 +7,7 @@ import { splitExamples } from "./examples.ts";
 import { declares } from "./line-kinds.ts";
 import { merge } from "./merge.ts";
 import { isSameCode } from "./merge-items.ts";
-import { type Item, type Outline, outlineOf } from "./outline.ts";
+import { type Item, namesakesOf, type Outline, outlineOf } from "./outline.ts";
 import { classesIn } from "./owners.ts";
 import { readSnippet } from "./snippet.ts";
 import { firstNewProblem, type SyntaxProblem } from "./syntax-errors.ts";
@@ -83,14 +83,16 @@ export async function applyCode(
   }
   const { kept, examples } = splitExamples(snippet, file, path, task);
   const dropped = examples
-    .filter((item) => !file.items.some((old) => isSameCode(old, item)))
+    .filter((item) => !namesakesOf(item, file.items).some((old) => isSameCode(old, item)))
     .map(({ code }) => code);
   let items = kept.filter(({ kind }) => kind !== "header");
   if (items.length === 0) return { text: undefined, dropped };
   if (original !== undefined && original !== current) {
     const olds = withMembers(await outlineOf(language, original));
     items = items.filter(
-      (item) => item.kind === "import" || !olds.some((old) => old.key === item.key && isSameCode(old, item)),
+      (item) =>
+        item.kind === "import" ||
+        !namesakesOf(item, olds).some((old) => old.key === item.key && isSameCode(old, item)),
     );
   }
   return { text: await merge(file, snippet, items, block.lead.slice(-3).join("\n")), dropped };

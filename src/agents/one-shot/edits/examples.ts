@@ -26,6 +26,7 @@ function isSetup(item: Item, file: Outline, variables: ReadonlySet<string>): boo
 }
 
 function isDemoMain(item: Item, snippet: Snippet, file: Outline, path: string): boolean {
+  if (item.kind !== "main" && item.names[0] !== "main") return false;
   const others = snippet.items.filter(
     (other) => other !== item && (other.kind === "function" || other.kind === "class"),
   );
@@ -38,7 +39,7 @@ function isDemoMain(item: Item, snippet: Snippet, file: Outline, path: string): 
       (others.length > 0 && ![...item.uses].some((name) => existing.uses.has(name) && defined.has(name)))
     );
   }
-  if (item.names[0] !== "main" || existing || others.length === 0) return false;
+  if (existing || others.length === 0) return false;
   if (isScripted(file.language)) {
     const isRun = snippet.items.some(
       ({ kind, uses }) => (kind === "main" || kind === "statement") && uses.has("main"),

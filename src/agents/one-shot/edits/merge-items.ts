@@ -1,5 +1,5 @@
 import { hasGapIn, placeholdersIn } from "./left-out.ts";
-import type { Item } from "./outline.ts";
+import { type Item, namesakesOf } from "./outline.ts";
 import { rendered, replaceItem } from "./replace-item.ts";
 import { endWithComment, type Sides } from "./sides.ts";
 import { insertion, lineStart, removal, type Splice, withoutSpaces } from "./splice.ts";
@@ -20,7 +20,7 @@ function isSameImpl(a: Item, b: Item): boolean {
 
 /** The item among `olds` that `item` replaces. */
 export function counterpartOf(item: Item, olds: readonly Item[], given: readonly Item[]): Item | undefined {
-  const candidates = olds.filter(({ kind }) => kind !== "import");
+  const candidates = namesakesOf(item, olds).filter(({ kind }) => kind !== "import");
   const sameKey = candidates.filter((old) => old.key === item.key || isSameImpl(old, item));
   // Rust may have several impl blocks for one type.
   const sharing = sameKey.find(({ members }) =>
@@ -57,15 +57,15 @@ function isWholeClass(sides: Sides, item: Item, old: Item): boolean {
     hasGapIn(sides, item, old) ||
     /^[ \t]*\.{3}$|[:=] \.{3}$/m.test(item.code);
   const named = old.members.filter(({ names }) => names.length > 0);
-  const missing = named.filter(
-    (member) => !item.members.some((one) => counterpartOf(one, named, item.members) === member),
-  );
+  const replaced = new Set(item.members.map((one) => counterpartOf(one, named, item.members)));
+  const missing = named.filter((member) => !replaced.has(member));
   if (hasPlaceholder) return false;
   if (missing.length === 0) return true;
   const isConstructor = ({ names }: Item): boolean =>
     CONSTRUCTOR.test(names[0] ?? "") || names[0] === old.names[0];
   const isCopied = (member: Item): boolean =>
-    !isConstructor(member) && named.some((one) => withoutSpaces(one.code) === withoutSpaces(member.code));
+    !isConstructor(member) &&
+    namesakesOf(member, named).some((one) => withoutSpaces(one.code) === withoutSpaces(member.code));
   const remaining = sides.file.text.slice(0, old.start) + item.code + sides.file.text.slice(old.end);
   const words = new Set(
     sides.file.language === "java" ? remaining.match(/\w+/g) : remaining.match(/(?<=\.|::)#?\w+/g),
@@ -184,14 +184,21 @@ export function mergeItems(sides: Sides, given: readonly Item[], olds: readonly 
   const replaced = new Map<Item, Item>();
   for (const group of groups.values()) {
     const item =
-      group.findLast((one) => !olds.some((old) => old.key === one.key && isSameCode(old, one))) ??
-      group.at(-1);
+      group.findLast(
+        (one) => !namesakesOf(one, olds).some((old) => old.key === one.key && isSameCode(old, one)),
+      ) ?? group.at(-1);
     if (!item) continue;
     const old = item.isOverload || item.key === "_" ? undefined : counterpartOf(item, olds, given);
     const overloads = item.isOverload ? mergeOverloads(sides, group, olds) : undefined;
     if (overloads) splices.push(...overloads);
     else if (!old)
-      added.push(...(item.isOverload ? group : olds.some((one) => isSameCode(one, item)) ? [] : [item]));
+      added.push(
+        ...(item.isOverload
+          ? group
+          : namesakesOf(item, olds).some((one) => isSameCode(one, item))
+            ? []
+            : [item]),
+      );
     else {
       replaced.set(old, item);
       splices.push(

@@ -210,3 +210,28 @@ export function reindented(
     return inString || !indent.startsWith(from) ? written : `\n${to}${indent.slice(from.length)}`;
   });
 }
+
+/** Remembers what was worked out from a list of items, which a merge would otherwise do again for each given one. */
+export function perList<T>(compute: (items: readonly Item[]) => T): (items: readonly Item[]) => T {
+  const known = new WeakMap<readonly Item[], T>();
+  return (items) => known.get(items) ?? (known.set(items, compute(items)).get(items) as T);
+}
+
+const labelsOf = ({ key, names }: Item): string[] => [key.startsWith("impl ") ? "impl" : key, ...names];
+
+const placesByLabel = perList((items) => {
+  const places = new Map<string, number[]>();
+  for (const [place, item] of items.entries())
+    for (const label of labelsOf(item))
+      places
+        .set(label, places.get(label) ?? [])
+        .get(label)
+        ?.push(place);
+  return places;
+});
+
+/** Those of `items` that share a key or a name with `item`, in their order. */
+export function namesakesOf(item: Item, items: readonly Item[]): Item[] {
+  const places = new Set(labelsOf(item).flatMap((label) => placesByLabel(items).get(label) ?? []));
+  return [...places].sort((a, b) => a - b).flatMap((place) => items[place] ?? []);
+}

@@ -1,13 +1,13 @@
 import { Refusal } from "../../../repo/refusal.ts";
 import { counterpartOf } from "./merge-items.ts";
-import type { Item, Outline } from "./outline.ts";
+import { type Item, namesakesOf, type Outline, perList } from "./outline.ts";
 import type { Snippet } from "./snippet.ts";
 
-export function classesIn(items: readonly Item[]): Item[] {
-  return items
+export const classesIn: (items: readonly Item[]) => Item[] = perList((items) =>
+  items
     .filter(({ kind, body }) => kind === "class" && body)
-    .flatMap((item) => [item, ...classesIn(item.members)]);
-}
+    .flatMap((item) => [item, ...classesIn(item.members)]),
+);
 
 const takesSelf = ({ kind, code }: Item): boolean =>
   kind === "function" &&
@@ -30,7 +30,12 @@ function best(candidates: readonly Item[], score: (candidate: Item) => number): 
 export function ownerOf(item: Item, snippet: Snippet, file: Outline, prose: string): Item | undefined {
   const classes = classesIn(file.items);
   const memberOf = (owner: Item): Item | undefined =>
-    owner.members.find(({ names }) => names[0] !== undefined && names[0] === item.names[0]);
+    namesakesOf(item, owner.members).find(
+      ({ names }) => names[0] !== undefined && names[0] === item.names[0],
+    );
+  const isTopLevel =
+    item.indent === "" && item.kind === "class" && counterpartOf(item, file.items, snippet.items);
+  if (isTopLevel && !snippet.loneMembers.has(item)) return undefined;
   const holders = classes.filter(memberOf);
   const isMember =
     snippet.loneMembers.has(item) || takesSelf(item) || (file.language === "java" && item.kind !== "class");

@@ -1,5 +1,5 @@
 import { isLeftOut } from "./left-out.ts";
-import { type Item, type Outline, reindented } from "./outline.ts";
+import { type Item, type Outline, perList, reindented } from "./outline.ts";
 import { isPlaceholder } from "./placeholders.ts";
 import { endWithComment, type Sides, trailingComment } from "./sides.ts";
 import { insertion, lineEnd, type Splice } from "./splice.ts";
@@ -35,16 +35,16 @@ function withVisibility(code: string, old: Item): string {
   return had && declares && isLegal ? attributes + had + declaration : code;
 }
 
+const listedExports = perList((items) => {
+  const lists = items.map(
+    ({ kind, code }) => (kind === "exports" && /^export (?:type )?\{([^}]*)\}/.exec(code)?.[1]) || "",
+  );
+  return new Set(lists.flatMap((list) => list.split(",").map((entry) => entry.trim())));
+});
+
 /** Whether an `export { … }` on either side has the name. Exporting it a second time is an error. */
 function isInExportList({ file, snippet }: Sides, { names: [name] }: Item): boolean {
-  return [...file.items, ...snippet.items].some(
-    ({ kind, code }) =>
-      kind === "exports" &&
-      /^export (?:type )?\{([^}]*)\}/
-        .exec(code)?.[1]
-        ?.split(",")
-        .some((entry) => entry.trim() === name),
-  );
+  return name !== undefined && [file, snippet].some(({ items }) => listedExports(items).has(name));
 }
 
 /** Changes one declaration among several in a statement, or overrides it from below where it has no span of its own. */
@@ -92,7 +92,7 @@ export function replaceItem(sides: Sides, item: Item, old: Item): Splice[] {
   const comment = trailingComment(snippet, item);
   const given = reindented(snippet, { start: item.codeStart, end: item.end }, item.indent, old.indent);
   const visible = withVisibility(given, old);
-  const isListed = file.items.includes(old) && isInExportList(sides, old);
+  const isListed = isInExportList(sides, old) && file.items.includes(old);
   const code = withOldExports(isListed ? visible.replace(/^export (?!default )/, "") : visible, old);
   return [
     {

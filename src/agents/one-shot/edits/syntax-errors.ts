@@ -44,7 +44,11 @@ export function syntaxProblems(root: Node, text: string, language: Language): Sy
   const lines = text.split("\n");
   const nodes = [...brokenNodes(root), ...(language === "python" ? misindented(root, lines) : [])];
   const rows = nodes.map((node) => node.startPosition.row).sort((a, b) => a - b);
-  return rows.map((row) => ({ line: row + 1, text: lines[row]?.trim() ?? "" }));
+  const problems = rows.map((row) => ({ line: row + 1, text: lines[row]?.trim() ?? "" }));
+  const unread = text.slice(root.endIndex).trim();
+  return unread === "" || !root.hasError
+    ? problems
+    : [...problems, { line: root.endPosition.row + 1, text: unread }];
 }
 
 /** The first problem that the file did not have already. The grammars lag behind the languages, so valid files have some. */
