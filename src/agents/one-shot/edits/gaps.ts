@@ -2,7 +2,9 @@ import { type LineChange, lineChanges } from "../../../core/line-changes.ts";
 import { isPlaceholder } from "./placeholders.ts";
 import { indentOf } from "./splice.ts";
 
-const COMMENT = /^\s*(?:#(?![![a-z])|\/[/*]|<!--|;|-- |%|[[(]?(?:\.{3}|…))/;
+/** A `#` also opens attributes, preprocessor lines and CSS rules. */
+const COMMENT =
+  /^\s*(?:#(?![![]|(?:include|import|define|undef|if\w*|el(?:se|if)|end\w+|pragma|region)\b|[\w-]+ ?\{)|\/[/*]|<!--|;|-- |%|[[(]?(?:\.{3}|…))/;
 const SAYS_IT_IS_GONE = /\b(?:remov|delet|drop|no longer|no need)/i;
 
 export const isComment = (line: string): boolean => COMMENT.test(line);

@@ -70,7 +70,7 @@ describe("a comment in a function", () => {
 
   test.each([
     "n = 1\n# 其余代码保持不变\nreturn n",
-    "n = 1\n# el resto no cambia\nreturn n",
+    "n = 1\n#el resto no cambia\nreturn n",
     "# 前面不变\nreturn n + 1",
     "if not xs:\n    return None\n# Rest wie bisher",
     "if not xs:\n    return None\n# без изменений\nreturn n",
