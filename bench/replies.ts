@@ -26,6 +26,7 @@ const PATTERNS: readonly Pattern[] = [
   block("rust", ",\n", "x = "),
   block("ts", "one();\n,`"),
   block("java", "x = 1\n?|\n", "", "]\n"),
+  block("java", "export x = 1\nclass A", "x = "),
   block("ts", "/*\n"),
   block("python", " # c\n", "def one():\n x\n"),
   block("python", "import a\n"),
