@@ -42,18 +42,17 @@ export function openLedger<B extends Block>(overlap?: (a: B, b: B) => number): L
   let previousModel: string | undefined;
 
   function useCache(entry: LedgerEntry<B>, rules: CacheRules) {
-    const { model, blocks, fixedBlocks } = entry;
+    const { model, blocks, fixedBlocks, atSeconds, breakpoints } = entry;
     let send = caches.get(model);
     const unchangedBlocks = send && model === previousModel ? entry.unchangedBlocks : 0;
     if (!send) {
       send = createCache(overlap);
-      const atSeconds = lastUsedSeconds.get(model);
-      if (atSeconds !== undefined)
-        send({ blocks: blocks.slice(0, fixedBlocks ?? 0), atSeconds, rules, fixedBlocks });
+      const lastUsed = lastUsedSeconds.get(model);
+      if (lastUsed !== undefined)
+        send({ blocks: blocks.slice(0, fixedBlocks ?? 0), atSeconds: lastUsed, rules, fixedBlocks });
       caches.set(model, send);
     }
-    // Every request of every arm comes through here, and a spread that adds fields is ten times slower.
-    return send(Object.assign({ rules }, entry, { unchangedBlocks }));
+    return send({ blocks, atSeconds, rules, unchangedBlocks, fixedBlocks, breakpoints });
   }
 
   return {

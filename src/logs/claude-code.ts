@@ -1,65 +1,16 @@
 import { z } from "zod";
-import { callsBehind, createReconciler, modelUsageSchema, usageSchema } from "./claude-usage.ts";
 import {
-  anything,
-  argumentsOf,
-  flag,
-  listOf,
-  optional,
-  text,
-  textOf,
-  timeMs,
-  unknownType,
-} from "./fields.ts";
+  type Attachment,
+  type ContentBlock,
+  contentBlocks,
+  type Line,
+  type LoggedMessage,
+  lineOf,
+} from "./claude-line.ts";
+import { callsBehind, createReconciler } from "./claude-usage.ts";
+import { argumentsOf, textOf, unknownType } from "./fields.ts";
 import { createThread, type OpenRequest, type Thread } from "./thread.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./types.ts";
-
-const blockSchema = z.object({
-  type: text,
-  id: text,
-  name: text,
-  tool_use_id: text,
-  text,
-  input: anything,
-  content: anything,
-});
-
-const blocksSchema = z
-  .union([
-    z.array(blockSchema.catch({})),
-    z.string().transform((text) => [blockSchema.parse({ type: "text", text })]),
-  ])
-  .catch([]);
-
-const names = listOf(z.string());
-
-const lineSchema = z.object({
-  type: text,
-  subtype: text,
-  timestamp: timeMs,
-  version: text,
-  uuid: text,
-  parentUuid: text,
-  agentId: text,
-  parent_tool_use_id: text.nullable(),
-  requestId: text,
-  sessionId: text,
-  session_id: text,
-  cwd: text,
-  isSidechain: flag,
-  isMeta: flag,
-  isCompactSummary: flag,
-  message: optional(z.object({ id: text, model: text, content: anything, usage: optional(usageSchema) })),
-  modelUsage: optional(modelUsageSchema),
-  tools: optional(names),
-  data: optional(z.object({ type: text, hookName: text, agentId: text, message: anything })),
-  attachment: optional(
-    z.object({ type: text, hookName: text, prompt: anything, addedNames: names, addedBlocks: names }),
-  ),
-});
-
-type Line = z.infer<typeof lineSchema>;
-type LoggedMessage = NonNullable<Line["message"]>;
 
 /** Lines that the client keeps for itself. */
 const BOOKKEEPING = new Set(
@@ -153,7 +104,7 @@ function open(sink: LogSink): ValueReader {
     return thread;
   }
 
-  const blocksOf = ({ content }: LoggedMessage) => (sink.wantsText ? blocksSchema.parse(content) : []);
+  const blocksOf = (message: LoggedMessage): ContentBlock[] => (sink.wantsText ? contentBlocks(message) : []);
 
   function readUser(line: Line, message: LoggedMessage, thread: Thread): void {
     for (const block of blocksOf(message)) {
@@ -197,7 +148,7 @@ function open(sink: LogSink): ValueReader {
     }
   }
 
-  function readAttachment(attachment: NonNullable<Line["attachment"]>, thread: Thread): void {
+  function readAttachment(attachment: Attachment, thread: Thread): void {
     const { type, prompt, addedNames, addedBlocks } = attachment;
     if (type === "queued_command") thread.say("task", textOf(prompt, sink));
     if (type === "deferred_tools_delta") for (const name of addedNames) sink.offer(name, name);
@@ -217,19 +168,19 @@ function open(sink: LogSink): ValueReader {
       if (message) (type === "user" ? readUser : readAssistant)(line, message, thread);
       else sink.passOver("unreadable line");
     } else if (data?.type === "agent_progress") {
-      const inner = lineSchema.safeParse(data.message).data;
+      const inner = lineOf(data.message);
       if (inner?.message) readLine({ ...inner, isSidechain: true, agentId: data.agentId ?? "subagent" });
     } else if (line.subtype === "compact_boundary") thread.cut();
     else if (attachment) readAttachment(attachment, thread);
     else if (line.modelUsage) reconciler.reconcile(line.modelUsage, line.session_id, line.timestamp);
-    else if (line.subtype === "init") for (const name of line.tools ?? []) sink.offer(name, "");
+    else if (line.subtype === "init") for (const name of line.tools) sink.offer(name, "");
     else if (!BOOKKEEPING.has(type ?? "")) sink.passOver(unknownType(type));
   }
 
   return {
     read(value) {
       if (isChatter(value)) return;
-      const line = lineSchema.safeParse(value).data;
+      const line = lineOf(value);
       if (!line) return sink.passOver("unreadable line");
       sink.describe({ id: line.sessionId ?? line.session_id, project: line.cwd });
       readLine(line);

@@ -1,44 +1,63 @@
 import { z } from "zod";
-import { checkedUsage, combineUsage, listOf, NOTHING_USED, optional, text, tokens } from "./fields.ts";
+import { checkedUsage, combineUsage, NOTHING_USED, tokens } from "./fields.ts";
+import { asList, asText, asTokens, isFields } from "./plain-fields.ts";
 import type { LogSink, RecordedUsage, RequestFacts } from "./types.ts";
 
-const countsSchema = z.object({
-  input_tokens: tokens,
-  cache_read_input_tokens: tokens,
-  cache_creation_input_tokens: tokens,
-  output_tokens: tokens,
-  cache_creation: optional(
-    z.object({ ephemeral_5m_input_tokens: tokens, ephemeral_1h_input_tokens: tokens }),
-  ),
-});
+/** The counts of one model call. */
+interface Call {
+  readonly type: string | undefined;
+  readonly model: string | undefined;
+  readonly hourLong: boolean | undefined;
+  readonly usage: RecordedUsage | undefined;
+}
 
-export const usageSchema = countsSchema.extend({
-  speed: text,
-  iterations: listOf(countsSchema.extend({ type: text, model: text })),
-});
+export interface LoggedUsage {
+  readonly overall: Call;
+  readonly isFast: boolean;
+  readonly iterations: readonly Call[];
+}
 
 type Billing = Omit<RequestFacts, "ids">;
 
-function billingOf(
-  counts: z.infer<typeof countsSchema>,
-  model: string | undefined,
-  isFast: boolean,
-): Billing {
-  const hourWriteTokens = counts.cache_creation?.ephemeral_1h_input_tokens ?? 0;
-  const shortWriteTokens = counts.cache_creation?.ephemeral_5m_input_tokens ?? 0;
+/** The writes for an hour, where the log splits any writes by lifetime. */
+function hourWritesOf(split: unknown): number | undefined {
+  if (!isFields(split)) return undefined;
+  const hour = asTokens(split.ephemeral_1h_input_tokens);
+  const short = asTokens(split.ephemeral_5m_input_tokens);
+  return hour !== undefined && short !== undefined && hour + short > 0 ? hour : undefined;
+}
+
+/** One count that is no count spoils the others. */
+function readCall(counts: unknown): Call | undefined {
+  if (!isFields(counts)) return undefined;
+  const freshTokens = asTokens(counts.input_tokens);
+  const cacheReadTokens = asTokens(counts.cache_read_input_tokens);
+  const cacheWriteTokens = asTokens(counts.cache_creation_input_tokens);
+  const outputTokens = asTokens(counts.output_tokens);
+  if (freshTokens === undefined || outputTokens === undefined) return undefined;
+  if (cacheReadTokens === undefined || cacheWriteTokens === undefined) return undefined;
+  const hourWrites = hourWritesOf(counts.cache_creation);
   return {
-    model,
-    isFast,
-    hourLong: hourWriteTokens + shortWriteTokens > 0 ? hourWriteTokens > 0 : undefined,
+    type: asText(counts.type),
+    model: asText(counts.model),
+    hourLong: hourWrites === undefined ? undefined : hourWrites > 0,
     usage: checkedUsage({
       // Anthropic's `input_tokens` leaves out what was cached.
-      inputTokens: counts.input_tokens + counts.cache_read_input_tokens + counts.cache_creation_input_tokens,
-      cacheReadTokens: counts.cache_read_input_tokens,
-      cacheWriteTokens: counts.cache_creation_input_tokens,
-      outputTokens: counts.output_tokens,
-      hourWriteTokens,
+      inputTokens: freshTokens + cacheReadTokens + cacheWriteTokens,
+      cacheReadTokens,
+      cacheWriteTokens,
+      outputTokens,
+      hourWriteTokens: hourWrites ?? 0,
     }),
   };
+}
+
+export function readUsage(value: unknown): LoggedUsage | undefined {
+  if (!isFields(value)) return undefined;
+  const overall = readCall(value);
+  return (
+    overall && { overall, isFast: value.speed === "fast", iterations: asList(value.iterations, readCall) }
+  );
 }
 
 /**
@@ -46,17 +65,21 @@ function billingOf(
  * top-level counts leave out. The one that the conversation goes on from comes first.
  */
 export function callsBehind(
-  usage: z.infer<typeof usageSchema> | undefined,
+  logged: LoggedUsage | undefined,
   model: string | undefined,
 ): [Billing, ...Billing[]] {
-  if (!usage) return [{ model, usage: undefined }];
-  const { iterations, speed } = usage;
-  const bill = (call: (typeof iterations)[number]): Billing =>
-    billingOf(call, call.model ?? model, speed === "fast" && (call.model ?? model) === model);
+  if (!logged) return [{ model, usage: undefined }];
+  const { overall, iterations, isFast } = logged;
+  const bill = ({ hourLong, usage }: Call, called = model): Billing => ({
+    model: called,
+    isFast: isFast && called === model,
+    hourLong,
+    usage,
+  });
   const messages = iterations.filter(({ type = "message" }) => type === "message");
   const own = messages.length > 1 ? messages.at(-1) : undefined;
   const others = iterations.filter((call) => (own ? call !== own : !messages.includes(call)));
-  return [bill(own ?? usage), ...others.map(bill)];
+  return [bill(own ?? overall, own?.model), ...others.map((call) => bill(call, call.model))];
 }
 
 export const modelUsageSchema = z.record(
@@ -69,14 +92,12 @@ export const modelUsageSchema = z.record(
   }),
 );
 
+export type ModelUsage = z.infer<typeof modelUsageSchema>;
+
 export interface Reconciler {
   /** Adds a reply's usage, or with `sign` -1 takes back what a later line replaces. */
   add(billing: Billing, sign: 1 | -1): void;
-  reconcile(
-    modelUsage: z.infer<typeof modelUsageSchema>,
-    id: string | undefined,
-    atMs: number | undefined,
-  ): void;
+  reconcile(modelUsage: ModelUsage, id: string | undefined, atMs: number | undefined): void;
 }
 
 /** In `claude -p` output, only the `result` line has the real output counts and the subagents' usage. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { oneLine } from "../core/text.ts";
+import { asText, asTimeMs, asTokens, isFields } from "./plain-fields.ts";
 import type { LogSink, RecordedUsage } from "./types.ts";
 
 // Clients change their logs with each release, so a field of an unexpected shape counts as missing.
@@ -11,31 +12,8 @@ export const flag = optional(z.boolean());
 export const listOf = <Schema extends z.ZodType>(schema: Schema) =>
   optional(z.array(optional(schema))).transform((items = []) => items.filter((item) => item !== undefined));
 /** A missing count is 0. One that is no count spoils the usage around it, which is then reported as missing. */
-export const tokens = z
-  .union([
-    z.int().nonnegative(),
-    z
-      .string()
-      .regex(/^\d{1,15}$/)
-      .transform(Number),
-  ])
-  .nullish()
-  .transform((count) => count ?? 0);
-
-/** As seconds this is the year 5138, and as milliseconds 1973. */
-const LEAST_EPOCH_MS = 1e11;
-
-/** An ISO time, or seconds or milliseconds since 1970, as milliseconds. */
-export const timeMs = optional(
-  z
-    .union([
-      z.string().transform(Date.parse),
-      z.number().transform((time) => (time < LEAST_EPOCH_MS ? time * 1000 : time)),
-    ])
-    .pipe(z.number().min(0).max(8e15)),
-);
-
-const partSchema = z.object({ type: text, text });
+export const tokens = anything.transform(asTokens).pipe(z.number());
+export const timeMs = optional(z.unknown().transform(asTimeMs));
 
 /** The text of a string or of a list of parts. An image's tokens show only in the recorded input size. */
 export function textOf(content: unknown, sink: LogSink): string {
@@ -45,9 +23,9 @@ export function textOf(content: unknown, sink: LogSink): string {
   return parts
     .map((part) => {
       if (typeof part === "string") return part;
-      const { type, text } = partSchema.safeParse(part).data ?? {};
-      if (text !== undefined) return text;
-      const media = /image|document|file|audio/.exec(type ?? "")?.[0];
+      if (!isFields(part)) return JSON.stringify(part);
+      if (typeof part.text === "string") return part.text;
+      const media = /image|document|file|audio/.exec(asText(part.type) ?? "")?.[0];
       if (!media) return JSON.stringify(part);
       sink.passOver(media);
       return `[${media}]`;

@@ -13,7 +13,7 @@ import type { Plan } from "./plan.ts";
 import { outputBill, recordedBill } from "./pricing.ts";
 import type { Rated, Scene } from "./scene.ts";
 import { addBill, type Cost, noCost } from "./tally.ts";
-import { createTrimmer } from "./trimmer.ts";
+import { createTrimmer, type Trimmed } from "./trimmer.ts";
 
 export interface Manner {
   /** `blind` reads no recorded cache count. `rereading` is anchored, and fetches again what each edit lacks. */
@@ -23,6 +23,14 @@ export interface Manner {
   readonly watch?: (index: number, bill: Bill, blocks: readonly LogBlock[], unchangedBlocks: number) => void;
 }
 
+interface Change {
+  /** The first turn that changed, or -1 for all of them. */
+  readonly from: number;
+  /** Whether any of that had been sent. */
+  readonly hasRewritten: boolean;
+}
+
+const FIRST_REQUEST: Change = { from: -1, hasRewritten: false };
 const NO_CACHE: CacheOutlook = { readFactor: 1, writeFactor: 1, minPrefixTokens: 0, expired: true };
 /** What a client carries over a compaction beside its summary, such as recent files. docs/analyze.md has the evidence. */
 const CARRIED_OVER_TOKENS = 12_000;
@@ -68,25 +76,23 @@ export async function play(plan: Plan, scene: Scene, rated: readonly Rated[], ma
     return ledger.enter(entry, terms);
   }
 
-  /** Gives the first turn that changed, or -1 for all of them, and whether any of that had been sent. */
-  async function trim(
+  /** The turn that the last request made, with any text that was fetched again for it. */
+  function wholeTurn(step: Step, newest: Turn): Turn {
+    const openingLength = scene.steps[step.turn - 1]?.openingEntries.length ?? 0;
+    if (sent.length <= openingLength) return newest;
+    return { index: newest.index, entries: [...sent, ...newest.entries.slice(openingLength)] };
+  }
+
+  /** Enters what trimming `before` turns and the newest did. */
+  function enterTrim(
     step: Step,
-    newest: Turn,
-    cache: CacheOutlook,
-    startsTask: boolean,
+    trimmed: Trimmed,
+    before: number,
     { terms }: Rated,
     counts: boolean,
-  ) {
+  ): Change {
     const { turns } = trimmer;
-    const before = turns.length;
-    const answer = newest.entries.slice(scene.steps[step.turn - 1]?.openingEntries.length);
-    const hasFetched = sent.length + answer.length > newest.entries.length;
-    const whole = hasFetched ? { index: newest.index, entries: [...sent, ...answer] } : newest;
-    const { untouched, helperInputs, keptConversation } = await trimmer.trim(
-      whole,
-      { turn: step.turn, cache, startsTask },
-      step.position,
-    );
+    const { untouched, helperInputs, keptConversation } = trimmed;
     const hasRewritten = untouched < before || sent.some((entry, at) => turns[before]?.entries[at] !== entry);
     if (counts) {
       for (const inputTokens of helperInputs)
@@ -107,19 +113,49 @@ export async function play(plan: Plan, scene: Scene, rated: readonly Rated[], ma
     };
   }
 
-  for (const [index, step] of scene.steps.entries()) {
-    const [timed, rate] = [scene.timed[index] as Timed, rated[index] as Rated];
-    const { card, rules } = rate.terms;
-    const counts = timed.charge !== undefined;
-    if (index === 0 && scene.earlier) simulate(scene.earlier, rate, step.prefix.slice(0, 1));
-    if (step.rewritten || step.request.resumed) ledger.restart();
-    const cache = card
-      ? cacheOutlook(card, ledger.idleSeconds(timed.asked.model, timed.atSeconds))
-      : NO_CACHE;
-    const startsTask = step.opening.some(({ role }) => role === "task");
-    const { from, hasRewritten } = step.newest
-      ? await trim(step, step.newest, cache, startsTask, rate, counts)
-      : { from: -1, hasRewritten: false };
+  /** The request just billed was answered with something else, so the logged reply takes one more. */
+  function askAgain(timed: Timed, rate: Rated, billed: Bill, answerTokens: number): void {
+    const {
+      anchor,
+      terms: { card },
+    } = rate;
+    const usesCache = mode === "blind" || !anchor || anchor.cacheReadTokens + anchor.cacheWriteTokens > 0;
+    const again = simulate(timed, rate);
+    if (!timed.charge) return;
+    addBill(cost, outputBill(answerTokens, billed.inputTokens, card));
+    addBill(cost, usesCache ? again : billOf({ ...NO_USAGE, inputTokens: again.inputTokens }, card));
+  }
+
+  function compact(step: Step, timed: Timed, rate: Rated, billed: Bill): void {
+    const restartTokens = summaryTokens + CARRIED_OVER_TOKENS;
+    // With less history than this, a summary would hardly shorten it.
+    if (layout.tokens() - tokensOf(step.prefix) - tokensOf(step.opening) <= 2 * restartTokens) return;
+    trimmer.restart(step.turn - 1, restartTokens);
+    unchangedBlocks = layout.rebuild(step, trimmer.turns, 0);
+    askAgain(timed, rate, billed, summaryTokens);
+    if (timed.charge) cost.helperCalls++;
+  }
+
+  const isLacking = ({ line }: Need): boolean => !layout.holds(line);
+
+  function checkEdits(step: Step, timed: Timed, rate: Rated, billed: Bill): void {
+    const blind = scene.needs.edits[step.turn]?.filter((needs) => needs.some(isLacking)) ?? [];
+    if (timed.charge) cost.blindEdits += blind.length;
+    if (mode !== "rereading" || blind.length === 0) return;
+    unchangedBlocks = layout.blocks.length;
+    for (const need of blind.flat()) {
+      if (!isLacking(need)) continue;
+      const { entry, blocks } = fetchAgain(need, step.position);
+      layout.add(step, blocks);
+      sent = [...sent, entry];
+    }
+    askAgain(timed, rate, billed, READ_CALL_TOKENS * (sent.length - step.openingEntries.length));
+    if (timed.charge) cost.rereads++;
+  }
+
+  function send(step: Step, timed: Timed, rate: Rated, { from, hasRewritten }: Change): void {
+    const { rules } = rate.terms;
+    const index = step.turn;
     unchangedBlocks = layout.rebuild(step, trimmer.turns, from);
     sent = step.openingEntries;
 
@@ -134,47 +170,35 @@ export async function play(plan: Plan, scene: Scene, rated: readonly Rated[], ma
       afterRewrite: hasRewritten ? simulated.cacheReadTokens : undefined,
     };
     const bill = anchor ? recordedBill(anchoredUsage(anchor, rules, variation), rate.tariff) : simulated;
-    if (counts) addBill(cost, bill);
+    if (timed.charge) addBill(cost, bill);
     manner.watch?.(index, bill, layout.blocks, unchangedBlocks);
 
-    /** The request just billed was answered with something else, so the logged reply takes one more. */
-    const askAgain = (answerTokens: number): void => {
-      const usesCache = !anchor || anchor.cacheReadTokens + anchor.cacheWriteTokens > 0;
-      const again = simulate(timed, rate);
-      if (!counts) return;
-      addBill(cost, outputBill(answerTokens, bill.inputTokens, card));
-      addBill(cost, usesCache ? again : billOf({ ...NO_USAGE, inputTokens: again.inputTokens }, card));
-    };
-
-    const restartTokens = summaryTokens + CARRIED_OVER_TOKENS;
     const isBackFromPause =
-      startsTask && timed.idleSeconds >= (rules?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
-    // With less history than this, a summary would hardly shorten it.
-    const isLong = (): boolean =>
-      layout.tokens() - tokensOf(step.prefix) - tokensOf(step.opening) > 2 * restartTokens;
-    if (plan.compacts?.({ inputTokens: layout.tokens(), isBackFromPause }) && isLong()) {
-      trimmer.restart(step.turn - 1, restartTokens);
-      unchangedBlocks = layout.rebuild(step, trimmer.turns, 0);
-      askAgain(summaryTokens);
-      if (counts) cost.helperCalls++;
-    }
-
-    const edits = scene.needs.edits[index] ?? [];
-    const isLacking = ({ line }: Need): boolean => !layout.holds(line);
-    const blind = edits.filter((needs) => needs.some(isLacking));
-    if (counts) cost.blindEdits += blind.length;
-    if (mode === "rereading" && blind.length > 0) {
-      unchangedBlocks = layout.blocks.length;
-      for (const need of blind.flat()) {
-        if (!isLacking(need)) continue;
-        const { entry, blocks } = fetchAgain(need, step.position);
-        layout.add(step, blocks);
-        sent = [...sent, entry];
-      }
-      askAgain(READ_CALL_TOKENS * (sent.length - step.openingEntries.length));
-      if (counts) cost.rereads++;
-    }
+      step.startsTask && timed.idleSeconds >= (rules?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
+    if (plan.compacts?.({ inputTokens: layout.tokens(), isBackFromPause })) compact(step, timed, rate, bill);
+    checkEdits(step, timed, rate, bill);
     ownBefore = layout.tokens();
+  }
+
+  for (const step of scene.steps) {
+    const { turn, newest, startsTask } = step;
+    const timed = scene.timed[turn] as Timed;
+    const rate = rated[turn] as Rated;
+    if (turn === 0 && scene.earlier) simulate(scene.earlier, rate, step.prefix.slice(0, 1));
+    if (step.rewritten || step.request.resumed) ledger.restart();
+    let change = FIRST_REQUEST;
+    if (newest) {
+      const { card } = rate.terms;
+      const cache = card
+        ? cacheOutlook(card, ledger.idleSeconds(timed.asked.model, timed.atSeconds))
+        : NO_CACHE;
+      const before = trimmer.turns.length;
+      const answer = trimmer.trim(wholeTurn(step, newest), { turn, cache, startsTask }, step.position);
+      // Awaiting what is already there would cost more than most parts' work.
+      const trimmed = answer instanceof Promise ? await answer : answer;
+      change = enterTrim(step, trimmed, before, rate, timed.charge !== undefined);
+    }
+    send(step, timed, rate, change);
   }
   return cost;
 }

@@ -31,6 +31,8 @@ export interface Step extends Shrink {
   /** What the user's side added for this request, as blocks and as entries. */
   readonly opening: readonly LogBlock[];
   readonly openingEntries: readonly Entry[];
+  /** Whether the user speaks in it. */
+  readonly startsTask: boolean;
   readonly inputTokens: number;
   /** The local count of what the model wrote in answer. */
   readonly replyTokens: number;
@@ -167,6 +169,7 @@ export function calibrate(
         turns,
         opening,
         openingEntries,
+        startsTask: opening.some(({ role }) => role === "task"),
         inputTokens,
         replyTokens: Math.max(0, replyTokens),
         revisedFromTurn: shrink.revisedFromTurn,

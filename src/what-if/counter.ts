@@ -35,7 +35,7 @@ export function createCounter(tokenize: (text: string) => number): Counter {
     const entry = space > 0 && lineEnd > space ? byCall.get(text.slice(space + 1, lineEnd)) : undefined;
     return entry && text.slice(lineEnd + 1) === entry.result && text.slice(0, space) === entry.name
       ? countRendered(entry)
-      : (known.get(text) ?? tokenize(text));
+      : countWhole(text);
   }
 
   function countPieces(entry: Entry): number[] {

@@ -14,6 +14,11 @@ export interface Layout {
   holds(line: number): boolean;
 }
 
+/** Setting `length` is a call into the engine, which is slow for the few items that mostly go. */
+function shorten(list: unknown[], length: number): void {
+  while (list.length > length) list.pop();
+}
+
 export function createLayout({ steps, needs, counter, ratio }: Scene): Layout {
   const blocks: LogBlock[] = [];
   const tokensUpTo = [0];
@@ -63,9 +68,9 @@ export function createLayout({ steps, needs, counter, ratio }: Scene): Layout {
     rebuild(step, turns, from) {
       const unchanged = starts[from] ?? 0;
       tallyTo(Math.min(tallied, unchanged));
-      blocks.length = unchanged;
-      tokensUpTo.length = unchanged + 1;
-      starts.length = Math.max(0, from);
+      shorten(blocks, unchanged);
+      shorten(tokensUpTo, unchanged + 1);
+      shorten(starts, Math.max(0, from));
       if (from < 0) push(step.prefix);
       for (let at = starts.length; at < turns.length; at++) {
         starts.push(blocks.length);

@@ -50,11 +50,7 @@ export function tallyLifetimes(tally: LifetimeTally, { steps, timed }: Scene, ra
       : 0;
     const isPause = time.idleSeconds >= LIFETIME_OPTIONS["5m"];
 
-    if (
-      goesOn &&
-      time.idleSeconds < (terms.rules?.lifetimeSeconds ?? 0) &&
-      step.opening.some(({ role }) => role === "task")
-    ) {
+    if (goesOn && time.idleSeconds < (terms.rules?.lifetimeSeconds ?? 0) && step.startsTask) {
       tally.timelyTasks++;
       if (read < 0.95 * stored) tally.brokenTasks++;
     }

@@ -1,3 +1,5 @@
+import { codeUnits } from "./code-units.ts";
+
 /** Each character is shifted out of a 32-bit hash after this many more. No line may be shorter. */
 const WINDOW = 11;
 const SHIFT = 3;
@@ -45,8 +47,10 @@ export function createLineFinder(lines: readonly string[]): (text: string) => nu
   return (text) => {
     const found = new Set<number>();
     let hash = 0;
-    for (let at = 0; at < text.length; at++) {
-      hash = roll(hash, text.charCodeAt(at));
+    const { length } = text;
+    const codes = codeUnits(text);
+    for (let at = 0; at < length; at++) {
+      hash = roll(hash, codes[at] as number);
       if (filter[slotOf(hash)] === 0) continue;
       for (const { index, text: line, end } of byWindow.get(hash) ?? [])
         if (!found.has(index) && text.startsWith(line, at + 1 - end)) found.add(index);

@@ -1,14 +1,21 @@
+import { codeUnits } from "./code-units.ts";
+
 const SLOT_BITS = 18;
-const [WORD, MARK, APOSTROPHE, BLANK, OTHER] = [0, 1, 2, 3, 4];
+const [WORD, MARK, BLANK, LINE_END, OTHER] = [1, 2, 4, 8, 16];
 
 function kindOf(character: string): number {
   if (/[a-z\d]/i.test(character)) return WORD;
-  if (character === "'") return APOSTROPHE;
+  if (character === "'") return OTHER;
+  if (character === "\n") return LINE_END;
   if (character === " " || character === "\t") return BLANK;
   return /[!-~]/.test(character) ? MARK : OTHER;
 }
 
 const KINDS = Uint8Array.from({ length: 128 }, (_, code) => kindOf(String.fromCharCode(code)));
+/** For each kind, the kinds that start a new part after it. */
+const CUTS_AFTER = new Uint8Array(OTHER + 1);
+CUTS_AFTER[WORD] = MARK | BLANK | LINE_END;
+CUTS_AFTER[MARK] = BLANK;
 
 /**
  * The same counts as `count` with o200k_base, several times as fast on logs, which repeat their words. No token spans
@@ -33,21 +40,21 @@ export function quickCount(count: (text: string) => number): (text: string) => n
     let start = 0;
     let place = 1;
     let check = 1;
-    let before = OTHER;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
+    let cuts = 0;
+    const { length } = text;
+    const codes = codeUnits(text);
+    for (let at = 0; at < length; at++) {
+      const code = codes[at] as number;
       const kind = code < 128 ? (KINDS[code] as number) : OTHER;
-      if (
-        before === WORD ? kind === MARK || kind === BLANK || code === 10 : before === MARK && kind === BLANK
-      ) {
+      if ((kind & cuts) !== 0) {
         tokens += countPart(text, start, at, place, check);
         start = at;
         place = check = 1;
       }
       place = Math.imul(place ^ code, 0x9e3779b1);
       check = Math.imul((check ^ (check >>> 15)) + code, 0x85ebca6b);
-      before = kind;
+      cuts = CUTS_AFTER[kind] as number;
     }
-    return tokens + countPart(text, start, text.length, place, check);
+    return tokens + countPart(text, start, length, place, check);
   };
 }

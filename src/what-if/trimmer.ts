@@ -22,13 +22,15 @@ export interface Trimmed {
 /** A history part over one stretch. No model is called: a helper's answer is a stand-in of the stated size. */
 export interface Trimmer {
   readonly turns: readonly Turn[];
-  /** Adds the newest turn, and lets the part change the history. */
-  trim(newest: Turn, view: Omit<HistoryView, "history">, position: number): Promise<Trimmed>;
+  /** Adds the newest turn, and lets the part change the history. Most parts answer at once, and then so does this. */
+  trim(newest: Turn, view: Omit<HistoryView, "history">, position: number): Trimmed | Promise<Trimmed>;
   /** Replaces every turn with a summary of this size. */
   restart(index: number, tokens: number): void;
 }
 
 const NO_CALLS: readonly number[] = [];
+
+const isSummary = (text: string): boolean => text.includes(STAND_IN);
 
 export function createTrimmer(plan: Plan, { counter, ratio }: Scene, summaryTokens: number): Trimmer {
   const { count } = counter;
@@ -54,35 +56,39 @@ export function createTrimmer(plan: Plan, { counter, ratio }: Scene, summaryToke
       work: async (helpers) => plan.history({ ...view, history: [...view.history] }, helpers),
     });
 
+  function adopt(kept: readonly Turn[]): Trimmed {
+    const given = shown;
+    const helperInputs =
+      calls.length > 0
+        ? calls.map(({ material }) => Math.round(counter.countQuoting(material, given) * ratio))
+        : NO_CALLS;
+    if (kept === given) return { untouched: turns.length, helperInputs, keptConversation: true };
+
+    let shared = 0;
+    while (shared < given.length && given[shared] === kept[shared]) shared++;
+    const untouched = turns.length - given.length + shared;
+    const added = kept.slice(shared);
+    turns.length = untouched;
+    for (const each of added) turns.push(each);
+    shown = [...kept];
+    return {
+      untouched,
+      helperInputs,
+      keptConversation: keepsConversation(given.slice(shared), added, calls, isSummary),
+    };
+  }
+
+  const helpers = { count, ask };
   return {
     turns,
-    async trim(newest, { turn, cache, startsTask = false }, position) {
+    trim(newest, { turn, cache, startsTask = false }, position) {
       turns.push(newest);
       shown.push(newest);
       if (shown.length > MAX_SHOWN_TURNS) shown.shift();
-      const given = shown;
-      const view = { turn, cache, startsTask, history: given };
+      const view = { turn, cache, startsTask, history: shown };
       calls = [];
-      const kept = await (plan.isPlugin ? runPlugin(view, position) : plan.history(view, { count, ask }));
-      const helperInputs =
-        calls.length > 0
-          ? calls.map(({ material }) => Math.round(counter.countQuoting(material, given) * ratio))
-          : NO_CALLS;
-      if (kept === given) return { untouched: turns.length, helperInputs, keptConversation: true };
-
-      let shared = 0;
-      while (shared < given.length && given[shared] === kept[shared]) shared++;
-      const untouched = turns.length - given.length + shared;
-      const added = kept.slice(shared);
-      turns.length = untouched;
-      for (const each of added) turns.push(each);
-      shown = [...kept];
-      const isSummary = (text: string): boolean => text.includes(STAND_IN);
-      return {
-        untouched,
-        helperInputs,
-        keptConversation: keepsConversation(given.slice(shared), added, calls, isSummary),
-      };
+      const kept = plan.isPlugin ? runPlugin(view, position) : plan.history(view, helpers);
+      return "then" in kept ? kept.then(adopt) : adopt(kept);
     },
     restart(index, tokens) {
       shown = [{ index, entries: [{ kind: "note", text: standIn(tokens) }] }];

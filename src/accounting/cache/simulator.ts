@@ -28,7 +28,9 @@ export interface CacheUse {
 interface Prefix<B> {
   readonly block: B | undefined;
   readonly parent: Prefix<B> | undefined;
-  readonly children: Prefix<B>[];
+  /** Its children as a chain, newest first: an array for each prefix would double what the tree takes. */
+  newestChild: Prefix<B> | undefined;
+  readonly olderSibling: Prefix<B> | undefined;
   readonly depth: number;
   readonly tokens: number;
   /** The end of the fixed prefix, and the last place where history was rewritten, on the way here. */
@@ -42,18 +44,23 @@ const NEVER_STORED = Number.NEGATIVE_INFINITY;
 const sameBlock = (a: Block | undefined, b: Block | undefined): boolean =>
   a === b || (a?.tokens === b?.tokens && a?.role === b?.role && a?.content === b?.content);
 
+function keepUntil<B>(prefix: Prefix<B>, seconds: number): void {
+  prefix.expiresAtSeconds = Math.max(prefix.expiresAtSeconds, seconds);
+}
+
 function grow<B extends Block>(parent: Prefix<B>, block: B): Prefix<B> {
   const child: Prefix<B> = {
     block,
     parent,
-    children: [],
+    newestChild: undefined,
+    olderSibling: parent.newestChild,
     depth: parent.depth + 1,
     tokens: parent.tokens + block.tokens,
     fixed: parent.fixed,
-    fork: parent.children.length > 0 ? parent : parent.fork,
+    fork: parent.newestChild ? parent : parent.fork,
     expiresAtSeconds: NEVER_STORED,
   };
-  parent.children.push(child);
+  parent.newestChild = child;
   return child;
 }
 
@@ -68,7 +75,8 @@ export function createCache<B extends Block>(
   const root: Prefix<B> = {
     block: undefined,
     parent: undefined,
-    children: [],
+    newestChild: undefined,
+    olderSibling: undefined,
     depth: 0,
     tokens: 0,
     fixed: undefined,
@@ -85,13 +93,10 @@ export function createCache<B extends Block>(
     const limit = Math.min(path.length, blocks.length);
     let kept = Math.min(unchangedBlocks, limit);
     while (kept < limit && sameBlock(path[kept]?.block, blocks[kept])) kept++;
-    for (const left of path.splice(kept)) {
-      left.expiresAtSeconds = Math.max(left.expiresAtSeconds, pathExpiresAtSeconds);
-    }
+    while (path.length > kept) keepUntil(path.pop() as Prefix<B>, pathExpiresAtSeconds);
     while (path.length < blocks.length) {
-      const next = (path.at(-1) ?? root).children.findLast(({ block }) =>
-        sameBlock(block, blocks[path.length]),
-      );
+      let next = (path.at(-1) ?? root).newestChild;
+      while (next && !sameBlock(next.block, blocks[path.length])) next = next.olderSibling;
       if (!next) break;
       path.push(next);
     }
@@ -100,8 +105,8 @@ export function createCache<B extends Block>(
 
   function extend({ blocks, fixedBlocks }: CacheRequest<B>): void {
     const fixedDepth = fixedBlocks ?? (path.at(-1)?.fixed ? 0 : blocks.length - 1);
-    for (const block of blocks.slice(path.length)) {
-      const prefix = grow(path.at(-1) ?? root, block);
+    while (path.length < blocks.length) {
+      const prefix = grow(path.at(-1) ?? root, blocks[path.length] as B);
       if (prefix.depth === fixedDepth) prefix.fixed = prefix;
       path.push(prefix);
     }
@@ -114,7 +119,7 @@ export function createCache<B extends Block>(
     const matched = path[depth - 1] ?? root;
     const differing = blocks[depth];
     let partial = 0;
-    for (const sibling of matched.children) {
+    for (let sibling = matched.newestChild; sibling; sibling = sibling.olderSibling) {
       if (differing && sibling.block && isLive(sibling)) {
         partial = Math.max(partial, overlap(sibling.block, differing));
       }
@@ -135,22 +140,34 @@ export function createCache<B extends Block>(
   ): CacheUse {
     const end = path.at(-1) ?? root;
     const { lifetimeSeconds } = rules;
-    const breakpoints = (
-      sent?.map((each) => ({ ...each, at: path[each.blocks - 1] ?? root })) ??
-      [end.fixed ?? root, shared.fork ?? root, shared, end].map((at) => ({ at, lifetimeSeconds }))
-    ).filter(({ at }) => at.tokens >= rules.minPrefixTokens);
-    let hit = { at: root, lifetimeSeconds };
-    for (const breakpoint of breakpoints) {
-      const floor = breakpoint.at.depth - (rules.lookBackBlocks ?? Number.POSITIVE_INFINITY);
-      let prefix: Prefix<B> | undefined = breakpoint.at;
-      for (; prefix && prefix.depth > Math.max(floor, hit.at.depth); prefix = prefix.parent) {
-        if (prefix.expiresAtSeconds > atSeconds) hit = { ...breakpoint, at: prefix };
-      }
+    const breakpoints = sent?.map(({ blocks, lifetimeSeconds }) => ({
+      at: path[blocks - 1] ?? root,
+      lifetimeSeconds,
+    })) ?? [
+      { at: end.fixed ?? root, lifetimeSeconds },
+      { at: shared.fork ?? root, lifetimeSeconds },
+      { at: shared, lifetimeSeconds },
+      { at: end, lifetimeSeconds },
+    ];
+    let hit = root;
+    let hitLifetimeSeconds = lifetimeSeconds;
+    for (const { at, lifetimeSeconds } of breakpoints) {
+      if (at.tokens < rules.minPrefixTokens) continue;
+      const floor = Math.max(hit.depth, at.depth - (rules.lookBackBlocks ?? at.depth));
+      let prefix = at;
+      while (prefix.depth > floor && prefix.expiresAtSeconds <= atSeconds) prefix = prefix.parent ?? root;
+      if (prefix.depth <= floor) continue;
+      hit = prefix;
+      hitLifetimeSeconds = lifetimeSeconds;
     }
-    for (const { at, lifetimeSeconds } of [hit, ...breakpoints])
-      at.expiresAtSeconds = Math.max(at.expiresAtSeconds, atSeconds + lifetimeSeconds);
-    const storedTokens = Math.max(hit.at.tokens, ...breakpoints.map(({ at }) => at.tokens));
-    return { readTokens: hit.at.tokens, writeTokens: storedTokens - hit.at.tokens };
+    keepUntil(hit, atSeconds + hitLifetimeSeconds);
+    let storedTokens = hit.tokens;
+    for (const { at, lifetimeSeconds } of breakpoints) {
+      if (at.tokens < rules.minPrefixTokens) continue;
+      keepUntil(at, atSeconds + lifetimeSeconds);
+      storedTokens = Math.max(storedTokens, at.tokens);
+    }
+    return { readTokens: hit.tokens, writeTokens: storedTokens - hit.tokens };
   }
 
   return (request) => {
