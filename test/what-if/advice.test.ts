@@ -189,4 +189,6 @@ it("counts repeated words to the same total as the tokenizer", async () => {
     { seed: 3, numRuns: 3000 },
   );
   expect(quick("a".repeat(20_000))).toBe(count("a".repeat(20_000)));
+  const long = "lone \ud83d half, é → 😀.\n".repeat(12_000);
+  expect(quick(long)).toBe(count(long));
 });
