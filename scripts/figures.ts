@@ -1,11 +1,6 @@
 import type { Results, Saving, Variant } from "../src/accounting/results/types.ts";
-import { formatCount, formatMean, formatPercent, formatUsd } from "../src/core/format.ts";
-import { mainTable, trialsTable } from "../src/report/run-tables.ts";
-import { renderRun } from "../src/report/run-text.ts";
-
-const WIDTH = 100;
-
-const fenced = (text: string): string => `\`\`\`text\n${text}\n\`\`\``;
+import { toolCallsOf } from "../src/accounting/results/variant.ts";
+import { formatCount, formatMean, formatPercent, usdColumn } from "../src/core/format.ts";
 
 /** Padded as Biome formats a table, so that generated docs pass the linter. Figures go right. */
 function markdownTable(headers: readonly string[], rows: readonly (readonly string[])[]): string {
@@ -23,77 +18,79 @@ function markdownTable(headers: readonly string[], rows: readonly (readonly stri
 const change = (savingPct: number): string =>
   `${formatPercent(Math.abs(savingPct))} ${savingPct < 0 ? "more" : "less"}`;
 
+type Extra = readonly [header: string, figure: (variant: Variant) => number];
+
 /** Every variant's tokens, costs and steps, with its change against the baseline. */
-export function variantsTable({ variants, savings, prices }: Results): string {
-  const rows = variants.map(({ name, totalTokens, costs, stepsPassed, stepsTotal }) => {
-    const saving = savings.find(({ variant }) => variant === name);
+export function variantsTable({ variants, savings, prices }: Results, extras: readonly Extra[] = []): string {
+  const formatUsd = usdColumn(variants.flatMap(({ costs }) => costs.map(({ withCacheUsd }) => withCacheUsd)));
+  const rows = variants.map((variant) => {
+    const { name, totalTokens, costs, stepsPassed, stepsTotal } = variant;
+    const saving = savings.find((each) => each.variant === name);
     const against = (figure: string, percent: number | undefined): string =>
       percent === undefined ? figure : `${figure} (${change(percent)})`;
     return [
-      `\`${name}\``,
+      `\`${name}\`${saving?.mark ? ` **(${saving.mark})**` : ""}`,
+      `${formatMean(stepsPassed)} of ${stepsTotal}`,
+      ...extras.map(([, figure]) => formatMean(figure(variant))),
       against(formatCount(totalTokens), saving?.totalPct),
       ...costs.map((cost, price) =>
         against(formatUsd(cost.withCacheUsd), saving?.byPrice[price]?.costWithCachePct),
       ),
-      `${formatMean(stepsPassed)} of ${stepsTotal}`,
     ];
   });
-  return markdownTable(["Strategy", "Tokens", ...prices.map(({ name }) => name), "Steps passed"], rows);
+  const headers = ["Strategy", "Steps passed", ...extras.map(([header]) => header), "Tokens"];
+  return markdownTable([...headers, ...prices.map(({ name }) => name)], rows);
 }
+
+export const loopTable = (results: Results): string =>
+  variantsTable(results, [
+    ["Requests", ({ calls }) => calls],
+    ["Tool calls", toolCallsOf],
+    ["Re-reads", ({ rereads }) => rereads],
+  ]);
 
 /** One variant against each of several baselines, from the same run. */
 export function againstBaselines(name: string, reports: readonly Results[]): string {
   const rows = reports.map(({ savings, variants }) => {
     const { stepsPassed, stepsTotal } = variants.find((variant) => variant.name === name) as Variant;
-    const { baseline, totalPct, byPrice, parityNote } = savings.find(
-      ({ variant }) => variant === name,
-    ) as Saving;
+    const { baseline, totalPct, byPrice, mark } = savings.find(({ variant }) => variant === name) as Saving;
     return [
       `\`${baseline}\``,
       change(totalPct),
       ...byPrice.map(({ costWithCachePct }) => change(costWithCachePct)),
-      parityNote ? `no: ${parityNote}` : `yes, with ${formatMean(stepsPassed)} of ${stepsTotal} steps passed`,
+      `${formatMean(stepsPassed)} of ${stepsTotal}${mark ? ` **(${mark})**` : ""}`,
     ];
   });
   return markdownTable(
-    [`\`${name}\` against`, "Tokens", ...(reports[0]?.prices ?? []).map((price) => price.name), "At parity"],
+    [
+      `\`${name}\` against`,
+      "Tokens",
+      ...(reports[0]?.prices ?? []).map((price) => price.name),
+      "Steps passed",
+    ],
     rows,
   );
 }
 
-const titleOf = (results: Results): string => renderRun(results, WIDTH).split("\n")[0] ?? "";
-
-export const runTable = (results: Results): string =>
-  fenced(`${titleOf(results)}\n\n${mainTable(results, WIDTH)}`);
-
-export function verdictFigure(results: Results): string {
-  const verdicts = results.savings.map(
-    ({ variant, verdict, verdictReason }) => `Verdict on \`${variant}\`: **${verdict}** (${verdictReason}).`,
-  );
-  return [
-    fenced([titleOf(results), mainTable(results, WIDTH), trialsTable(results, WIDTH)].join("\n\n")),
-    ...verdicts,
-  ].join("\n\n");
-}
-
-/** A run's table, and who is to blame for its failures. */
-export function blameFigure(results: Results): string {
-  const lines = results.variants.map(({ name, steps }) => {
+/** Which steps each variant failed, and whether its strategy is to blame. */
+export function blameLines({ variants }: Results): string {
+  const lines = variants.flatMap(({ name, steps }) => {
     const failed = steps.filter(({ passed }) => !passed);
-    const lacking = failed.filter(({ needsMet }) => needsMet === false);
-    const unmeetable = lacking.filter(({ needsUnmeetable }) => needsUnmeetable).length;
-    return (
-      `\`${name}\` failed ${failed.length} steps. In ${failed.filter(({ needsMet }) => needsMet).length} the model had what it needed and got it wrong, ` +
-      `in ${lacking.length - unmeetable} the strategy had left it out, and in ${unmeetable} an earlier step had failed to make it.`
+    const named = failed.map(
+      ({ id, needsMet }) => `\`${id}\`${needsMet === false ? " (the context lacked what it needs)" : ""}`,
     );
+    return failed.length > 0 ? [`- \`${name}\` failed ${named.join(" and ")}.`] : [];
   });
-  return [runTable(results), ...lines].join("\n\n");
+  return lines.join("\n");
 }
 
 /** Each case is a run that holds `full`, `mask:N` and `cache-aware:N`, and the index of the price to read. */
 export function cacheAwareTable(
   cases: readonly (readonly [run: Results, price: number, turns: number])[],
 ): string {
+  const formatUsd = usdColumn(
+    cases.flatMap(([{ variants }, price]) => variants.map(({ costs }) => costs[price]?.withCacheUsd ?? 0)),
+  );
   const rows = cases.map(([{ variants, prices }, price, turns]) => {
     const [full = 0, mask = 0, aware = 0] = ["full", `mask:${turns}`, `cache-aware:${turns}`].map(
       (part) =>

@@ -3,19 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DEFAULT_PRICES } from "../src/core/defaults.ts";
 import { packagePath } from "../src/core/package-path.ts";
-import { type Results, report } from "../src/index.ts";
-import { inputTokensChart } from "../src/report/html/readme-chart.ts";
+import type { Results } from "../src/index.ts";
+import { costChart, inputTokensChart } from "../src/report/html/readme-chart.ts";
 import { scenarioJsonSchema } from "../src/scenarios/schema.ts";
-import { presets } from "../src/strategies/recipe.ts";
-import {
-  againstBaselines,
-  blameFigure,
-  cacheAwareTable,
-  runTable,
-  variantsTable,
-  verdictFigure,
-} from "./figures.ts";
-import { offlineGrid } from "./offline-grid.ts";
+import { againstBaselines, blameLines, cacheAwareTable, loopTable, variantsTable } from "./figures.ts";
+import { figuresOf, offlineGrid } from "./offline-grid.ts";
 
 export const PUBLISHED = "results/published/runs";
 
@@ -49,26 +41,30 @@ function withBlocks(path: string, blocks: Readonly<Record<string, string>>): [st
 
 async function generateIn(resultsDir: string): Promise<Map<string, string>> {
   const published = (name: string, baseline?: string): Promise<Results> =>
-    report(packagePath(`${PUBLISHED}/${name}`), { resultsDir, baseline, content: false });
+    figuresOf(packagePath(`${PUBLISHED}/${name}`), baseline);
   const bothBaselines = async (name: string): Promise<string> =>
     againstBaselines("optimized", [await published(name), await published(name, "append-only")]);
   const offline = (strategy: readonly string[], price = DEFAULT_PRICES): Promise<Results> =>
     offlineGrid(strategy, price, resultsDir);
-  const parts = await offline([...new Set(["append-only", ...presets().keys(), ...SINGLE_PARTS])]);
+  const parts = await offline(["append-only", "naive", "optimized", "cache-aware", ...SINGLE_PARTS]);
   const onOpenAi = await offline(MASKING);
   const onAnthropic = await offline(MASKING, DEFAULT_PRICES.toReversed());
+
+  const [loop, oneShot] = [
+    await published("offline-long-session-tools"),
+    await published("six-step-one-shot"),
+  ];
 
   const files = new Map([
     ["schema/scenario.schema.json", asJson(scenarioJsonSchema())],
     ["docs/input-tokens.svg", await inputTokensChart(await published("offline-six-step"))],
-    withBlocks("README.md", {
-      "long-session": variantsTable(await published("offline-long-session")),
-      "six-step": await bothBaselines("offline-six-step"),
-      "real-run": `${runTable(await published("six-step-ollama"))}\n\n${await bothBaselines("six-step-ollama")}`,
-    }),
-    withBlocks("docs/strategies.md", {
-      parts: variantsTable(parts),
-      "long-session-real": blameFigure(await published("long-session-ollama")),
+    ["docs/agent-costs.svg", await costChart(loop)],
+    withBlocks("README.md", { "six-step": await bothBaselines("offline-six-step") }),
+    withBlocks("docs/strategies.md", { parts: variantsTable(parts) }),
+    withBlocks("docs/agents.md", { loop: loopTable(loop) }),
+    withBlocks("docs/real-runs.md", {
+      "one-shot": `${variantsTable(oneShot)}\n\n${blameLines(oneShot)}`,
+      tools: loopTable(await published("six-step-tools")),
     }),
     withBlocks("docs/costs.md", {
       "cache-aware": cacheAwareTable([
@@ -79,7 +75,6 @@ async function generateIn(resultsDir: string): Promise<Map<string, string>> {
         [onOpenAi, 1, 4],
       ]),
     }),
-    withBlocks("docs/trials.md", { "ten-trials": verdictFigure(await published("six-step-10-trials")) }),
   ]);
   for (const name of readdirSync(packagePath(PUBLISHED)))
     files.set(`${PUBLISHED}/${name}/results.json`, asJson(await published(name)));

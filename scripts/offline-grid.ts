@@ -1,7 +1,22 @@
-import { type Results, report } from "../src/index.ts";
+import { buildResults } from "../src/accounting/results/build.ts";
+import { loadTokenizer } from "../src/conversation/tokenizer.ts";
+import type { Results } from "../src/index.ts";
+import { readJournal } from "../src/journal/read.ts";
 import { hostOf } from "../src/library/host.ts";
 import { screenOffline } from "../src/run/screen.ts";
 import { prepareRun } from "../src/run/setup.ts";
+
+/** A saved run's results, without drawing its page. */
+export async function figuresOf(folder: string, baseline?: string): Promise<Results> {
+  const { header, ...record } = readJournal(folder);
+  const strategies = header.strategies.toSorted(
+    (a, b) => Number(b.name === baseline) - Number(a.name === baseline),
+  );
+  return buildResults(
+    { ...record, header: { ...header, strategies } },
+    await loadTokenizer(header.settings.encoding),
+  );
+}
 
 /** Many strategies on `long-session`, offline, as a sweep screens them: equal edits are checked only once. */
 export async function offlineGrid(
@@ -16,5 +31,5 @@ export async function offlineGrid(
     price,
     resultsDir,
   });
-  return report(await screenOffline(setup, hostOf({})), { resultsDir, content: false });
+  return figuresOf(await screenOffline(setup, hostOf({})));
 }

@@ -23,4 +23,8 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      # One of the agent programs needs a newer Node than 20, which the tests then take from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
+      # The agent programs run in namespaces of their own, which Ubuntu otherwise keeps to root.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run

@@ -1,8 +1,9 @@
 import type { Results } from "../../accounting/results/types.ts";
+import { usdColumn } from "../../core/format.ts";
 import { plural } from "../../core/text.ts";
 import { armsOf, numberedName } from "./arms.ts";
 import { layersOf, PLOT_HEIGHT, panelsOf, stepCurve } from "./charts/tokens.ts";
-import { chartText, drawSvg, FONT_SIZE } from "./charts/vega.ts";
+import { chartText, drawSvg, FONT_SIZE, MUTED } from "./charts/vega.ts";
 import { html } from "./markup.ts";
 
 /** Middle tones, since an image cannot know the colour of the page behind it. */
@@ -17,6 +18,12 @@ const STANDALONE_COLORS: Readonly<Record<string, string>> = {
   "series-4": "#94790a",
   "series-5": "#737c86",
 };
+
+function standalone(svg: string, description: string): string {
+  const colored = svg.replace(/="var\(--([\w-]+)\)"/g, (_, name: string) => `="${STANDALONE_COLORS[name]}"`);
+  const title = html`<title>${description}</title>`;
+  return `${colored.replace(">", () => ` role="img">${title.markup}`)}\n`;
+}
 
 /** The chart of input tokens as an SVG file of its own, which reads on a light or a dark page. */
 export async function inputTokensChart(results: Results): Promise<string> {
@@ -42,7 +49,43 @@ export async function inputTokensChart(results: Results): Promise<string> {
       layer: layersOf(curves),
     })),
   });
-  const colored = svg.replace(/="var\(--([\w-]+)\)"/g, (_, name: string) => `="${STANDALONE_COLORS[name]}"`);
-  const title = html`<title>Input tokens for each step and strategy. ${caption[0]}</title>`;
-  return `${colored.replace(">", () => ` role="img">${title.markup}`)}\n`;
+  return standalone(svg, `Input tokens for each step and strategy. ${caption[0]}`);
+}
+
+/** What each strategy costs at each price, as an SVG file of its own. */
+export async function costChart(results: Results): Promise<string> {
+  const formatUsd = usdColumn(
+    results.variants.flatMap(({ costs }) => costs.map(({ withCacheUsd }) => withCacheUsd)),
+  );
+  const panels = results.prices.map(({ name }, price) => ({
+    title: { text: `Projected at ${name}`, fontSize: FONT_SIZE + 2, offset: 12 },
+    width: 200,
+    height: { step: 28 },
+    data: {
+      values: armsOf(results).map(({ variant, saving, look }) => {
+        const usd = variant.costs[price]?.withCacheUsd ?? 0;
+        const label = `${variant.name}${saving?.mark ? ` (${saving.mark})` : ""}`;
+        return { label, usd, text: formatUsd(usd), color: saving?.mark ? MUTED : look.color };
+      }),
+    },
+    encoding: {
+      y: {
+        field: "label",
+        type: "nominal",
+        sort: null,
+        axis: price === 0 ? { title: null, labelLimit: 0, grid: false } : null,
+      },
+      x: { field: "usd", type: "quantitative", axis: null },
+    } as const,
+    layer: [
+      { mark: "bar", encoding: { color: { field: "color", type: "nominal", scale: null } } },
+      { mark: { type: "text", align: "left", dx: 5 }, encoding: { text: { field: "text" } } },
+    ] as const,
+  }));
+  const svg = await drawSvg({
+    padding: 8,
+    spacing: 30,
+    hconcat: panels.map((panel) => ({ ...panel, layer: [...panel.layer] })),
+  });
+  return standalone(svg, `Projected cost of each strategy on ${results.run.scenario}`);
 }

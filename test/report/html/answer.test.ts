@@ -11,9 +11,9 @@ import { pageIn } from "./runs.ts";
 
 const PHONE = { viewport: { width: 390, height: 800 } };
 
-async function publishedPage(name: string): Promise<string> {
+async function pageOf(run: string): Promise<string> {
   const resultsDir = folderWith();
-  await report(packagePath(`results/published/runs/${name}`), { resultsDir });
+  await report(packagePath(run), { resultsDir });
   return pageIn(resultsDir);
 }
 
@@ -25,7 +25,11 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
   afterAll(() => browser?.close());
 
   test("of long-session leads with the only arm that passes everything, and a phone shows cost and steps", async () => {
-    const { page } = await openFile(browser, await publishedPage("offline-long-session"), PHONE);
+    const { page } = await openFile(
+      browser,
+      await pageOf("results/published/runs/offline-long-session"),
+      PHONE,
+    );
     expect(await page.locator(".card .headline").allTextContents()).toEqual(
       Array(2).fill("Keep the baseline, append-only"),
     );
@@ -94,7 +98,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
   });
 
   test("scrolls an open step with Page Down, and keeps it open when a drag ends outside", async () => {
-    const { page } = await openFile(browser, await publishedPage("offline-six-step"), {
+    const { page } = await openFile(browser, await pageOf("test/fixtures/formats/v1/published-run"), {
       viewport: { width: 1200, height: 400 },
     });
     await page.locator(".cell").first().click();
