@@ -53,7 +53,7 @@ test.each([
   expect(sh(cwd, "npm", "install", source()).stderr).not.toMatch(/EBADENGINE|gyp/);
   const modules = join(cwd, "node_modules");
   const files = readdirSync(modules, { recursive: true, encoding: "utf8" });
-  expect(files.reduce((bytes, file) => bytes + lstatSync(join(modules, file)).size, 0)).toBeLessThan(150e6);
+  expect(files.reduce((bytes, file) => bytes + lstatSync(join(modules, file)).size, 0)).toBeLessThan(120e6);
 
   const tokenBench = (...args: string[]) =>
     JSON.parse(sh(cwd, "npx", "--no", "--", "token-bench", ...args, "--json").stdout);
@@ -61,6 +61,12 @@ test.each([
   const { variants } = tokenBench("--provider", "offline", "--strategy", "naive", "--strategy", "./mine.ts");
   expect(variants.map(({ passed }) => passed)).toEqual([true, true]);
   expect(tokenBench("validate", "long-session").valid).toBe(true);
+  const withoutConsent = spawnSync(
+    "npx",
+    ["--no", "--", "token-bench", "--provider", "offline", "--agent", "codex"],
+    { cwd, encoding: "utf8", env: isolatedEnv() },
+  );
+  expect(withoutConsent.stderr).toContain("Add --allow-commands");
   expect(tokenBench("analyze", "log.json").sessions).toHaveLength(1);
 
   writeFileSync(join(cwd, "program.ts"), PROGRAM);
