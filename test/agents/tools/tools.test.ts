@@ -34,6 +34,13 @@ test.each([
   expect(await toolsOver(FILES).use(name, given)).toBe(expected);
 });
 
+test("test takes a folder, a single test, and a file that only the commit has", async () => {
+  const { use, tested } = toolsOver(FILES);
+  const paths = ["lib/", "./...", "a.py::test_x[1]", "tests/test_new.py"];
+  await use("test", { paths });
+  expect(tested).toEqual([paths]);
+});
+
 test("edit replaces the one place, and write makes a file", async () => {
   const { use, workspace } = toolsOver(FILES);
   await use("edit", { path: "a.py", old: "y = 1", new: "y = '$&'" });
