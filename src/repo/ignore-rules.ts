@@ -71,9 +71,12 @@ function matches({ files, isTrackedOnly }: IgnoreRules, path: string, isFolder: 
 export const isIgnored = (rules: IgnoreRules, path: string, isFolder: boolean): boolean =>
   matches(rules, path, isFolder) && !rules.tracked.has(path);
 
+const ownRules = (folder: string): IgnoreRules["files"] =>
+  rulesIn(folder, textOf(join(folder, ".gitignore"), lstatSync));
+
 /** The rules inside a folder, given those of the folder above it. */
-export function rulesInside(folder: string, outer: IgnoreRules): IgnoreRules {
-  const own = rulesIn(folder, textOf(join(folder, ".gitignore"), lstatSync));
+function rulesInside(folder: string, outer: IgnoreRules): IgnoreRules {
+  const own = ownRules(folder);
   if (existsSync(join(folder, ".git"))) {
     const { files, tracked } = rulesOfCheckout(folder);
     return { files: [...own, ...files], tracked };
@@ -89,7 +92,7 @@ export function rulesInside(folder: string, outer: IgnoreRules): IgnoreRules {
 }
 
 /** The rules that reach a folder from the checkout around it. One that is itself ignored was asked for, and starts afresh. */
-export function rulesAround(root: string): IgnoreRules {
+function rulesAround(root: string): IgnoreRules {
   const above: string[] = [];
   for (let folder = root; !existsSync(join(folder, ".git")); folder = dirname(folder)) {
     if (dirname(folder) === folder || basename(folder) === "node_modules") return NO_RULES;
@@ -98,3 +101,10 @@ export function rulesAround(root: string): IgnoreRules {
   const rules = above.reduce((outer, folder) => rulesInside(folder, outer), NO_RULES);
   return matches(rules, root, true) ? NO_RULES : rules;
 }
+
+export const AS_GIT_IGNORES = { rulesAround, rulesInside };
+export type Ignoring = typeof AS_GIT_IGNORES;
+export const GITIGNORE_FILES_ALONE: Ignoring = {
+  rulesAround: () => NO_RULES,
+  rulesInside: (folder, outer) => ({ ...outer, files: [...ownRules(folder), ...outer.files] }),
+};

@@ -2,6 +2,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileProblem, InputError } from "../core/errors.ts";
 import { decodeText, plural } from "../core/text.ts";
+import type { Ignoring } from "./ignore-rules.ts";
 import { type Reason, reasonByContent } from "./leave-out.ts";
 import { isNotebook, withoutOutputs } from "./notebook.ts";
 import { type Repo, type RepoFile, repoOf } from "./snapshot.ts";
@@ -20,12 +21,14 @@ export interface LeftOut {
 export function loadRepo(
   root: string,
   exclude: readonly string[],
+  ignoring?: Ignoring,
+  fileOf = repoFileOf,
 ): { repo: Repo; leftOut: readonly LeftOut[] } {
-  const found = listWithinLimits(root, exclude);
+  const found = listWithinLimits(root, exclude, ignoring);
   const outcomes = new Map<string, RepoFile | Reason>();
   for (const item of found) {
     if ("reason" in item) outcomes.set(item.path, item.reason);
-    else if ("bytes" in item) outcomes.set(item.path, readRepoFile(root, item.path));
+    else if ("bytes" in item) outcomes.set(item.path, readRepoFile(root, item.path, fileOf));
   }
   // A link shares its target's fate, so that it cannot bring in a secret under a harmless name.
   for (const item of found) {
@@ -39,7 +42,7 @@ export function loadRepo(
   return { repo: repoOf([...outcomes.values()].filter((outcome) => typeof outcome !== "string")), leftOut };
 }
 
-function listWithinLimits(root: string, exclude: readonly string[]): Found[] {
+function listWithinLimits(root: string, exclude: readonly string[], ignoring?: Ignoring): Found[] {
   const refuse = (cause: string): InputError => new InputError(`Cannot read the repo ${root}: ${cause}`);
   const tooBig = (limit: string): InputError =>
     refuse(`it is over the limit of ${limit}. Give a subfolder, or list what is not source in .gitignore.`);
@@ -48,7 +51,11 @@ function listWithinLimits(root: string, exclude: readonly string[]): Found[] {
   let totalBytes = 0;
   try {
     if (!statSync(root).isDirectory()) throw refuse("it is not a folder. Give the project's folder.");
-    for (const item of walk(realpathSync.native(root), new Set(exclude.flatMap(realPathIfPresent)))) {
+    for (const item of walk(
+      realpathSync.native(root),
+      new Set(exclude.flatMap(realPathIfPresent)),
+      ignoring,
+    )) {
       found.push(item);
       if (!("reason" in item) && ++files > MAX_FILES) throw tooBig(plural(MAX_FILES, "file"));
       if ("bytes" in item) totalBytes += item.bytes;
@@ -68,14 +75,14 @@ function realPathIfPresent(path: string): string[] {
   }
 }
 
-function readRepoFile(root: string, path: string): RepoFile | Reason {
+function readRepoFile(root: string, path: string, fileOf: typeof repoFileOf): RepoFile | Reason {
   let bytes: Buffer;
   try {
     bytes = readFileSync(join(root, path));
   } catch {
     return "unreadable";
   }
-  return repoFileOf(path, bytes);
+  return fileOf(path, bytes);
 }
 
 /** A file as a snapshot holds it, or why its content keeps it out. */

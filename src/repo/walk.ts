@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { isIgnored, rulesAround, rulesInside } from "./ignore-rules.ts";
+import { AS_GIT_IGNORES, isIgnored } from "./ignore-rules.ts";
 import { type Reason, reasonByName } from "./leave-out.ts";
 import { isNotebook } from "./notebook.ts";
 
@@ -17,7 +17,11 @@ export type Found =
 const NEVER_SOURCE = new Set([".git", ".hg", ".svn", "node_modules", "__pycache__"]);
 
 /** Lists a folder without reading its files. `root` and `exclude` are real paths, with no links in them. */
-export function* walk(root: string, exclude: ReadonlySet<string>): Generator<Found> {
+export function* walk(
+  root: string,
+  exclude: ReadonlySet<string>,
+  { rulesAround, rulesInside } = AS_GIT_IGNORES,
+): Generator<Found> {
   const folders = [{ base: "", inherited: rulesAround(root) }];
   for (const { base, inherited } of folders) {
     let entries: Dirent[];

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type BackendFacts, type Header, JOURNAL_VERSION } from "../journal/events.ts";
 import { newRunId, portablePath, runFolder } from "../journal/folders.ts";
+import { hasRepoOf } from "../scenarios/load.ts";
 import { isAgentFilePath } from "../strategies/agent-names.ts";
 import { isModulePath } from "../strategies/recipe.ts";
 import type { Setup } from "./setup.ts";
@@ -24,9 +25,10 @@ export function keepsRecordedPrompts({
     strategies.every(({ name, recipe }) =>
       header.strategies.some((old) => old.name === name && old.recipe === recipe),
     ) &&
+    hasRepoOf(header, scenario) &&
     isDeepStrictEqual(
-      [scenario.stepsHash, scenario.repoHash, settings, prices[0]?.name],
-      [header.scenario.stepsHash, header.scenario.repoHash, header.settings, header.prices[0]?.name],
+      [scenario.stepsHash, settings, prices[0]?.name],
+      [header.scenario.stepsHash, header.settings, header.prices[0]?.name],
     )
   );
 }

@@ -2,6 +2,7 @@ import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import type { Plan } from "../journal/events.ts";
 import type { RunRecord } from "../journal/record.ts";
+import { hasRepoOf } from "../scenarios/load.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
 import type { Strategy } from "../strategies/types.ts";
 import type { RunOptions } from "./options.ts";
@@ -30,10 +31,7 @@ export function requireResumable(saved: RunRecord, options: RunOptions, wanted: 
     requireUnchanged("--provider", options.provider, provider, "resume");
   }
 
-  if (
-    wanted.scenario.stepsHash !== header.scenario.stepsHash ||
-    wanted.scenario.repoHash !== header.scenario.repoHash
-  ) {
+  if (wanted.scenario.stepsHash !== header.scenario.stepsHash || !hasRepoOf(header, wanted.scenario)) {
     throw new InputError(
       `Cannot resume: the scenario or its repo has changed since the run of "${header.scenario.name}" began. ` +
         "Restore it, or start a new run.",

@@ -4,7 +4,10 @@ import { InputError } from "../core/errors.ts";
 import { packagePath } from "../core/package-path.ts";
 import { readTextFile } from "../core/read-text-file.ts";
 import { hashText } from "../core/text.ts";
+import type { Header } from "../journal/events.ts";
 import { describeLeftOut, loadRepo } from "../repo/load.ts";
+import type { Repo } from "../repo/snapshot.ts";
+import { repoOfVersion1 } from "../repo/version-1.ts";
 import { BUILT_IN_SCENARIOS } from "./built-in.ts";
 import { withCommits } from "./history/steps.ts";
 import { type ParsedScenario, parseScenario } from "./parse.ts";
@@ -91,12 +94,11 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
     );
   }
 
-  const fileHashes = [...repo.values()].map((file) => [file.path, hashText(file.text)]);
   return {
     name: content.name,
     builtIn: BUILT_IN_SCENARIOS.includes(source),
     stepsHash: hashText(JSON.stringify([steps, smoke, ...(content.test ? [content.test] : [])])),
-    repoHash: hashText(JSON.stringify([conventionsPath, fileHashes])),
+    repoHash: repoHashOf(repo, conventionsPath),
     root,
     repo,
     commits,
@@ -115,4 +117,16 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
     steps,
     smoke,
   };
+}
+
+function repoHashOf(repo: Repo, conventionsPath: string | undefined): string {
+  const fileHashes = [...repo.values()].map((file) => [file.path, hashText(file.text)]);
+  return hashText(JSON.stringify([conventionsPath, fileHashes]));
+}
+
+/** Whether the scenario's repo is the one that a saved run began on. */
+export function hasRepoOf(header: Header, { repoHash, root, excluded, conventionsPath }: Scenario): boolean {
+  const saved = header.scenario.repoHash;
+  if (saved === repoHash) return true;
+  return header.promptsVersion === 1 && saved === repoHashOf(repoOfVersion1(root, excluded), conventionsPath);
 }

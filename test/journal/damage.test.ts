@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { buildResults } from "../../src/accounting/results/build.ts";
@@ -60,7 +60,10 @@ test("a version 1 run that was cut short resumes into version 2, with the same f
   });
   const { results, folder } = await runQuietly({ resume: true, resultsDir });
   expect(results.variants).toMatchObject(
-    JSON.parse(readFileSync(join(source, "results.json"), "utf8")).variants,
+    // The steps that are graded anew give their reasons in today's words.
+    JSON.parse(readFileSync(join(source, "results.json"), "utf8"), (key, value) =>
+      key === "reason" ? undefined : value,
+    ).variants,
   );
   expect(JSON.parse(linesOf(folder)[0]).version).toBe(2);
 });
@@ -75,4 +78,21 @@ test("a prompt that this release builds otherwise is replayed as version 1 recor
   const tokensOf = (variants) => variants.map(({ inputTokens }) => inputTokens);
   expect(tokensOf(results.variants)).toEqual(tokensOf(figuresOf(linesOf(from))));
   expect(results.notes.join()).toContain("Some prompts are the recorded ones");
+});
+
+test("a version 1 run resumes on a repo that is read otherwise today, until the repo changes", async () => {
+  // It holds a notebook with outputs, Windows-1252 text, and a file that only the checkout around it ignores.
+  const folder = folderWith({ ".git/info/exclude": "scratch.py\n" });
+  cpSync(packagePath("test/fixtures/formats/v1/notebook-run"), folder, { recursive: true });
+  const [first, ...rest] = linesOf(folder);
+  const cut = [
+    JSON.stringify({ ...JSON.parse(first), folder }),
+    ...rest.slice(0, rest.findIndex((line) => line.startsWith('{"type":"grade"')) + 1),
+  ];
+  const resume = () =>
+    runQuietly({ resume: true, resultsDir: folderWith({ "runs/1/journal.jsonl": cut.join("\n") }) });
+  const { results } = await resume();
+  expect(results.variants).toMatchObject([{ stepsPassed: 2 }]);
+  writeFileSync(join(folder, "repo/price.py"), "PRICE = 4\n");
+  await expect(resume()).rejects.toThrow("its repo has changed");
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { oneLine } from "../../core/text.ts";
-import { Refusal } from "../../repo/refusal.ts";
 import { safePath } from "../../repo/paths.ts";
+import { Refusal } from "../../repo/refusal.ts";
 import type { CheckResult } from "../../workspace/check-result.ts";
 import { defineTool } from "./tool.ts";
 

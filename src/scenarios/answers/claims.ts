@@ -15,7 +15,8 @@ const NOT_IT_AFTER =
   /^(?: ?[-+*/×^] ?[\d(]| ?[-=]>|[a-z]| or so\b| is (?:not|wrong|incorrect|the old)\b| was\b)/i;
 const SUPPOSED =
   /\b(?:should|could|(?:set|change|raise) (?:it|N+) to|supposed|typical|for (?:example|an?) \w+ .*\bit)\b/i;
-const CONDITION = /\b(?:if|once|otherwise|but)\b/i;
+/** To run the code is what the task asks, and so no condition. */
+const CONDITION = /\b(?:if(?! (?:you|we) (?:were to )?(?:call|run|ran|evaluate))|once|otherwise|but)\b/i;
 const DOUBT =
   /\b(?:maybe|perhaps|probably|possibly|might|(?:un)?likely|think|believe|guess|assum\w+|i doubt|unverified|from memory|no evidence)\b/i;
 const SENTENCE_END = /[.!?](?=\s|$)|(?<!:)\n/;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { decodeText } from "../../core/text.ts";
-import { type Reason, reasonByContent, reasonByName } from "../../repo/leave-out.ts";
+import { type Reason, reasonByName } from "../../repo/leave-out.ts";
+import { repoFileOf } from "../../repo/load.ts";
 import { type Repo, type RepoFile, repoOf } from "../../repo/snapshot.ts";
 import { type Git, MODES, type Tree, type TreeEntry } from "../../workspace/git.ts";
 import { isTestFile, runnableTests } from "./file-roles.ts";
@@ -41,13 +41,8 @@ export function commitReader(git: Git): (id: string) => Commit {
     const keyOf = ([path, { id }]: [string, TreeEntry]): string => `${id} ${path}`;
     const unread = entries.filter((entry) => !known.has(keyOf(entry)) && !reasonUnread(...entry));
     const contents = git.read(unread.map(([, entry]) => entry));
-    for (const [index, entry] of unread.entries()) {
-      const [path, decoded] = [entry[0], decodeText(contents[index] as Buffer)];
-      known.set(
-        keyOf(entry),
-        decoded ? (reasonByContent(path, decoded.text) ?? { path, ...decoded }) : "binary",
-      );
-    }
+    for (const [index, entry] of unread.entries())
+      known.set(keyOf(entry), repoFileOf(entry[0], contents[index] as Buffer));
     const outcomes = entries.map((entry) => reasonUnread(...entry) ?? known.get(keyOf(entry)));
     // A key that is committed among the tests is their fixture.
     const isOnDisk = ([path]: [string, TreeEntry], index: number): boolean =>

@@ -563,3 +563,20 @@ test("one plain number in a sentence or a code block passes for itself alone", (
     { seed: 1 },
   );
 });
+
+test.each([
+  [
+    'It returns two keys:\n\n- `"count"`: how many.\n\nSo, for example, if you call `summarize([2, 4, 6])`, it will return:\n\n```python\n{"count": 3, "total": 12}\n```\n\nThis means that there are 3 values in the list and their sum is 12.',
+    true,
+  ],
+  [
+    'If you call `summarize([2, 4, 6])`, it will return:\n\n```python\n{"count": 3, "total": 12}\n```\n\nThis means that there are three values in the list (`[2, 4, 6]`), and their sum is `12`.',
+    true,
+  ],
+  ['If you fix it, it will return {"count": 3, "total": 12}.', false],
+  ['If you call it, it will return {"count": 3, "total": 12}, but only once it is fixed.', false],
+])("running the code is no condition on its result: %j", (reply, passed) => {
+  expect(gradeAnswer(reply, { count: 3, total: 12 }, "What does summarize([2, 4, 6]) return?").passed).toBe(
+    passed,
+  );
+});
