@@ -42,7 +42,7 @@ const OWN_OUTPUT = [
   /^\{\s*"(note": ?"Dry run:|scenario": ?".*",\s*"valid":)/,
   /^(variant,input_tokens|trial,variant,step),/,
   /<meta name="generator" content="token-bench">/,
-  /^.*: (means of )?[\d,]+ trials?\n\nProjected at |^===== .*: \d+ input tokens|^Offline screen \(no model/m,
+  /^.*: (means of )?[\d,]+ trials?\n\n(Projected at |\S+: )|^===== .*: \d+ input tokens|^Offline screen \(no model/m,
 ];
 const OPENING_LENGTH = 400;
 

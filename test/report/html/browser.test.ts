@@ -198,8 +198,10 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     await writeAnalysisPage(analysis, pageIn(folder));
 
     const { page, disturbances } = await openFile(browser, pageIn(folder), PHONE);
-    expect(await page.locator("h2").count()).toBe(4);
-    expect(await page.textContent(".lead")).toContain(analysis.recommendation.text);
+    expect(await page.textContent("h2")).toBe("What to change");
+    expect(await page.locator(".change").allTextContents()).toEqual(
+      analysis.advice.map(({ change }) => change),
+    );
     expect(await page.textContent(".caveat")).toContain("say nothing of correctness");
     expect(await rowsOf(page, "#what-if")).toMatchObject(
       analysis.whatIf.map(({ usd, savingPct }) => ({
