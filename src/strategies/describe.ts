@@ -8,8 +8,11 @@ const PRESETS = new Map([
   ["optimized", "sends only what a search finds, and summarizes the history"],
   ["cache-aware", "sends only what a search finds, and blanks old files when the cache makes that pay"],
   ["native", "lets the agent find its own files, in one long conversation"],
-  ["briefed", "as native, but an extra call first restates each task and names its files"],
-  ["bounded", "as briefed, but each task starts a new conversation, with a line on each of the last four"],
+  ["briefed", "has an extra call restate each task and name its files, in one long conversation"],
+  [
+    "bounded",
+    "starts a new conversation for each task, with a brief of it and a line on each of the last four",
+  ],
 ]);
 
 function describePart(axis: Axis, text: string): string {

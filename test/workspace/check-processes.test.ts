@@ -13,9 +13,9 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const PATIENT = { timeout: 60_000 };
 
 function startParent(body: string): ChildProcess {
-  const from = (file: string) => JSON.stringify(new URL(`../../src/scenarios/${file}`, import.meta.url).href);
+  const from = (file: string) => JSON.stringify(new URL(`../../src/workspace/${file}`, import.meta.url).href);
   const script = `import { startSandbox } from ${from("sandbox/sandbox.ts")};
-    import { runCommandCheck } from ${from("command-check.ts")};\n${body}`;
+    import { runCommandCheck } from ${from("commands/command-check.ts")};\n${body}`;
   return spawn(process.execPath, ["--import", "tsx", "--input-type=module", "-e", script], {
     stdio: ["ignore", "pipe", "inherit"],
   });

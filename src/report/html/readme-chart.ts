@@ -58,7 +58,7 @@ export async function costChart(results: Results): Promise<string> {
     results.variants.flatMap(({ costs }) => costs.map(({ withCacheUsd }) => withCacheUsd)),
   );
   const panels = results.prices.map(({ name }, price) => ({
-    title: { text: `Projected at ${name}`, fontSize: FONT_SIZE + 2, offset: 12 },
+    title: { text: `Projected at ${name}`, fontSize: FONT_SIZE + 2, offset: 12, frame: "group" as const },
     width: 200,
     height: { step: 28 },
     data: {
