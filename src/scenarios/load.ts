@@ -4,7 +4,6 @@ import { InputError } from "../core/errors.ts";
 import { packagePath } from "../core/package-path.ts";
 import { readTextFile } from "../core/read-text-file.ts";
 import { hashText } from "../core/text.ts";
-import type { Header } from "../journal/events.ts";
 import { describeLeftOut, loadRepo } from "../repo/load.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import { repoOfVersion1 } from "../repo/version-1.ts";
@@ -125,7 +124,10 @@ function repoHashOf(repo: Repo, conventionsPath: string | undefined): string {
 }
 
 /** Whether the scenario's repo is the one that a saved run began on. */
-export function hasRepoOf(header: Header, { repoHash, root, excluded, conventionsPath }: Scenario): boolean {
+export function hasRepoOf(
+  header: { readonly scenario: { readonly repoHash: string }; readonly promptsVersion?: 1 | undefined },
+  { repoHash, root, excluded, conventionsPath }: Scenario,
+): boolean {
   const saved = header.scenario.repoHash;
   if (saved === repoHash) return true;
   return header.promptsVersion === 1 && saved === repoHashOf(repoOfVersion1(root, excluded), conventionsPath);

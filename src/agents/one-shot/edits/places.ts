@@ -3,11 +3,9 @@ import { oneLine } from "../../../core/text.ts";
 import { Refusal } from "../../../repo/refusal.ts";
 import { isComment } from "./gaps.ts";
 import { isPlaceholder } from "./placeholders.ts";
-import type { Replacement } from "./replacements.ts";
+import { DIVIDER, type Replacement } from "./replacements.ts";
 import { indentOf } from "./splice.ts";
 import { PROSE_FILE } from "./whole-file.ts";
-
-export const DIVIDER = /^\s*={3,}\s*$/;
 
 /** One style of quotes, dashes and spaces. It keeps every offset. */
 const plainStyle = (text: string): string =>

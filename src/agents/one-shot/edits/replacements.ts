@@ -1,8 +1,9 @@
 import { Refusal } from "../../../repo/refusal.ts";
 import { languageOf } from "../../../repo/syntax.ts";
 import { type Block, PATCH_START, REPLACE_MARKER, SEARCH_MARKER } from "./blocks.ts";
-import { DIVIDER } from "./places.ts";
 import { extensionOfTag } from "./tags.ts";
+
+export const DIVIDER = /^\s*={3,}\s*$/;
 
 /** A SEARCH/REPLACE block, or a hunk of a diff. */
 export interface Replacement {
