@@ -7,7 +7,7 @@ export function finishRun({ results, folder, stoppedBecause }: SavedRun, show: (
   show();
   if (results.run.complete) return;
   notify(
-    `\nThe run stopped: ${stoppedBecause}\nWhat was finished is saved. Add --resume to the same command to go on.`,
+    `\nThe run stopped: ${stoppedBecause}\nWhat was finished is saved. Once the cause is gone, add --resume to the same command to go on.`,
   );
   process.exitCode = 3;
 }

@@ -1,5 +1,5 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { dirname, resolve, sep } from "node:path";
+import { accessSync, constants, copyFileSync, existsSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { DEFAULT_MINE } from "../core/defaults.ts";
 import { fileProblem, InputError } from "../core/errors.ts";
 import { readTextFile } from "../core/read-text-file.ts";
@@ -119,6 +119,12 @@ export async function mineScenario(
       skipped.push(outcome);
       if (![NO_TESTS, ONLY_TESTS].includes(outcome.reason)) notify(`skipped ${name}: ${outcome.reason}`);
       return;
+    }
+    if (kept.length === 0 && existsSync(out)) {
+      // It may have been edited. The name keeps its ending, by which a scenario is kept out of prompts.
+      const previous = join(dirname(out), `previous-${basename(out)}`);
+      copyFileSync(out, previous);
+      notify(`The earlier ${out} is kept as ${previous}.`);
     }
     kept.push(outcome);
     writeWhole(out, minedScenario(mining, kept, resolve(out)));

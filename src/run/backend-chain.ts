@@ -40,7 +40,7 @@ export function parseProviders(text: string): { live: readonly LiveProvider[]; e
 export async function openBackendChain(setup: Setup, options: RunOptions, host: Host): Promise<BackendChain> {
   const { requested, settings, scenario, resumed, replayed } = setup;
   const alone = (first: Responder): BackendChain => ({ first, next: async () => undefined });
-  const offline = alone(offlineResponder(setup));
+  const offline = alone(offlineResponder(setup, host.notify));
   const { live, endsOffline } = parseProviders(requested.provider);
   const previous = resumed && lastBackend(resumed);
   if (replayed) return alone(replayResponder(replayed));

@@ -35,7 +35,7 @@ export interface Grader {
 export function requireCommandConsent(scenario: Scenario, allowCommands: boolean): void {
   if (allowCommands || !hasCheck(scenario, "command")) return;
   throw new InputError(
-    `The scenario "${scenario.name}" has command checks, which run model-written code on this machine with no sandbox. ` +
+    `The scenario "${scenario.name}" has command checks, which run on this machine with no sandbox, and with any code that a model writes. ` +
       "Add --allow-commands to permit that.",
   );
 }

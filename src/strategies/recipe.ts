@@ -102,6 +102,8 @@ export function parseRecipe(
       `Cannot read the strategy "${text}": ${cause}. Give a preset (${[...presets().keys()].join(", ")}), ` +
         "a recipe such as select=search:2000,history=mask:4, or the path of a .ts or .js module.",
     );
+  if (isAgentFilePath(text) && !text.includes("="))
+    throw refuse(`an agent file goes after agent=, as in agent=${text}`);
   if (!text.includes("=")) throw refuse("there is no such preset");
 
   const chosen: Partial<Record<Axis, string>> = {};

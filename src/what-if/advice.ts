@@ -15,6 +15,8 @@ const MAX_NAMED_SERVERS = 8;
 
 function blindSentence({ edits, blindEdits, blindPct, blindPctWhereChanged }: Saving): string {
   if (edits === 0) return "These logs hold no edit, so they cannot show what the loss would break.";
+  if (blindEdits === 0)
+    return `None of ${plural(edits, "edit")} would have lacked lines that it quotes; other losses do not show in a log.`;
   const share =
     blindPctWhereChanged > blindPct
       ? ` (${formatPercent(blindPctWhereChanged)} in the logs that it changes)`
@@ -23,7 +25,7 @@ function blindSentence({ edits, blindEdits, blindPct, blindPctWhereChanged }: Sa
 }
 
 const liveTest = (...strategies: string[]): string =>
-  `token-bench --allow-commands ${strategies.map((each) => `--strategy ${shellQuote(each)}`).join(" ")} --scenario YOURS`;
+  `token-bench --provider ollama --allow-commands ${strategies.map((each) => `--strategy ${shellQuote(each)}`).join(" ")} --scenario mined.yaml`;
 
 /** What a setting would have saved in one log, and the edits that it would have left blind. */
 function effectIn(logs: readonly Finished[], prefix: FixedPrefix, count: (text: string) => number) {

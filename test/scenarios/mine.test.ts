@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { packagePath } from "../../src/core/package-path.ts";
@@ -154,6 +154,15 @@ describe.skipIf(process.platform === "win32")("mine (needs sh)", () => {
     git("clone", "--depth=2", `file://${root}`, shallow);
     const { steps, shortfall } = await mineQuietly({ repo: shallow, test: SH });
     expect([steps.length, shortfall]).toEqual([1, expect.stringContaining("--unshallow")]);
+  });
+
+  test("a scenario that it wrote before is kept beside the new one", async () => {
+    const { root, commit } = shellRepo();
+    commit("Fix the greeting", fixGreeting);
+    const { out } = await mineQuietly({ repo: root, test: SH });
+    appendFileSync(out, "# My edit\n");
+    await mineQuietly({ repo: root, test: SH, out });
+    expect(readFileSync(join(dirname(out), "previous-mined.yaml"), "utf8")).toContain("# My edit");
   });
 
   test("it runs no guess, and nothing without consent, and replaces no other file", async () => {

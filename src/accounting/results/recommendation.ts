@@ -23,6 +23,21 @@ function certaintyOf(variant: Variant, figures: Figures): string {
   return `The verdict on "no worse" is ${saving.verdict}: ${saving.verdictReason}.`;
 }
 
+/** What a saving may owe to the set-up, and not to the strategy. */
+function caveatsOf(best: Variant, baseline: Variant, { run }: Figures): string[] {
+  const forgets = ({ recipe }: Variant): boolean =>
+    /^module:|history=(?!full)|session=(?!continue)/.test(recipe);
+  return [
+    best.agent !== baseline.agent &&
+      !best.name.includes("agent=") &&
+      `It also uses another agent, ${best.agent} against ${baseline.agent}, which may be the whole difference.`,
+    best !== baseline &&
+      forgets(best) &&
+      run.scenario !== "long-session" &&
+      "It may drop what a later task refers to: --scenario long-session tests that.",
+  ].filter((caveat) => caveat !== false);
+}
+
 function whyNone({ variants }: Figures): string {
   if (variants.length === 0) return "No trial is complete, so there are no figures.";
   const cause = variants.some(hasOverflowed)
@@ -61,7 +76,7 @@ export function recommendationOf(figures: Figures): Recommended[] {
     return {
       model,
       variant: best.name,
-      reason: `${standing} ${certaintyOf(best, figures)}`,
+      reason: [standing, certaintyOf(best, figures), ...caveatsOf(best, baseline, figures)].join(" "),
       savingPct,
       flags,
     };

@@ -40,12 +40,19 @@ const betweenSteps = (strategy: Strategy, { resume }: AgentFile): Strategy => ({
     (await strategy.session(view, helpers)) ?? (resume ? undefined : { records: [] }),
 });
 
-function failureOf({ problem, stdout, stderr }: Exit, { errorPattern }: AgentFile): string | undefined {
+/** The last whole lines that fit, or the start of the last one. */
+function lastWords({ stdout, stderr }: Exit): string {
+  const output = stderr.trim() || stdout.trim();
+  const start =
+    output.length <= MAX_QUOTED_OUTPUT ? 0 : output.indexOf("\n", output.length - MAX_QUOTED_OUTPUT);
+  return output.slice(start < 0 ? output.lastIndexOf("\n") + 1 : start);
+}
+
+function failureOf(exit: Exit, { errorPattern }: AgentFile): string | undefined {
+  const { problem, stdout, stderr } = exit;
   const reported = errorPattern && new RegExp(errorPattern).exec(stdout + stderr);
   if (!problem && !reported) return undefined;
-  const said = reported
-    ? (reported[1] ?? reported[0])
-    : (stderr.trim() || stdout.trim()).slice(-MAX_QUOTED_OUTPUT);
+  const said = reported ? (reported[1] ?? reported[0]) : lastWords(exit);
   const fix = problem?.startsWith("timed out") ? " (its agent file sets the timeout)" : "";
   return `${problem ?? "reported an error"}${fix}${said && `: ${oneLine(said, MAX_QUOTED_OUTPUT)}`}`;
 }
@@ -133,11 +140,14 @@ export async function openProgram(arm: Arm, { file, model, root, hidden }: Progr
       let failure = hitRequestLimit ? undefined : failureOf(exit, file);
       if (exchanges.length === 0) {
         const refusal = bridge.lastRefusal();
+        const said = oneLine(lastWords(exit), MAX_QUOTED_OUTPUT);
+        failure ??= said && `printed "${said}"`;
         failure = `${failure ? `${failure}, and ` : ""}sent the bridge no request${refusal ? ` that it could take (${oneLine(refusal, 200)})` : ""}`;
         // With no call at all there is nothing to measure, and the arm would look free.
         if (!hasCalled) {
           throw new StrategyFailure(
-            `The agent ${file.name}, at step ${task.id}, ${failure}. Check that its agent file points it at {url}, with {key}.`,
+            `The agent ${file.name}, at step ${task.id}, ${failure}. ` +
+              "Its agent file must point it at {url}, with {key}. It starts in a copy of the repo, so a script beside that file is {folder}/NAME.",
           );
         }
       } else session ??= file.sessionPattern ? new RegExp(file.sessionPattern).exec(exit.stdout)?.[1] : id;

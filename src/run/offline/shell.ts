@@ -51,6 +51,17 @@ function isSideCall({ task }: Step, { messages, tools = [] }: Request, { tool }:
   return !isOnTask || !tools.some(({ name }) => name === tool);
 }
 
+/** How the agent file's `shell` misses the tools that the program offers, if it does. */
+export function shellMismatch({ tools = [] }: Request, { tool, argument }: Shell): string | undefined {
+  const offered = tools.find(({ name }) => name === tool);
+  if (!offered && tools.length > 0)
+    return `the tool "${tool}", but the program offers ${tools.map(({ name }) => name).join(", ")}`;
+  const taken = Object.keys(offered?.parameters.properties ?? {});
+  return taken.length > 0 && !taken.includes(argument)
+    ? `the argument "${argument}", but ${tool} takes ${taken.join(", ")}`
+    : undefined;
+}
+
 /** The scripted model's reply to a program, which it drives through the program's shell tool. */
 export async function shellReply(
   scenario: Scenario,

@@ -172,6 +172,20 @@ test("a program with the wrong key is refused by the bridge, which stops the run
   expect(stoppedBecause).toMatch(/sent the bridge no request.*lacks the bridge's \{key\}/);
 });
 
+test("a program that exits well without a request is quoted", async () => {
+  const { stoppedBecause } = await run(
+    standIn("chat", {}, { start: ["sh", "-c", "echo Please log in", "{task}"] }),
+  );
+  expect(stoppedBecause).toContain('printed "Please log in", and sent the bridge no request');
+});
+
+test.each([
+  [{ tool: "Sh", argument: "command" }, 'names the tool "Sh", but the program offers sh'],
+  [{ tool: "sh", argument: "cmd" }, 'names the argument "cmd", but sh takes command'],
+])("offline, a shell of %j gets a warning", async (shell, warning) => {
+  expect((await run(standIn("chat", {}, { shell }))).said).toContain(warning);
+});
+
 test.each([
   [{ start: ["no-such-agent", "{task}"] }, /needs the program "no-such-agent"/],
   [{ start: ["sh", { task: null }] }, /start\.1: must be text; put it in quotes/],
