@@ -16,9 +16,12 @@ const BARE_PYODIDE: Command = [
   'import { loadPyodide } from "pyodide"; (await loadPyodide()).runPython("pass");',
 ];
 
+const IN_A_CLONE: Command = ["npx", "tsx", "benchmark.ts"];
+const INSTALLED: Command = [process.execPath, "dist/cli/bin.js"];
+
 /** tsx keeps its cache in the temporary folder and the sandbox its image in the cache folder, so a new folder makes a first run. */
-async function runIn(folder: string, watch?: Watch): Promise<void> {
-  const command: Command = ["npx", "tsx", "benchmark.ts", "--provider", "offline", "--results-dir", folder];
+async function runIn(folder: string, watch?: Watch, start = IN_A_CLONE): Promise<void> {
+  const command: Command = [...start, "--provider", "offline", "--results-dir", folder];
   await run(command, { ...process.env, TMPDIR: folder, XDG_CACHE_HOME: folder }, watch);
   const { variants } = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"));
   if (!variants.every((variant: { passed: boolean }) => variant.passed)) {
@@ -35,11 +38,13 @@ export const suite: Suite = async () => {
   const peerMb = await peakMb(bareRun);
   const oursMs: number[] = [];
   const secondMs: number[] = [];
+  const installedMs: number[] = [];
   const peerMs: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     peerMs.push(await elapsedMs(bareRun));
     await inScratchFolder(async (folder) => {
       for (const times of [oursMs, secondMs]) times.push(await elapsedMs(() => runIn(folder)));
+      installedMs.push(await elapsedMs(() => runIn(folder, undefined, INSTALLED)));
     });
   }
   const timing = (name: string, times: readonly number[], maxRatio: number): Comparison => ({
@@ -54,6 +59,7 @@ export const suite: Suite = async () => {
   return [
     timing("A first offline run, time", oursMs, MAX_RATIO),
     timing("A second offline run, time", secondMs, MAX_SECOND_RATIO),
+    timing("A second offline run, installed, time", installedMs, MAX_SECOND_RATIO),
     {
       name: "Whole offline run, peak memory",
       ours: `${oursMb.toFixed(0)} MB`,
