@@ -3,7 +3,7 @@ import { loadTokenizer } from "../src/conversation/tokenizer.ts";
 import type { Results } from "../src/index.ts";
 import { readJournal } from "../src/journal/read.ts";
 import { hostOf } from "../src/library/host.ts";
-import { screenOffline } from "../src/run/screen.ts";
+import { type KnownChecks, screenOffline } from "../src/run/screen.ts";
 import { prepareRun } from "../src/run/setup.ts";
 
 /** A saved run's results, without drawing its page. */
@@ -18,6 +18,8 @@ export async function figuresOf(folder: string, baseline?: string): Promise<Resu
   );
 }
 
+const known: KnownChecks = new Map();
+
 /** Many strategies on `long-session`, offline, as a sweep screens them: equal edits are checked only once. */
 export async function offlineGrid(
   strategy: readonly string[],
@@ -31,5 +33,5 @@ export async function offlineGrid(
     price,
     resultsDir,
   });
-  return figuresOf(await screenOffline(setup, hostOf({})));
+  return figuresOf(await screenOffline(setup, hostOf({}), known));
 }

@@ -1,6 +1,6 @@
 import { applyReply } from "../agents/one-shot/edits/apply-reply.ts";
 import { InputError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { hashText, oneLine } from "../core/text.ts";
 import { type Repo, type RepoFile, withFiles } from "../repo/snapshot.ts";
 import type { CheckResult } from "../workspace/check-result.ts";
 import type { Layout } from "../workspace/commands/command-check.ts";
@@ -99,14 +99,22 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
     });
   };
 
+  // Arms and trials often make the very same edit.
+  const syntaxErrors = new Map<string, string | undefined>();
+  async function syntaxErrorOf({ path, text }: RepoFile): Promise<string | undefined> {
+    const key = hashText(`${path}\0${text}`);
+    if (!syntaxErrors.has(key)) syntaxErrors.set(key, await sandbox().syntaxError(text, path));
+    return syntaxErrors.get(key);
+  }
+
   /** CPython refuses some code that tree-sitter accepts, such as a bad indent or a stray `return`. */
   async function newSyntaxError(changed: readonly RepoFile[], repo: Repo): Promise<string | undefined> {
-    for (const { path, text } of changed.filter((file) => file.path.endsWith(".py"))) {
-      const error = await sandbox().syntaxError(text, path);
+    for (const file of changed.filter(({ path }) => path.endsWith(".py"))) {
+      const error = await syntaxErrorOf(file);
       if (!error) continue;
-      const before = repo.get(path);
-      if (!before || !(await sandbox().syntaxError(before.text, path)))
-        return `the edit to ${path} does not parse: ${error}`;
+      const before = repo.get(file.path);
+      if (!before || !(await syntaxErrorOf(before)))
+        return `the edit to ${file.path} does not parse: ${error}`;
     }
     return undefined;
   }
