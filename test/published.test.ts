@@ -6,9 +6,6 @@ import { runQuietly } from "./support/workspace.ts";
 
 const read = (path: string) => readFileSync(packagePath(path), "utf8");
 
-const withoutWording = (figures) =>
-  JSON.parse(JSON.stringify(figures, (key, value) => (key === "reason" ? undefined : value)));
-
 test.each(readdirSync(packagePath(PUBLISHED)))(
   "the published run %s replays to its published figures",
   async (name) => {
@@ -18,7 +15,7 @@ test.each(readdirSync(packagePath(PUBLISHED)))(
       from: packagePath(`${PUBLISHED}/${name}`),
     });
     expect(stoppedBecause).toBeUndefined();
-    expect(withoutWording([results.variants, results.savings])).toEqual(withoutWording([variants, savings]));
+    expect(JSON.parse(JSON.stringify([results.variants, results.savings]))).toEqual([variants, savings]);
   },
 );
 

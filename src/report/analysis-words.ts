@@ -8,7 +8,7 @@ const MAX_NAMED = 6;
 export const TERMS = {
   blind:
     "A blind edit quotes lines that the change would have dropped; the cost includes the re-read that fetches them. " +
-    "Only quoted lines show, so blind edits are a floor and savings are upper bounds.",
+    "Only quoted lines show, so blind edits are a floor and savings are upper bounds, which say nothing of correctness.",
   range: "A range holds 95% of sets of such logs.",
   prefix: "the system prompt and tool definitions",
   cacheBreak: "cached text that was paid for again",

@@ -5,9 +5,10 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { messageTokens } from "../../../src/conversation/chat-tokens.ts";
 import { messagesOf } from "../../../src/conversation/exchange.ts";
 import { loadTokenizer } from "../../../src/conversation/tokenizer.ts";
-import { formatCount, formatInterval, formatPercent, formatUsd } from "../../../src/core/format.ts";
+import { formatCount, formatInterval, formatPercent } from "../../../src/core/format.ts";
 import { analyze, type Results } from "../../../src/index.ts";
 import { readJournal } from "../../../src/journal/read.ts";
+import { noAdvice } from "../../../src/report/analysis-words.ts";
 import { writeAnalysisPage } from "../../../src/report/html/analysis-page.ts";
 import { usdFormatOf } from "../../../src/report/terms.ts";
 import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
@@ -177,7 +178,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     expect(disturbances).toEqual([]);
   });
 
-  test("an analysis answers its three questions, and holds no text or folder of a log", async () => {
+  test("an analysis answers its three questions, and holds no text or path of a log", async () => {
     const turns = Array.from({ length: 15 }, (_, n) => [
       {
         role: "assistant",
@@ -193,22 +194,16 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
       ...turns.flat(),
       { role: "assistant", content: "PRIVATE" },
     ];
-    const folder = folderWith({ "PRIVATE/chat.json": JSON.stringify(log) });
+    const folder = folderWith({ "PRIVATE/shop/chat.json": JSON.stringify(log) });
     const analysis = await analyze({ paths: [folder] });
     await writeAnalysisPage(analysis, pageIn(folder));
 
     const { page, disturbances } = await openFile(browser, pageIn(folder), PHONE);
-    expect(await page.textContent("h2")).toBe("What to change");
-    expect(await page.locator(".change").allTextContents()).toEqual(
-      analysis.advice.map(({ change }) => change),
-    );
+    expect(analysis.advice).toEqual([]);
+    expect(await page.textContent(".lead")).toBe(noAdvice(analysis));
     expect(await page.textContent(".caveat")).toContain("say nothing of correctness");
-    expect(await rowsOf(page, "#what-if")).toMatchObject(
-      analysis.whatIf.map(({ usd, savingPct }) => ({
-        "With cache": formatUsd(usd),
-        "Saving at most": formatPercent(savingPct),
-      })),
-    );
+    const costs = (await rowsOf(page, "#what-if")).map((row) => Number(row["Before re-reads"].slice(1)));
+    expect(costs).toEqual(analysis.whatIf.map(({ usd }) => expect.closeTo(usd, 4)));
     expect(await page.textContent("#spending svg")).toContain("<img src=x>");
     expect(await page.content()).not.toContain("PRIVATE");
     expect(await scrollsSideways(page)).toBe(false);
