@@ -47,6 +47,7 @@ export const requestOf = (delta: Delta): Request => ({
   messages: messagesOf(delta),
   tools: delta.tools,
   caching: delta.caching,
+  namedModel: delta.namedModel,
 });
 
 /** How a request differs from the one that was followed before it. */

@@ -56,6 +56,8 @@ export interface Request {
   readonly messages: readonly Message[];
   readonly tools?: readonly ToolDefinition[] | undefined;
   readonly caching?: Caching | undefined;
+  /** The model that a program asked for. The run's backend answers, whatever it is. */
+  readonly namedModel?: string | undefined;
 }
 
 /** Why a model is called: to work on a step, or to help a strategy prepare one. */

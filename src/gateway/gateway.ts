@@ -67,15 +67,15 @@ export function openGateway(
   }
 
   function deltaOf(
-    { messages, tools, caching }: Request,
+    { messages, tools, caching, namedModel }: Request,
     purpose: Purpose,
-  ): Pick<Call, "parent" | "kept" | "added" | "tools" | "caching"> {
+  ): Pick<Call, "parent" | "kept" | "added" | "tools" | "caching" | "namedModel"> {
     let [parent, kept]: [Call | undefined, number] = [undefined, 0];
     for (const earlier of recent.get(purpose) ?? []) {
       const shared = sharedMessages(earlier.messages, messages);
       if (shared > kept) [parent, kept] = [earlier.call, shared];
     }
-    return { parent, kept, added: messages.slice(kept), tools, caching };
+    return { parent, kept, added: messages.slice(kept), tools, caching, namedModel };
   }
 
   /** Offline and replayed calls never wait, and Ctrl-C is heard only when the event loop turns. */

@@ -149,6 +149,8 @@ const callSchema = z.object({
   index: count,
   purpose: z.enum(PURPOSES),
   model: z.string(),
+  /** The model that a program's request named. */
+  namedModel: z.string().optional(),
   /** An earlier call of the same arm and attempt. */
   parent: z.object({ step: z.string(), index: count }).optional(),
   kept: count,

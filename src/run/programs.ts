@@ -18,6 +18,8 @@ interface Wanted {
   readonly strategies: readonly Strategy[];
   readonly scenario: Scenario;
   readonly prices: readonly PriceCard[];
+  /** Leaves each program that has a default model on it. */
+  readonly ownModels?: boolean;
   readonly requested: Header["requested"];
   readonly resultsDir: string;
   readonly resumed: RunRecord | undefined;

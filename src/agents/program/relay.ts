@@ -79,7 +79,7 @@ export function openRelay({
         }),
       ) ?? request;
 
-    async function relay({ messages, caching, tools: offered }: Request): Promise<Served | Problem> {
+    async function relay({ messages, tools: offered, ...asked }: Request): Promise<Served | Problem> {
       if (stop.signal.aborted) return STOPPED;
       hitRequestLimit = exchanges.length >= maxRequests;
       if (!hitRequestLimit) {
@@ -87,9 +87,9 @@ export function openRelay({
         if (JSON.stringify(offered) !== JSON.stringify(tools)) tools = offered;
         try {
           const request = {
+            ...asked,
             messages: messages.map(restored),
             tools: tools?.length ? tools : undefined,
-            caching,
           };
           const exchange = await gateway.call(await trimmed(request), "step");
           exchanges.push(exchange);

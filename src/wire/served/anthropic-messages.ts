@@ -127,7 +127,7 @@ export const anthropicMessages: Protocol = {
         parameters: input_schema,
       }));
     return {
-      request: { messages, tools: definitions, caching: { breakpoints } },
+      request: { messages, tools: definitions, caching: { breakpoints }, namedModel: model || undefined },
       streams: stream ?? false,
       encode: (served) => encode(model, served),
     };

@@ -95,7 +95,12 @@ export const chatCompletions: Protocol = {
       lastsADay: prompt_cache_retention === "24h",
     };
     return {
-      request: { messages, tools: tools?.flatMap((tool) => tool.function ?? []), caching },
+      request: {
+        messages,
+        tools: tools?.flatMap((tool) => tool.function ?? []),
+        caching,
+        namedModel: model || undefined,
+      },
       streams: stream ?? false,
       encode: (served) => encode(model, served),
     };

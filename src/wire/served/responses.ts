@@ -186,7 +186,12 @@ export function responses(): Protocol {
       const offered = [tools, ...input.map((item) => item.tools)].flatMap((each) => offeredIn(each));
       const caching = { lastsADay: more.prompt_cache_retention === "24h" };
       return {
-        request: { messages, tools: offered.map(({ definition }) => definition), caching },
+        request: {
+          messages,
+          tools: offered.map(({ definition }) => definition),
+          caching,
+          namedModel: model || undefined,
+        },
         streams: stream ?? false,
         encode(served) {
           if (store !== false) stored.set(`resp_${served.id}`, [...messages.slice(start), served.message]);
