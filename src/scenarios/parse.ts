@@ -1,10 +1,9 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isScalar, visit } from "yaml";
 import { z } from "zod";
-import { InputError, messageOf } from "../core/errors.ts";
+import { InputError } from "../core/errors.ts";
+import { type Place, readYaml } from "../core/read-yaml.ts";
 import { type Rules, rulesSchema } from "../core/rules.ts";
 import { type ScenarioFile, scenarioSchema } from "./schema.ts";
-
-type Place = readonly PropertyKey[];
 
 export interface Parsed<Content> {
   readonly content: Content;
@@ -15,16 +14,6 @@ export interface Parsed<Content> {
 export type ParsedScenario = Parsed<ScenarioFile>;
 
 const MAX_LISTED_PROBLEMS = 10;
-
-/** Where the key or item at `place` starts, or the nearest one around it that exists. */
-function offsetOf(document: Document, place: Place): number {
-  if (place.length === 0) return 0;
-  const parent = place.length === 1 ? document.contents : document.getIn(place.slice(0, -1), true);
-  const node = isMap(parent)
-    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === place.at(-1))?.key
-    : document.getIn(place, true);
-  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, place.slice(0, -1));
-}
 
 function allowedKeys(place: Place): string {
   if (place.at(-1) === "check") return "python, command, equals, timeout";
@@ -68,21 +57,11 @@ export const parseRules = (text: string, path: string): Rules =>
   parseAs(z.object({ rules: rulesSchema }), text, path).content.rules;
 
 function parseAs<Content>(schema: z.ZodType<Content>, text: string, path: string): Parsed<Content> {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+  const { document, lineAt, lineOf, data, refuse } = readYaml(text, path);
   const describe = (place: Place, problem: string): string => {
     const key = place.map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`)).join("");
-    return `${path}:${lineCounter.linePos(offsetOf(document, place)).line}: ${key.slice(1) || "the file"} ${problem}.`;
+    return `${path}:${lineOf(place)}: ${key.slice(1) || "the file"} ${problem}.`;
   };
-
-  const [broken] = document.errors;
-  if (broken) {
-    const { line, col } = lineCounter.linePos(broken.pos[0]);
-    const cause = broken.code === "MULTIPLE_DOCS" ? "the file holds more than one document" : broken.message;
-    throw new InputError(
-      `${path}:${line}:${col}: broken YAML: ${cause}. Check the indentation, and quote text that holds ": " or "#". Pasted text may bring a code fence or a no-break space.`,
-    );
-  }
 
   visit(document, {
     Pair(_, { key, value }) {
@@ -93,30 +72,18 @@ function parseAs<Content>(schema: z.ZodType<Content>, text: string, path: string
       const [start = 0, end = 0] = node.range ?? [];
       const misread =
         node.type === "PLAIN" && misreading(node.value, text.slice(start, end), text.slice(end, end + 3));
-      if (misread)
-        throw new InputError(
-          `${path}:${lineCounter.linePos(start).line}: ${misread}. Put the value in quotes.`,
-        );
+      if (misread) throw new InputError(`${path}:${lineAt(start)}: ${misread}. Put the value in quotes.`);
     },
   });
 
-  let data: unknown;
-  try {
-    data = document.toJS();
-    JSON.stringify(data);
-  } catch (error) {
-    throw new InputError(
-      `${path}: broken YAML: ${messageOf(error).split("\n")[0]}. Check its anchors and aliases.`,
-    );
-  }
-  const parsed = schema.safeParse(data, {
+  const parsed = schema.safeParse(data(), {
     error: (issue) =>
       issue.code === "invalid_type" ? `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}` : undefined,
   });
   if (!parsed.success) {
     const problems = parsed.error.issues.flatMap((issue) => problemsOf(issue, document));
     const lines = problems.slice(0, MAX_LISTED_PROBLEMS).map(([place, problem]) => describe(place, problem));
-    throw new InputError(lines.join("\n"));
+    throw refuse(lines.join("\n"));
   }
   return { content: parsed.data, errorAt: (place, problem) => new InputError(describe(place, problem)) };
 }
