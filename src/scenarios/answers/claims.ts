@@ -2,6 +2,7 @@ import { sameValue, type Value } from "./literal.ts";
 import type { Mention } from "./mentions.ts";
 import { unitMs } from "./numbers.ts";
 import type { Question } from "./question.ts";
+import { isOfSomethingElse } from "./subject.ts";
 
 /** The words just before a value that state it: as a result, or in any way. */
 const RESULT =
@@ -32,6 +33,7 @@ export interface Claim {
   readonly start: number;
   readonly rank: number;
   readonly isDoubted: boolean;
+  readonly isBesideThePoint: boolean;
 }
 
 /** The words around a value, with zeros for other values and Ns for names. */
@@ -128,6 +130,9 @@ export function claimsIn(text: string, mentions: readonly Mention[], question: Q
       start,
       rank,
       isDoubted: isAlternative || /^\W?\?/.test(tail) || DOUBT.test(sentence),
+      isBesideThePoint:
+        (isListed && claims.at(-1)?.isBesideThePoint) ||
+        (rank < RANK.named && isOfSomethingElse(clause, tail, question)),
     });
     previousEnd = end;
   }

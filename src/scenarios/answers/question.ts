@@ -7,12 +7,19 @@ export interface Question {
   readonly text: string;
   /** The names and calls of code whose value is wanted. */
   readonly names: readonly string[];
+  /** Its words in lower case, with names of code taken apart. */
+  readonly words: readonly string[];
+  /** What it asks the number of, as in "how many chunks" and `len(chunked(…))`. */
+  readonly counted: readonly string[];
   /** The values that the task itself gives. */
   readonly inputs: readonly Value[];
   /** The unit of time that it names, if it names only one. */
   readonly unitMs: number | undefined;
   readonly asksAboutPast: boolean;
 }
+
+const COUNTED =
+  /(?<=\b(?:how many|number of) (?:[a-z]+ )?)[a-z]{2,}(?<!doe|ha|wa)s\b|(?<=\blen\((?:\w+[(.]){0,3})[a-z]+(?:ed|s)\b/gi;
 
 export function readQuestion(text: string): Question {
   const asked =
@@ -25,6 +32,8 @@ export function readQuestion(text: string): Question {
   return {
     text,
     names: mentionsIn(asked, "number").flatMap(({ name }) => name ?? []),
+    words: words.map((word) => word.toLowerCase()),
+    counted: asked.toLowerCase().match(COUNTED) ?? [],
     inputs: mentionsIn(text.replace(/[()]/g, " "), "number").flatMap(({ value }) =>
       value === undefined ? [] : [value],
     ),

@@ -60,6 +60,8 @@ export function readProse(reply: string, question: Question, expected: unknown):
   if (!first) return { unclear: "it gives no plain value" };
   if (others.some(({ value }) => !sameValue(value, first.value)))
     return { unclear: "it gives several values" };
+  if (claims.every(({ value, isBesideThePoint }) => isBesideThePoint || !sameValue(value, first.value)))
+    return { unclear: "its value is that of something else" };
   const isHedged = (top === RANK.answer ? plainest : claims.filter(isOfKind)).some(
     ({ isDoubted }) => isDoubted,
   );

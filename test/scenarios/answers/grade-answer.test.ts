@@ -7,6 +7,20 @@ const DELAY = "What is the current `RETRY_DELAY_MS`?";
 const LENGTH = "`len(list(chunked(range(10), 3)))`";
 const CONFIG = "TIMEOUT_SECONDS = 15\nMAX_RETRIES = 3\nRETRY_DELAY_MS = 500";
 
+const ABOUT_ONE_CHUNK = [
+  "The largest chunk has 4 elements",
+  "The last chunk contains only 4 items.",
+  "Each chunk holds 4 numbers.",
+  "Chunks have 4 elements.",
+  "The chunk size is 4.",
+  "The first one has a length of 4.",
+  "It makes chunks of 4.",
+  "There are 4 elements per chunk.",
+  "There are 4 items in each chunk.",
+  "The remainder is 4.",
+  "ANSWER: the longest chunk has 4 elements",
+];
+
 const QUESTIONS = [
   {
     task: DELAY,
@@ -212,6 +226,7 @@ const QUESTIONS = [
       "A typical default would be 500.",
       "It's supposed to be 500.",
       "500 is unlikely.",
+      "The timeout is 500.",
     ],
   },
   {
@@ -289,7 +304,29 @@ const QUESTIONS = [
       "It raises NameError. Once chunked is added, the result will be 4.",
       "Once chunked is implemented, the result will be 4.",
       "It would be 4, but chunked raises an error.",
+      ...ABOUT_ONE_CHUNK,
     ],
+  },
+  {
+    task: "How many chunks does `chunked(range(10), 3)` give?",
+    expected: 4,
+    right: [
+      "It gives 4 chunks.",
+      "The number of chunks is 4.",
+      "The chunk count is 4.",
+      "The result is a list of 4 chunks.",
+      "The list of chunks has 4 elements.",
+      "The size of the list is 4.",
+      "There are 4 chunks, and the largest has 3 elements.",
+      "With a chunk size of 3 there are 4.",
+    ],
+    wrong: ABOUT_ONE_CHUNK,
+  },
+  {
+    task: "How many elements does the largest chunk have?",
+    expected: 4,
+    right: ["The largest chunk has 4 elements."],
+    wrong: ["The smallest chunk has 4 elements."],
   },
   {
     task: "What does `summarize([2, 4, 6])` return?",
