@@ -1,5 +1,6 @@
 import type { ChatRequest } from "../wire/calls.ts";
 import type { Fault } from "../wire/fault.ts";
+import { withAlternatingRoles, withoutSystemRole } from "./roles.ts";
 
 interface Adaptation {
   /** The parameter as a server's complaint names it. */
@@ -36,6 +37,16 @@ const ADAPTATIONS: readonly Adaptation[] = [
       ...request,
       messages: request.messages.map((message) => ({ ...message, echo: undefined })),
     }),
+  },
+  {
+    named: /\broles must alternate\b/i,
+    says: "The server refused two user messages in a row, so those were sent as one.",
+    apply: (request) => ({ ...request, messages: withAlternatingRoles(request.messages) }),
+  },
+  {
+    named: /\bsystem (role|messages?) (is |are )?not supported\b/i,
+    says: "The server refused a system message, so its text was sent as the user's.",
+    apply: (request) => ({ ...request, messages: withoutSystemRole(request.messages) }),
   },
 ];
 

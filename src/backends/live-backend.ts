@@ -1,4 +1,5 @@
 import type { Outcome } from "../conversation/exchange.ts";
+import { ignoresTemperature } from "../core/sampling.ts";
 import { oneLine } from "../core/text.ts";
 import { Fault } from "../wire/fault.ts";
 import { scrubReply } from "../wire/scrub.ts";
@@ -13,6 +14,7 @@ import {
   PROVIDERS,
 } from "./providers.ts";
 import { createRetrier } from "./retry.ts";
+import { withOneSystemMessage } from "./roles.ts";
 import { createTransport, type Transport } from "./transport.ts";
 import { type Backend, BackendError, type ChatRequest } from "./types.ts";
 
@@ -80,7 +82,9 @@ async function readyBackend(connection: Connection): Promise<Backend> {
       const { contextWindow, ignored = [] } = ready.get(request.model) ?? ready.get(model) ?? {};
       try {
         const { result, notes } = await retry(() =>
-          adapt(request, (adapted) => attempt(connection, adapted, contextWindow)),
+          adapt({ ...request, messages: withOneSystemMessage(request.messages) }, (adapted) =>
+            attempt(connection, adapted, contextWindow),
+          ),
         );
         const all = [...notes, ...ignored];
         return result.kind === "reply" && all.length > 0 ? { ...result, notes: all } : result;
@@ -101,7 +105,7 @@ function onlyModel(connection: Connection): string {
 
 interface ReadyModel {
   readonly contextWindow: number | undefined;
-  /** A sentence for each setting that the server says the model ignores. */
+  /** A sentence for each setting that the model ignores. */
   readonly ignored: readonly string[];
 }
 
@@ -122,6 +126,8 @@ async function readyModel(connection: Connection, name: string, flag: string): P
     .map(
       (parameter) => `The server says that ${name} ignores ${parameter}, so --${parameter} had no effect.`,
     );
+  if (ignoresTemperature(name) && found.parameters?.includes("temperature") !== false)
+    ignored.push(`${name} ignores temperature, so --temperature had no effect, and the run may not repeat.`);
   const wanted = options.contextWindow ?? PROVIDERS[provider].defaultContextWindow;
   if (wanted === undefined || !found.contextLength || wanted <= found.contextLength)
     return { contextWindow: wanted, ignored };

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { parseJson } from "../core/parse-json.ts";
 import type { ToolCall, ToolDefinition } from "./messages.ts";
+import { taggedCallsIn, type WrittenCalls } from "./tagged-calls.ts";
 import { withoutThinking } from "./thinking.ts";
 
 /** No call is nested anywhere near this deep, and writing JSON out again recurses. */
 const MAX_DEPTH = 64;
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];
-const WRAPPING = /<\/?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|```(?:json|tool_call)?\s{0,20}```/g;
+const WRAPPING =
+  /<\/?(?:(?:\w+:)?tool_call|function_calls)>|\[TOOL_CALLS\]|<\|python_tag\|>|```(?:json|xml|tool_call)?\s{0,20}```/g;
 
 interface Span {
   readonly start: number;
@@ -46,10 +48,23 @@ function callsOf(value: unknown): ToolCall[] {
   return [{ id: "", name, arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}) }];
 }
 
+function* jsonCallsIn(text: string, tools: readonly ToolDefinition[]): Generator<WrittenCalls> {
+  for (const { start, end, value } of objectsIn(text)) {
+    const before = text.slice(Math.max(0, start - 40), start);
+    if (/ANSWER:[^\n]*$/i.test(before)) continue;
+    const isTagged = /<tool_call>[\s[]*$/.test(before);
+    const found = callsOf(value).filter(({ name }) => isTagged || tools.some((tool) => tool.name === name));
+    const name =
+      value === undefined && isTagged && /name["']: ?["']([\w-]+)/.exec(text.slice(start, start + 200));
+    if (name) found.push({ id: "", name: name[1] as string, arguments: text.slice(start, end) });
+    if (found.length > 0) yield { start, end, found };
+  }
+}
+
 /**
- * The calls that a reply writes as JSON in its text, and the text around them. Outside `<tool_call>` tags only a
- * well-formed call of an offered tool counts, since an answer may be JSON too. Inside them a broken one does as well,
- * so that the model is told what is wrong with it.
+ * The calls that a reply writes in its text, as tags or as JSON, and the text around them. Outside `<tool_call>` tags
+ * only a well-formed call of an offered tool counts, since an answer may look like one. Inside them a broken one does
+ * as well, so that the model is told what is wrong with it.
  */
 export function callsInText(
   reply: string,
@@ -59,15 +74,10 @@ export function callsInText(
   const calls: ToolCall[] = [];
   let content = "";
   let from = 0;
-  for (const { start, end, value } of objectsIn(text)) {
-    const before = text.slice(Math.max(0, start - 40), start);
-    if (/ANSWER:[^\n]*$/i.test(before)) continue;
-    const isTagged = /<tool_call>[\s[]*$/.test(before);
-    const found = callsOf(value).filter(({ name }) => isTagged || tools.some((tool) => tool.name === name));
-    const name =
-      value === undefined && isTagged && /name["']: ?["']([\w-]+)/.exec(text.slice(start, start + 200));
-    if (name) found.push({ id: "", name: name[1] as string, arguments: text.slice(start, end) });
-    if (found.length === 0) continue;
+  const written = [...taggedCallsIn(text, tools), ...jsonCallsIn(text, tools)];
+  for (const { start, end, found } of written.sort((a, b) => a.start - b.start)) {
+    // What looks like a call inside another's arguments is text.
+    if (start < from) continue;
     for (const call of found) calls.push(call);
     content += text.slice(from, start);
     from = end;

@@ -64,11 +64,16 @@ const NO_TOOLS = new RegExp(
 const UNPARSABLE_OUTPUT = new RegExp(
   [
     "tool_use_failed|output_parse_failed", // Groq
-    "error parsing tool call", // Ollama
+    "error parsing tool call|tool call parsing failed", // Ollama
     "failed to parse (input at pos|tool call)|output that does not match the expected", // llama.cpp
   ].join("|"),
   "i",
 );
+/** Ollama hands on the error of Go's XML or JSON reader, with no word that it was reading its model's tool call. */
+const GO_READER_ERROR =
+  /XML syntax error|expected element type|"error": ?"(?:EOF"|(?:failed to parse \w+: )?(?:invalid character '|unexpected end of JSON|json: cannot unmarshal))/;
+/** llama.cpp answers 500 where the model's chat template refuses a conversation. */
+const TEMPLATE_ERROR = /jinja|roles must alternate|system role (is )?not supported/i;
 const SPENT_QUOTA = /per[ _-]?day|daily (quota|limit)|insufficient_quota/i;
 
 /** Classifies an error by its status and body. Some servers send errors with status 200. */
@@ -100,7 +105,9 @@ function kindOf(status: number, body: string, retryAfter: string | null): FaultK
   if (NO_TOOLS.test(body)) return "no-tools";
   if (status === 404 || /model_(decommissioned|not_found)/.test(body)) return "not-found";
   if (UNPARSABLE_OUTPUT.test(body)) return "bad-generation";
+  if ((status === 500 || status < 300) && GO_READER_ERROR.test(body)) return "bad-generation";
   if (OVERFLOW.test(body)) return "overflow";
+  if (TEMPLATE_ERROR.test(body)) return "refused";
   // As a 500, llama.cpp means by this that parallel requests filled its shared cache, which passes.
   if (status < 500 && /context size has been exceeded/i.test(body)) return "overflow";
   // 498 is Groq's "out of capacity".

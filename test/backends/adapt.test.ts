@@ -6,6 +6,7 @@ import { isolatedEnv, TSX } from "../support/cli.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { perfectModel } from "../support/perfect-model.ts";
 import { editReply, folderWith, quizScenario, runQuietly, SMOKED, serve } from "../support/workspace.ts";
+import { setUp } from "./setup.ts";
 
 async function runAgainst(fault, changes = {}) {
   const scenario = quizScenario(changes);
@@ -64,6 +65,62 @@ test.each([
   );
   expect(results.variants[0].steps.map(({ passed }) => passed)).toEqual([true, false, true, true]);
 });
+
+const chatOf = async (messages, refuses = (_roles) => undefined) => {
+  const { server, open } = await setUp("openai-compatible", {
+    respond: ({ body }) => {
+      const error = refuses(body.messages.map(({ role }) => role).join());
+      return error ? { status: 500, body: { error } } : "fine";
+    },
+  });
+  const backend = await open();
+  const sent = messages.map(([role, content]) => ({ role, content }));
+  await backend.chat({ model: backend.model, messages: sent, maxOutputTokens: 9, temperature: 0, seed: 1 });
+  return server.requests.at(-1).body.messages.map(({ role, content }) => [role, content]);
+};
+const SCATTERED = [
+  ["system", "a"],
+  ["system", "b"],
+  ["user", "c"],
+  ["system", "d"],
+];
+
+test("several system messages reach the model as one, and a later one keeps its place", async () => {
+  expect(await chatOf(SCATTERED)).toEqual([
+    ["system", "a\n\nb"],
+    ["user", "c"],
+    ["user", "d"],
+  ]);
+});
+
+test("a template that wants roles to alternate, or takes no system message, still gets every word", async () => {
+  const alternating = (roles) =>
+    roles.includes("user,user") ? "Conversation roles must alternate" : undefined;
+  expect(await chatOf(SCATTERED, alternating)).toEqual([
+    ["system", "a\n\nb"],
+    ["user", "c\n\nd"],
+  ]);
+  const noSystem = (roles) => (roles.includes("system") ? "System role not supported" : undefined);
+  expect(await chatOf(SCATTERED, noSystem)).toEqual([["user", "a\n\nb\n\nc\n\nd"]]);
+});
+
+test.each([
+  ["gemini-3.5-flash-lite", true],
+  ["google/gemini-4-pro", true],
+  ["gemini-3.5-flash", false],
+])(
+  "the results say whether %s ignores temperature, and its trials are then samples",
+  async (model, ignores) => {
+    const scenario = quizScenario();
+    const routes = { "/v1/models": { status: 200, body: { data: [{ id: model }] } } };
+    const server = await startModelServer({ routes, respond: perfectModel(scenario) });
+    onTestFinished(() => server.close());
+    const backend = { provider: "openai-compatible", baseUrl: `${server.url}/v1`, model };
+    const { results } = await runQuietly({ ...backend, scenario, temperature: 0, content: false });
+    expect(results.notes.join().includes(`${model} ignores temperature`)).toBe(ignores);
+    expect(results.savings[0].verdictReason.includes("not new samples")).toBe(!ignores);
+  },
+);
 
 test("an impossible output count is flagged, and not billed", async () => {
   const { results } = await runAgainst(() => replying("11", { usage: { completion_tokens: 50_000_000 } }));

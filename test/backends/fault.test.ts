@@ -14,6 +14,17 @@ it.each([
   [500, "the input length exceeds the context length", "overflow"],
   [429, "Request too large for model on tokens per min (TPM): Limit 8000, Requested 9000", "overflow"],
   [500, "Context size has been exceeded.", "outage"],
+  [
+    500,
+    '{"error":"XML syntax error on line 3: element <function> closed by </parameter>"}',
+    "bad-generation",
+  ],
+  [500, `{"error":"invalid character 'p' looking for beginning of object key string"}`, "bad-generation"],
+  [500, '{"error":"unexpected end of JSON input"}', "bad-generation"],
+  [500, '{"error":"EOF"}', "bad-generation"],
+  [500, '{"error":"an error was encountered while running the model: unexpected EOF"}', "outage"],
+  [400, `{"error":"invalid character 'p' looking for beginning of value"}`, "refused"],
+  [500, "Jinja Exception: Conversation roles must alternate user/assistant", "refused"],
   [500, "context deadline exceeded", "outage"],
   [429, "Rate limit reached on tokens per minute (TPM)", "rate-limit"],
   [

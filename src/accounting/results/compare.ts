@@ -1,5 +1,6 @@
 import type { Tokenizer } from "../../conversation/tokenizer.ts";
 import { InputError } from "../../core/errors.ts";
+import { isSampled } from "../../core/sampling.ts";
 import type { RunRecord } from "../../journal/record.ts";
 import { compareFingerprints } from "../statistics/fingerprint.ts";
 import { mean } from "../statistics/sample.ts";
@@ -126,7 +127,7 @@ function compareVariant(
   function judgeSteps(): Verdict {
     if (isExact) return next.stepsPassed < base.stepsPassed ? "fail" : "pass";
     const verdict = judgeUnpairedShares(sharesOf(base), sharesOf(next), { margin, alpha });
-    const isEvidence = base.passRate > margin && runs.every(({ settings }) => settings.temperature > 0);
+    const isEvidence = base.passRate > margin && runs.every(isSampled);
     return verdict === "pass" && !isEvidence ? "inconclusive" : verdict;
   }
   function judgeCost(): Verdict {

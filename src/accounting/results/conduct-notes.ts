@@ -1,3 +1,4 @@
+import { ignoresTemperature } from "../../core/sampling.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { LOOP_FROM_CALLS } from "./conduct.ts";
 import type { Results, StepResult, Variant } from "./types.ts";
@@ -49,7 +50,7 @@ function flipNotes({ run, variants }: Pick<Results, "run" | "variants">): string
   const lead = `Perturbed over ${plural(run.trials, "trial")} (order of files, unrelated files, spacing in the task)`;
   if (flipping.length === 0) return [`${lead}: no step flipped.`];
   const sampling =
-    run.measuresModel && run.settings.temperature > 0
+    run.measuresModel && run.settings.temperature > 0 && !ignoresTemperature(run.model)
       ? " Sampling can flip a step too; --temperature 0 lessens that."
       : "";
   const where = flipping.map(({ name, flippedSteps }) => `${listed(flippedSteps)} in ${name}`).join("; ");

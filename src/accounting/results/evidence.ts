@@ -1,3 +1,4 @@
+import { isSampled } from "../../core/sampling.ts";
 import { plural } from "../../core/text.ts";
 import type { Grade, Header } from "../../journal/events.ts";
 import { mean } from "../statistics/sample.ts";
@@ -50,7 +51,7 @@ export function weigh(evidence: Evidence): Finding {
     final,
   });
   if (!measuresModel) return inconclusive("an offline run measures no model", true);
-  if (header.settings.temperature === 0)
+  if (!isSampled({ ...header, model: header.firstBackend.model }))
     return inconclusive("at temperature 0, repeated trials are not new samples", true);
   if (baseline.every(({ share }) => share === 0)) {
     return inconclusive(

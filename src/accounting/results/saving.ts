@@ -1,4 +1,5 @@
 import { formatMean } from "../../core/format.ts";
+import { isSampled } from "../../core/sampling.ts";
 import { sum } from "../../core/sum.ts";
 import { savingInterval } from "../statistics/intervals.ts";
 import { type Accounting, type ArmTrial, billed, type Charge } from "./arm-trial.ts";
@@ -80,7 +81,7 @@ export function savingOf(
     const [before, after] = [amountsOf(baseline), amountsOf(arm)];
     const total = sum(before);
     if (total === 0) return [0, null];
-    const isSample = measuresModel && header.settings.temperature > 0;
+    const isSample = measuresModel && isSampled({ ...header, model: header.firstBackend.model });
     return [100 * (1 - sum(after) / total), (isSample && savingInterval(before, after)) || null];
   };
 

@@ -1,5 +1,6 @@
 import type { Results } from "../../../accounting/results/types.ts";
 import { formatInterval, formatPercent } from "../../../core/format.ts";
+import { isSampled } from "../../../core/sampling.ts";
 import { verdictGrounds } from "../../shared-text.ts";
 import { usdFormatOf } from "../../terms.ts";
 import { type Arm, armName, markedName } from "../arms.ts";
@@ -11,7 +12,7 @@ import { savingCell } from "./answer.ts";
 /** Why the trials are no sample that an interval could describe, if they are not. */
 function whyNoIntervals({ run }: Results): string | undefined {
   if (!run.measuresModel) return "an offline run measures no model";
-  return run.settings.temperature === 0 ? "at temperature 0, repeated trials are not new samples" : undefined;
+  return !isSampled(run) ? "at temperature 0, repeated trials are not new samples" : undefined;
 }
 
 function tradeOffTable(name: string, price: number, rows: readonly TradeOff[], withIntervals: boolean): Html {
