@@ -23,4 +23,5 @@ export function repeatable(text: string, earlier: readonly string[] = []): strin
 
 export const jsonFlag = (): Option => new Option("--json", "print one JSON document and nothing else");
 
-export const pricesFlag = (): Option => new Option("--prices <file>", "YAML or JSON file of your own rates");
+export const pricesFlag = (): Option =>
+  new Option("--prices <file>", "your own rates or LiteLLM's price file, as a path or URL");

@@ -35,6 +35,8 @@ export const priceCardSchema = z.object({
   name: z.string(),
   /** What the name resolved to. */
   model: z.string(),
+  /** For a new version with no known price: the model whose rates are assumed. */
+  pricedAs: z.string().optional(),
   provider: z.string(),
   source: z.string(),
   date: z.string(),

@@ -9,6 +9,7 @@ import {
 } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
+import { withoutCredentials } from "../core/url.ts";
 import { loadStrategy } from "../gateway/load-strategy.ts";
 import type { Header, Plan, Settings } from "../journal/events.ts";
 import { findRun, newestRun } from "../journal/folders.ts";
@@ -125,11 +126,6 @@ function strategyNames(
   return names;
 }
 
-/** A URL without the parts that can hold a secret, since it goes into the journal. */
-function withoutCredentials(url: string | undefined): string | undefined {
-  return url?.replace(/^(\w+:\/\/)?[^/]*@/, "$1").replace(/[?#].*/, "");
-}
-
 export async function prepareRun(options: RunOptions): Promise<Setup> {
   const resultsDir = options.resultsDir ?? DEFAULT_RESULTS_DIR;
   const resumed = options.resume ? runToResume(resultsDir, options) : undefined;
@@ -189,10 +185,10 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     requested: {
       provider,
       model: options.model ?? earlier?.model,
-      baseUrl: withoutCredentials(options.baseUrl) ?? earlier?.baseUrl,
+      baseUrl: options.baseUrl ? withoutCredentials(options.baseUrl) : earlier?.baseUrl,
       apiKeyEnv: options.apiKeyEnv ?? earlier?.apiKeyEnv,
       from: replayed?.folder,
-      pricesFile: options.prices,
+      pricesFile: options.prices?.replace(/^https?:.*/i, withoutCredentials),
       allowCommands: options.allowCommands ?? earlier?.allowCommands ?? false,
     },
     plan,

@@ -1,5 +1,7 @@
 import type { MatchLogic, ModelInfo, ModelPrice, Provider } from "@pydantic/genai-prices";
 import type { Rates } from "../../core/price-card.ts";
+import { ADDED_MODELS, ADDITIONS } from "./additions.ts";
+import { familyOf, normalName, SNAPSHOT_SUFFIX } from "./model-names.ts";
 
 /** The installed release and the day it was published. A test keeps the version in step with package.json. */
 export const CATALOG = { source: "@pydantic/genai-prices 0.1.13", date: "2026-10-15" } as const;
@@ -17,18 +19,38 @@ export interface Catalog {
   find(name: string): Listing[];
   /** The catalog's own loose match, fit only for names that a provider wrote. */
   guess(name: string): Listing | undefined;
+  /** The listing of the model's own maker. Open weights have none, as anyone may serve them. */
+  findAtMaker(name: string): Listing | undefined;
+  /** The newest model of a maker's family, for a name that is a version of it. */
+  newestLike(name: string): Listing | undefined;
+  origin(listing: Listing): { source: string; date: string };
   prices(listing: Listing, at?: Date): ModelPrice;
   /** Every model, as `provider/model`. */
   names(): string[];
 }
 
-/** Case, and the choice of dot or dash in a version, carry no meaning. */
-export const normalName = (name: string): string => name.trim().toLowerCase().replaceAll(".", "-");
-
 /** A maker's name and a dot, after an optional region, on its own or at the end of an ARN. */
 const BEDROCK_ID = /(?:^|\/)((?:[a-z-]+\.)?(?:anthropic|amazon|meta|mistral|openai|qwen|deepseek)\.[^/]+)$/;
 
-const SNAPSHOT_SUFFIX = /[-@](latest|20\d\d-?[01]\d-?[0-3]\d)$/;
+/** How gateways and LiteLLM spell the catalog's providers. */
+const PROVIDER_ALIASES: ReadonlyMap<string, string> = new Map([
+  ["gemini", "google"],
+  ["vertex_ai", "google"],
+  ["z-ai", "zai"],
+  ["xai", "x-ai"],
+]);
+
+const MAKERS = [
+  "anthropic",
+  "openai",
+  "google",
+  "deepseek",
+  "zai",
+  "x-ai",
+  "moonshotai",
+  "minimax",
+  "mistral",
+];
 
 /** Whether the catalog spells the name out. Its own matching takes any name that starts with a known one. */
 function spellsOut(match: MatchLogic, name: string): boolean {
@@ -52,9 +74,20 @@ function findIn(provider: Provider, typed: string): Listing | undefined {
 export async function loadCatalog(): Promise<Catalog> {
   const { calcPrice, findProvider, waitForUpdate } = await import("@pydantic/genai-prices");
   // No update was asked for, so this is the bundled data and touches no network.
-  const providers = (await waitForUpdate()) ?? [];
+  const providers = ((await waitForUpdate()) ?? []).map((provider): Provider => {
+    const added = ADDED_MODELS.get(provider.id) ?? [];
+    const others = provider.models.filter(({ id }) => !added.some((model) => model.id === id));
+    return { ...provider, models: [...added, ...others] };
+  });
   const byId = (id: string): Provider | undefined =>
-    providers.find((provider) => provider.id === (id === "gemini" ? "google" : id));
+    providers.find((provider) => provider.id === (PROVIDER_ALIASES.get(id) ?? id));
+  const makers = MAKERS.flatMap((id) => byId(id) ?? []);
+
+  /** Z.AI's list in dollars comes before Zhipu's, which is converted from yuan. */
+  function usualSeller(name: string): Listing | undefined {
+    const id = findProvider({ modelId: name })?.id ?? "";
+    return (id === "zhipuai" ? findAt(byId("zai"), name) : undefined) ?? findAt(byId(id), name);
+  }
 
   function findAt(provider: Provider | undefined, name: string): Listing | undefined {
     if (!provider) return undefined;
@@ -67,8 +100,7 @@ export async function loadCatalog(): Promise<Catalog> {
     find(typed) {
       const name = typed.trim().toLowerCase();
       const [head = "", ...rest] = name.split("/");
-      const listing =
-        rest.length > 0 ? findAt(byId(head), rest.join("/")) : findAt(findProvider({ modelId: name }), name);
+      const listing = rest.length > 0 ? findAt(byId(head), rest.join("/")) : usualSeller(name);
       if (listing) return [listing];
       // A provider that was named is never swapped for a reseller.
       if (rest.length > 0 && byId(head)) return [];
@@ -79,6 +111,17 @@ export async function loadCatalog(): Promise<Catalog> {
       const seller = bedrockId ? { providerId: "aws" } : {};
       return calcPrice({}, bedrockId ?? name, { timestamp: PINNED_AT, ...seller }) ?? undefined;
     },
+    findAtMaker: (name) =>
+      /\db\b/.test(name) ? undefined : makers.map((maker) => findIn(maker, name)).find(Boolean),
+    newestLike(name) {
+      const family = familyOf(name)?.family;
+      const versionOf = ({ model }: Listing): number => familyOf(model.id)?.version ?? 0;
+      return makers
+        .flatMap((provider) => provider.models.map((model) => ({ provider, model })))
+        .filter(({ model }) => family && familyOf(model.id)?.family === family)
+        .sort((a, b) => versionOf(b) - versionOf(a))[0];
+    },
+    origin: ({ model }) => ([...ADDED_MODELS.values()].flat().includes(model) ? ADDITIONS : CATALOG),
     prices({ provider, model }, at = PINNED_AT) {
       const only = { ...provider, models: [{ ...model, match: { equals: "it" } }] };
       return calcPrice({}, "it", { provider: only, timestamp: at })?.model_price ?? {};

@@ -3,17 +3,24 @@ import { InputError } from "../../core/errors.ts";
 import type { PriceCard, Rates } from "../../core/price-card.ts";
 import { oneLine } from "../../core/text.ts";
 import { findCacheRules, LIFETIME_OPTIONS, type LifetimeOption } from "../cache/rules.ts";
-import { CATALOG, type Catalog, type Listing, loadCatalog, normalName, toRates } from "./catalog.ts";
+import { type Catalog, type Listing, loadCatalog, toRates } from "./catalog.ts";
+import { bareName, familyOf, isFree, isLocal, normalName, SNAPSHOT_SUFFIX } from "./model-names.ts";
 import type { OwnPrice } from "./prices-file.ts";
+import { type PricesSource, readPricesSource } from "./prices-source.ts";
 import { nearestNames } from "./suggest.ts";
 
 /** The catalog, with the user's own rates laid over it. */
 export interface PriceBook {
   readonly ownNames: readonly string[];
-  /** The card for a name that the user typed. Anything but an exact name is an InputError. */
+  /** The card for a name that the user typed. Anything but an exact name, or a newer version, is an InputError. */
   typed(name: string): PriceCard;
   /** The card for a model that a log names, at the rates of that moment; undefined where it has no price. */
   logged(model: string, at: Date | undefined, hourLong: boolean): PriceCard | undefined;
+}
+
+interface Found {
+  readonly options: readonly LifetimeOption[];
+  card(option?: LifetimeOption, at?: Date): PriceCard | undefined;
 }
 
 const SUGGESTIONS = 4;
@@ -23,8 +30,16 @@ const idOf = ({ provider, model }: Listing): string => `${provider.id}/${model.i
 const optionsOf = ({ provider, model }: Listing): readonly LifetimeOption[] =>
   findCacheRules(provider.id, model.id)?.options ?? [];
 
-/** A size tag, as in `deepseek-r1:8b`, or a local server's name: the model has no hosted price. */
-const LOCAL_MODEL = /:(e?\d+(\.\d+|x\d+)?[bm]\b|latest$)|^(ollama|lm[-_]?studio|llama\.?cpp)\w*\//i;
+const freeCard = (name: string): PriceCard => ({
+  name,
+  model: name,
+  provider: "free",
+  source: "its name",
+  date: "undated",
+  rates: [{ aboveInputTokens: 0, input: 0, cacheRead: 0, cacheWrite: 0, output: 0 }],
+  requestUsd: 0,
+  cache: null,
+});
 
 function catalogCard(
   catalog: Catalog,
@@ -42,7 +57,7 @@ function catalogCard(
     name: model.id,
     model: model.id,
     provider: provider.id,
-    ...CATALOG,
+    ...catalog.origin(listing),
     rates,
     requestUsd: typeof prices.requests_kcount === "number" ? prices.requests_kcount / 1000 : 0,
     contextWindow: model.context_window,
@@ -86,11 +101,15 @@ function ownCard(
   };
 }
 
-export async function loadPriceBook(pricesFile?: string): Promise<PriceBook> {
+export async function loadPriceBook(prices?: string | PricesSource): Promise<PriceBook> {
+  const source = typeof prices === "string" ? await readPricesSource(prices) : prices;
   const catalog = await loadCatalog();
-  const file = pricesFile ?? "";
-  const ownPrices =
-    pricesFile === undefined ? [] : [...(await import("./prices-file.ts")).readPricesFile(file)];
+  const file = source?.name ?? "";
+  const given = source && (await import("./prices-file.ts")).parsePrices(source);
+  const ownPrices = given?.isList ? [] : [...(given?.models ?? [])];
+  const listed = new Map(
+    given?.isList ? [...given.models].map(([name, own]) => [normalName(name), own]) : [],
+  );
 
   function onlyListing(name: string): Listing | undefined {
     const listings = catalog.find(name);
@@ -122,31 +141,72 @@ export async function loadPriceBook(pricesFile?: string): Promise<PriceBook> {
     return { name, own, like, replaces: listing && idOf(listing) };
   });
 
+  function listedEntry(name: string, listing: Listing | undefined) {
+    const spellings = [name, name.replace(SNAPSHOT_SUFFIX, ""), listing && idOf(listing), listing?.model.id];
+    const spelling = spellings.find((each) => each && listed.has(normalName(each)));
+    const own = listed.get(normalName(spelling ?? ""));
+    return (
+      own && { name: listing?.model.id ?? name, own, like: listing ?? catalog.newestLike(bareName(name)) }
+    );
+  }
+
   /** What a name stands for. An entry of the file replaces a catalog model under each of that model's names. */
-  function lookUp(name: string, listing: Listing | undefined) {
+  function lookUp(name: string, listing: Listing | undefined): Found | undefined {
     const entry =
       entries.find((own) => normalName(own.name) === normalName(name)) ??
-      entries.find((own) => listing && own.replaces === idOf(listing));
+      entries.find((own) => listing && own.replaces === idOf(listing)) ??
+      listedEntry(name, listing);
     const basis = entry ? entry.like : listing;
+    if (!entry && !listing) return undefined;
     return {
-      known: Boolean(entry ?? listing),
       options: basis && !entry?.own.cache ? optionsOf(basis) : [],
-      card(option?: LifetimeOption, at?: Date): PriceCard | undefined {
-        const listed = basis && catalogCard(catalog, basis, option, at);
-        return entry ? ownCard(entry.name, entry.own, file, listed, option) : listed;
+      card(option, at) {
+        const card = basis && catalogCard(catalog, basis, option, at);
+        return entry ? ownCard(entry.name, entry.own, file, card, option) : card;
       },
     };
   }
 
-  const loggedModels = new Map<string, ReturnType<typeof lookUp>>();
+  /** A version that is not listed is priced as the newest of its family, at today's rates. */
+  function assumed(name: string, mustBeNewer: boolean): Found | undefined {
+    const newest = catalog.newestLike(name);
+    const [version = 0, known = 0] = [name, newest?.model.id ?? ""].map((each) => familyOf(each)?.version);
+    const found = newest && (version > known || !mustBeNewer) && lookUp(newest.model.id, newest);
+    if (!found) return undefined;
+    const model = name.replace(SNAPSHOT_SUFFIX, "");
+    return {
+      ...found,
+      card(option) {
+        const card = found.card(option);
+        return card && { ...card, name: model, model, pricedAs: card.model };
+      },
+    };
+  }
+
+  function lookUpLogged(name: string): Found | undefined {
+    const bare = bareName(name);
+    if (isLocal(name)) return lookUp(name, undefined);
+    if (isFree(name)) return lookUp(name, undefined) ?? { options: [], card: () => freeCard(name) };
+    // The catalog's loose match takes a new version for an old one whose name it starts with.
+    const guessed = catalog.guess(name);
+    const [asked, matched] = [bare, bareName(guessed?.model.id ?? "")].map((each) => familyOf(each)?.version);
+    const isSameVersion = asked === undefined || matched === undefined || asked === matched;
+    return (
+      lookUp(name, onlyListing(name) ?? (isSameVersion ? guessed : undefined)) ??
+      lookUp(bare, catalog.findAtMaker(bare)) ??
+      assumed(bare, false)
+    );
+  }
+
+  const loggedModels = new Map<string, Found | undefined>();
 
   return {
     ownNames: entries.map(({ name }) => name),
     typed(name) {
       const suffix = /:(5m|1h|24h)$/i.exec(name.trim())?.[1]?.toLowerCase();
       const bare = suffix ? name.trim().slice(0, -suffix.length - 1) : name;
-      const found = lookUp(bare, onlyListing(bare));
-      if (!found.known) throw unknown(bare, "The model ");
+      const found = lookUp(bare, onlyListing(bare)) ?? assumed(bare.trim().toLowerCase(), true);
+      if (!found) throw unknown(bare, "The model ");
       const option = found.options.find((each) => each === suffix);
       if (suffix && !option) {
         const longest = found.options.at(-1);
@@ -160,14 +220,11 @@ export async function loadPriceBook(pricesFile?: string): Promise<PriceBook> {
       );
     },
     logged(model, at, hourLong) {
-      let found = loggedModels.get(model);
-      if (!found) {
-        // Clients add a window size, as in "claude-opus-4-6[1m]".
-        const name = model.slice(0, 200).replace(/\[\w+\]$/, "");
-        found = lookUp(name, LOCAL_MODEL.test(name) ? undefined : (onlyListing(name) ?? catalog.guess(name)));
-        loggedModels.set(model, found);
-      }
-      return found.card(hourLong && found.options.includes("1h") ? "1h" : undefined, at);
+      // Clients add a window size, as in "claude-opus-4-6[1m]".
+      if (!loggedModels.has(model))
+        loggedModels.set(model, lookUpLogged(model.slice(0, 200).replace(/\[\w+\]$/, "")));
+      const found = loggedModels.get(model);
+      return found?.card(hourLong && found.options.includes("1h") ? "1h" : undefined, at);
     },
   };
 }

@@ -1,7 +1,9 @@
 import { parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError, messageOf } from "../../core/errors.ts";
-import { readTextFile } from "../../core/read-text-file.ts";
+import { parseJson } from "../../core/parse-json.ts";
+import { litellmPrices } from "./litellm.ts";
+import type { PricesSource } from "./prices-source.ts";
 import { asIsoDate, asNumber } from "./spellings.ts";
 
 const rate = z.preprocess(
@@ -57,13 +59,28 @@ const fileSchema = z.strictObject({
 
 export type OwnPrice = z.infer<typeof modelSchema>;
 
-const EXAMPLE = "A prices file looks like: models: { my-model: { input: 0.20, output: 0.60 } }";
+const EXAMPLE =
+  "A prices file looks like: models: { my-model: { input: 0.20, output: 0.60 } }. LiteLLM's price file works too.";
+/** YAML is read far more slowly than JSON. */
+const MAX_YAML_LENGTH = 5 * 2 ** 20;
 
-/** The user's own rates by model name. YAML is a superset of JSON, so one parser reads both. */
-export function readPricesFile(path: string): Map<string, OwnPrice> {
+export interface OwnPrices {
+  readonly models: ReadonlyMap<string, OwnPrice>;
+  /** It is LiteLLM's list of every model, and not the user's choice of a few. */
+  readonly isList: boolean;
+}
+
+export function parsePrices(source: PricesSource): OwnPrices {
+  const listed = litellmPrices(parseJson(source.text));
+  return listed.size > 0 ? { models: listed, isList: true } : { models: parseOwn(source), isList: false };
+}
+
+/** YAML is a superset of JSON, so one parser reads both. */
+function parseOwn({ name, text }: PricesSource): Map<string, OwnPrice> {
   const refuse = (cause: string): InputError =>
-    new InputError(`Bad prices file ${path}: ${cause}\n${EXAMPLE}`);
-  const document = parseDocument(readTextFile(path, "prices file"));
+    new InputError(`Bad prices file ${name}: ${cause}\n${EXAMPLE}`);
+  if (text.length > MAX_YAML_LENGTH) throw refuse("it is over 5 MB, and not LiteLLM's file, whole");
+  const document = parseDocument(text);
   const [syntaxError] = document.errors;
   if (syntaxError) throw refuse(syntaxError.message.split("\n")[0]?.replace(/:$/, "") ?? "");
   let data: unknown;

@@ -5,7 +5,7 @@ import { loadPriceBook } from "./price-book.ts";
 /** A card for each name, once. With no names: the file's models, or without a file the default ones. */
 export async function resolvePrices(names: readonly string[], pricesFile?: string): Promise<PriceCard[]> {
   const book = await loadPriceBook(pricesFile);
-  const fallback = pricesFile === undefined ? DEFAULT_PRICES : book.ownNames;
+  const fallback = book.ownNames.length > 0 ? book.ownNames : DEFAULT_PRICES;
   return [...new Set(names.length > 0 ? names : fallback)].map((name) => book.typed(name));
 }
 
@@ -38,7 +38,7 @@ function describeCache(cache: CacheRules | null): string {
 export function describePrice(card: PriceCard): string {
   const [base, ...tiers] = card.rates;
   return [
-    `${card.name} = ${card.provider}/${card.model}: ${describeRates(base, card.cache)} per million tokens`,
+    `${card.name} = ${card.provider}/${card.model}${card.pricedAs ? `, assumed to cost the same as ${card.pricedAs}` : ""}: ${describeRates(base, card.cache)} per million tokens`,
     ...tiers.map(
       (tier) =>
         `above ${tier.aboveInputTokens.toLocaleString("en-US")} in: ${describeRates(tier, card.cache)}`,

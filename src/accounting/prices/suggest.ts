@@ -1,4 +1,4 @@
-import { normalName } from "./catalog.ts";
+import { normalName } from "./model-names.ts";
 
 const MAX_NAME_LENGTH = 80;
 

@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { readPricesFile } from "../../../src/accounting/prices/prices-file.ts";
+import { parsePrices } from "../../../src/accounting/prices/prices-file.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "prices-test-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -22,7 +22,7 @@ function priceWith(fields: Record<string, string>) {
       .map(([key, value]) => `    ${key}: ${value}\n`)
       .join("")}`,
   );
-  return readPricesFile(path).get("m");
+  return parsePrices({ name: path, text: readFileSync(path, "utf8") }).models.get("m");
 }
 
 test.each([
