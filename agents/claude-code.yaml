@@ -38,3 +38,10 @@ env:
   ANTHROPIC_API_KEY: "{key}"
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: 1
 shell: { tool: Bash, argument: command }
+tools:
+  read: { tool: Read, arguments: { file_path: "{path}", offset: "{from}", limit: "{lines}" } }
+  search: { tool: Grep, arguments: { pattern: "{pattern}", output_mode: content } }
+  edit: { tool: Edit, arguments: { file_path: "{path}", old_string: "{old}", new_string: "{new}" } }
+  write: { tool: Write, arguments: { file_path: "{path}", content: "{text}" } }
+hasDefaultModel: true
+modelPattern: '(?:--model[ =]|^ANTHROPIC_MODEL=|"model"\s*:\s*")([^\s"{]+)'

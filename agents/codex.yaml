@@ -32,3 +32,14 @@ env: { BRIDGE_KEY: "{key}" }
 sessionPattern: '"thread_id":"([^"]+)"'
 errorPattern: '"type":"turn.failed","error":\{"message":"(.*)"\}\}'
 shell: { tool: exec_command, argument: cmd }
+# In code mode, which models after gpt-5.5 get, the one way to a tool is a script for `exec`.
+tools:
+  shell:
+    tool: exec
+    arguments: { input: "text((await tools.exec_command({ cmd: {command}, yield_time_ms: 30000 })).output)" }
+  patch:
+    - { tool: apply_patch, arguments: { input: "{patch}" } }
+    - { tool: exec, arguments: { input: "text(await tools.apply_patch({patch}))" } }
+hasDefaultModel: true
+modelPattern: '(?:(?:^| )(?:-m|--model)[ =]|(?:^|[ =]|-c)model *= *["'']?)([^\s"''{]+)'
+trustArgs: [--trust]

@@ -23,3 +23,4 @@ env:
   MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT: 2
   LITELLM_LOCAL_MODEL_COST_MAP: "True"
 shell: { tool: bash, argument: command, finish: echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT }
+modelPattern: '(?:(?:^| )(?:-m|--model)[ =]|^MSWEA_MODEL_NAME=|\bmodel_name[:=] *"?)(?:openai/)?([^\s"{]+)'

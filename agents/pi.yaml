@@ -20,3 +20,10 @@ files:
   .pi/agent/models.json: |
     {"providers": {"bridge": {"baseUrl": "{url}/v1", "api": "openai-completions", "apiKey": "{key}", "models": [{"id": "{model}"}]}}}
 shell: { tool: bash, argument: command }
+tools:
+  read: { tool: read, arguments: { path: "{path}", offset: "{from}", limit: "{lines}" } }
+  search: { tool: grep, arguments: { pattern: "{pattern}" } }
+  edit: { tool: edit, arguments: { path: "{path}", edits: [{ oldText: "{old}", newText: "{new}" }] } }
+  write: { tool: write, arguments: { path: "{path}", content: "{text}" } }
+modelPattern: '(?:--model[ =](?:bridge/)?|"(?:defaultModel|id)"\s*:\s*")([^\s"{]+)'
+trustArgs: [--approve]

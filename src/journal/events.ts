@@ -49,8 +49,10 @@ const programSchema = z.object({
   version: z.string().optional(),
   /** Of its agent file. */
   hash: z.string(),
-  /** The name that it was told. */
+  /** The name that it was told, or `own` if it was left on its default model. */
   model: z.string(),
+  /** It lies in the repo, which therefore could not be hidden from it. */
+  readsRepo: z.boolean().optional(),
   resumes: z.boolean(),
 });
 

@@ -15,6 +15,8 @@ import type { Host, RunOptions } from "./options.ts";
 import type { Setup } from "./setup.ts";
 
 const AUTO_ORDER: readonly LiveProvider[] = ["groq", "gemini", "ollama"];
+/** A program's first request alone can be over Ollama's usual window. */
+const OLLAMA_WINDOW_FOR_PROGRAMS = 65_536;
 
 export interface BackendChain {
   readonly first: Responder;
@@ -61,13 +63,15 @@ export async function openBackendChain(setup: Setup, options: RunOptions, host: 
   async function open(provider: LiveProvider): Promise<Responder> {
     const own = provider === addressee;
     const known = recorded.find((backend) => backend.provider === provider);
+    const isForPrograms = provider === "ollama" && setup.programs.size > 0;
+    const roomy = isForPrograms ? (known?.contextWindow ?? OLLAMA_WINDOW_FOR_PROGRAMS) : undefined;
     const connection = {
       ...host,
       model: known?.model ?? (own ? requested.model : undefined),
       helperModel: known?.helperModel ?? (own ? settings.helperModel : undefined),
       baseUrl: own ? (options.baseUrl ?? requested.baseUrl) : undefined,
       apiKeyEnv: requested.apiKeyEnv,
-      contextWindow: settings.contextWindow,
+      contextWindow: settings.contextWindow ?? roomy,
       timeoutSeconds: options.requestTimeout,
       pull: options.pull,
     };

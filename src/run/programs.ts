@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import type { AgentFile } from "../agents/program/agent-file.ts";
-import type { Program } from "../agents/program/program.ts";
+import type { Program } from "../agents/program/launch.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
-import type { Header } from "../journal/events.ts";
+import type { Header, Settings } from "../journal/events.ts";
 import type { RunRecord } from "../journal/record.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
 import { isProgram } from "../strategies/agent-names.ts";
@@ -17,6 +17,7 @@ export type Programs = ReadonlyMap<string, Program & { readonly facts: ProgramFa
 interface Wanted {
   readonly strategies: readonly Strategy[];
   readonly scenario: Scenario;
+  readonly settings: Settings;
   readonly prices: readonly PriceCard[];
   /** Leaves each program that has a default model on it. */
   readonly ownModels?: boolean;
@@ -42,9 +43,14 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
   const { strategies, scenario, prices, requested, resultsDir } = setup;
   const agents = [...new Set(strategies.map(({ agent }) => agent))].filter(isProgram);
   if (agents.length === 0 || setup.replayed) return new Map();
-  const [{ loadAgentFile }, { requireInstalled, versionOf }] = await Promise.all([
+  const [
+    { loadAgentFile, withModelUntold },
+    { pathsIn, requireInstalled, versionOf },
+    { historyOf, holdsProgram },
+  ] = await Promise.all([
     import("../agents/program/agent-file.ts"),
     import("../agents/program/installed.ts"),
+    import("../agents/program/confine.ts"),
   ]);
   const files = agents.map((agent): [string, AgentFile] => [agent, loadAgentFile(agent, typedIn)]);
   if (!requested.allowCommands) {
@@ -53,9 +59,13 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
     );
   }
   const { root } = scenario;
+  const checkouts = [root, ...historyOf(root)];
   const hidden = [
-    root,
-    join(root, ".git"),
+    ...checkouts,
+    // These matter where the repo itself has to stay readable.
+    ...[...scenario.commits.values()]
+      .flatMap(({ fix, tests }) => [...fix.map(({ path }) => path), ...tests])
+      .map((path) => join(root, path)),
     ...scenario.excluded,
     ...scenario.answerFiles,
     resolve(resultsDir),
@@ -64,16 +74,26 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
   const programs = new Map<string, Program & { facts: ProgramFacts }>();
   for (const [agent, file] of files) {
     requireInstalled(file, root);
-    const model = (prices.find(({ provider }) => provider === file.maker) ?? prices[0])?.model ?? "";
+    const priced = (prices.find(({ provider }) => provider === file.maker) ?? prices[0])?.model ?? "";
+    const model = file.namedModel ?? priced;
+    const chooses = file.hasDefaultModel && (setup.ownModels || file.namedModel !== undefined);
     const facts = {
       name: file.name,
       version: await versionOf(file),
       hash: file.hash,
-      model,
+      model: chooses ? (file.namedModel ?? "own") : model,
       resumes: file.resume !== undefined,
+      readsRepo: holdsProgram(checkouts, pathsIn(file)) || undefined,
     };
     requireUnchangedProgram(agent, facts, setup);
-    programs.set(agent, { file, model, root, hidden, facts });
+    programs.set(agent, {
+      file: chooses ? withModelUntold(file) : file,
+      model,
+      root,
+      hidden,
+      hasChosenWindow: setup.settings.contextWindow !== undefined,
+      facts,
+    });
   }
   return programs;
 }

@@ -16,7 +16,7 @@ export function offlineWarnings({ scenario, programs }: Setup): string[] {
     ...warn(({ reference }) => reference === undefined, "no reference, so they fail offline"),
     ...warn(({ needs }) => needs.length === 0, "no needs, so offline they pass whatever is sent"),
     ...[...programs.values()]
-      .filter(({ file }) => !file.shell)
+      .filter(({ file }) => !file.shell && !file.tools)
       .map(
         ({ file }) =>
           `Warning: the agent file of ${file.name} names no shell tool, so offline it can neither read nor edit.`,
@@ -30,7 +30,10 @@ export function warningsBeforeRun(
   { provider, contextWindow }: BackendFacts,
   tokenizer: Tokenizer,
 ): string[] {
-  const warnings = provider === "offline" ? offlineWarnings(setup) : [];
+  const warnings = [
+    ...[...setup.programs.values()].flatMap(({ file }) => file.warnings),
+    ...(provider === "offline" ? offlineWarnings(setup) : []),
+  ];
   const sendingAll = setup.strategies.filter(({ select }) => select.sends);
   if (contextWindow === undefined || sendingAll.length === 0) return warnings;
 

@@ -12,6 +12,8 @@ export interface Workspace {
   readonly runTests: ((paths: readonly string[]) => Promise<CheckResult>) | undefined;
   /** The words of the command that `runTests` runs when it is given no paths. */
   readonly testCommand: readonly string[] | undefined;
+  /** While a program works, `repo` stays as the step found it. This gives a file as the program has it now. */
+  textOnDisk?: (path: string) => string | undefined;
   /** Lays `repo` on disk with the user's dependencies, as an agent may see it. The folder is new or empty. */
   copyTo(folder: string): Promise<void>;
 }

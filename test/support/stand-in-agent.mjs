@@ -1,16 +1,38 @@
 // A small agent program with one shell tool, on the official SDKs.
-// Usage: stand-in-agent.mjs PROTOCOL TASK. STREAM, CACHE and MISHAP in the environment change how it behaves.
+// Usage: stand-in-agent.mjs PROTOCOL TASK. STREAM, CACHE, MISHAP, CUT, TOOLS and MODEL in the environment change how it behaves.
 import { execSync, spawn } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 
 const [protocol, task] = process.argv.slice(2);
-const { URL: url, KEY: apiKey, STREAM, CACHE, MISHAP, SAVED } = process.env;
+const { URL: url, KEY: apiKey, STREAM, CACHE, MISHAP, SAVED, CUT, TOOLS, MODEL: model = "any" } = process.env;
 const parameters = { type: "object", properties: { command: { type: "string" } } };
 const system = "You are a stand-in. ".repeat(50);
-const model = "any";
 const history = SAVED && existsSync(SAVED) ? JSON.parse(readFileSync(SAVED, "utf8")) : [];
 
-const shell = ({ command }) => execSync(`(${command}) 2>&1; true`, { encoding: "utf8" });
+const CUTS = {
+  head: (text) => text.slice(0, 200),
+  tail: (text) => text.slice(-200),
+  middle: (text) => text.slice(Math.max(0, text.length / 2 - 100)).slice(0, 200),
+  json: (text) => JSON.stringify({ output: text }).replace(/^(.{100}).+(.{100})$/, "$1…$2"),
+  refuse: (text) => (text.length > 200 ? "Too long." : text),
+};
+const shell = ({ command }) =>
+  (CUTS[CUT] ?? String)(execSync(`(${command}) 2>&1; true`, { encoding: "utf8" }));
+
+/** Over chat, TOOLS adds these. */
+const OWN = {
+  view: ({ file, start = 1, count = 1e9 }) =>
+    readFileSync(file, "utf8")
+      .split("\n")
+      .map((line, at) => `${at + 1} | ${line}`)
+      .splice(start - 1, count)
+      .join("\n"),
+  swap({ file, pair: [old, text] }) {
+    if (MISHAP === "refuse") return "Read the file first.";
+    writeFileSync(file, readFileSync(file, "utf8").replace(old, text));
+    return "Swapped.";
+  },
+};
 const openAi = async () => new (await import("openai")).default({ apiKey, baseURL: `${url}/v1` });
 
 /** Each sends the history, adds the reply and its results, and gives how many calls it had. */
@@ -59,7 +81,10 @@ const ROUNDS = {
     const request = {
       model,
       messages: [{ role: "system", content: system }, ...history],
-      tools: [{ type: "function", function: { name: "sh", parameters } }],
+      tools: ["sh", ...(TOOLS?.split(",") ?? [])].map((name) => ({
+        type: "function",
+        function: { name, parameters },
+      })),
     };
     const [{ message }] = (
       await (STREAM ? completions.stream(request).finalChatCompletion() : completions.create(request))
@@ -67,7 +92,7 @@ const ROUNDS = {
     const results = (message.tool_calls ?? []).map((call) => ({
       role: "tool",
       tool_call_id: call.id,
-      content: shell(JSON.parse(call.function.arguments)),
+      content: (OWN[call.function.name] ?? shell)(JSON.parse(call.function.arguments)),
     }));
     history.push(message, ...results);
     return results.length;

@@ -1,5 +1,6 @@
+import { textOf } from "../../conversation/messages.ts";
 import { formatCount } from "../../core/format.ts";
-import { plural } from "../../core/text.ts";
+import { hashText, plural } from "../../core/text.ts";
 import type { Attempt, RunRecord } from "../../journal/record.ts";
 import { needsBreakpoints } from "../cache/asked.ts";
 import type { Results, Variant } from "./types.ts";
@@ -49,12 +50,19 @@ function programNotes(
   const marking = prices.filter(({ cache }) => needsBreakpoints(cache)).map(({ name }) => name);
   const programs = header.strategies.flatMap(({ name: arm, program }) => {
     if (!program) return [];
-    const { name, version, model, resumes } = program;
+    const { name, version, model, resumes, readsRepo } = program;
+    const named = new Set(counted[0]?.calls.flatMap((call) => (call.arm === arm && call.namedModel) || []));
+    const which =
+      model === "own"
+        ? `chose its own model, ${[...named].join(" and ") || "which it did not name"}`
+        : `was told that its model is ${model}`;
     const sendsNoBreakpoints = counted[0]?.calls.some(
       (call) => call.arm === arm && call.caching && !call.caching.breakpoints,
     );
     return [
-      `${name}${version ? ` ${version}` : ""} was told that its model is ${model}, on which its prompt can depend.`,
+      `${name}${version ? ` ${version}` : ""} ${which}, on which its prompt can depend.`,
+      Boolean(readsRepo) &&
+        `Warning: the program of ${name} lies in the repo, so your checkout was not hidden from it, and it could have read answers there. Move the program out of the repo.`,
       !resumes && `${name} cannot resume a conversation, so each of its steps starts afresh.`,
       Boolean(sendsNoBreakpoints) &&
         marking.length > 0 &&
@@ -68,6 +76,33 @@ function programNotes(
   ];
 }
 
+/** Temporary folders, ids, times and counters differ from one start of a program to the next. */
+const INCIDENTAL = /token-bench-\w+|[\da-f]{6,}|\d+(\.\d+)?/g;
+
+function requestsOf(counted: readonly Attempt[], arm: string): string {
+  const calls = counted.flatMap(({ calls }) => calls.filter((call) => call.arm === arm));
+  const sent = calls.map(({ namedModel, caching, kept, added, tools }) => {
+    const text = JSON.stringify([tools, added.map(textOf)])
+      .replace(INCIDENTAL, "#")
+      .replace(/#[#-]+/g, "#");
+    return [namedModel, caching, kept, hashText(text)];
+  });
+  return JSON.stringify(sent);
+}
+
+function idleSettingNotes({ header }: RunRecord, counted: readonly Attempt[]): (string | false)[] {
+  const programs = header.strategies.filter(({ program }) => program);
+  if (counted.length === 0 || new Set(programs.map(({ agent }) => agent)).size < 2) return [];
+  const arms = programs.map((arm) => ({ ...arm, requests: requestsOf(counted, arm.name) }));
+  return arms.map(({ name, agent, requests }, at) => {
+    const twin = arms.slice(0, at).find((other) => other.agent !== agent && other.requests === requests);
+    return (
+      twin !== undefined &&
+      `${name} sent the same requests as ${twin.name}, so the setting in which they differ never came into play, and this run does not test it.`
+    );
+  });
+}
+
 /** What a reader must know of the agents to read the figures rightly. */
 export const agentNotes = (
   record: RunRecord,
@@ -76,5 +111,6 @@ export const agentNotes = (
 ): (string | false)[] => [
   ...loopNotes(figures),
   ...programNotes(record, counted, figures),
+  ...idleSettingNotes(record, counted),
   ...windowNotes(figures),
 ];

@@ -39,7 +39,14 @@ const words = z.union([
   z.string(),
   z.array(z.string()).transform((all) => (/^-\w*c$/.test(all[1] ?? "") ? all.slice(2) : all).join(" ")),
 ]);
-const argumentsSchema = z.object({ path: z.string(), command: words, cmd: words }).partial();
+const argumentsSchema = z
+  .object({ path: z.string(), file_path: z.string(), command: words, cmd: words, input: z.string() })
+  .partial();
+const CALL_IN_SCRIPT = /\btools\.(apply_patch)\b|\bcmd"?: *("(?:[^"\\]|\\.)*")/g;
+
+/** The shell commands in a script of Codex's code mode. */
+const commandsIn = (script = ""): string =>
+  [...script.matchAll(CALL_IN_SCRIPT)].map(([, patch, quoted = ""]) => patch ?? parseJson(quoted)).join("\n");
 
 /** An outside agent does everything through a shell, so there its commands are read for what they most likely do. */
 function shellEffects(script: string, testCommand: readonly string[] = []): Action["effects"] {
@@ -64,13 +71,14 @@ function actionsOf(requests: readonly Call[], { toolResults }: Attempt, { scenar
           line.arm === request.arm &&
           REFUSAL.test(line.result),
       );
-      const { path, command, cmd } = argumentsSchema.safeParse(parseJson(given)).data ?? {};
+      const { path, file_path, command, cmd, input } = argumentsSchema.safeParse(parseJson(given)).data ?? {};
       if (isRefused) return { tool, given, effects: [] };
-      if (EDIT_TOOL.test(tool)) return { tool, given, effects: ["edit"], editedPath: path };
+      if (EDIT_TOOL.test(tool)) return { tool, given, effects: ["edit"], editedPath: path ?? file_path };
       return {
         tool,
         given,
-        effects: tool === "test" ? ["test"] : shellEffects(command ?? cmd ?? "", scenario.test),
+        effects:
+          tool === "test" ? ["test"] : shellEffects(command ?? cmd ?? commandsIn(input), scenario.test),
       };
     }),
   );

@@ -1,10 +1,10 @@
 import { dirname, resolve } from "node:path";
-import { parse } from "yaml";
 import { z } from "zod";
-import { InputError, messageOf } from "../../core/errors.ts";
+import { InputError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { readTextFile } from "../../core/read-text-file.ts";
-import { hashText, oneLine } from "../../core/text.ts";
+import { readYaml } from "../../core/read-yaml.ts";
+import { hashText } from "../../core/text.ts";
 import { safePath } from "../../repo/paths.ts";
 import { BUILT_IN_PROGRAMS } from "../../strategies/agent-names.ts";
 
@@ -33,13 +33,31 @@ const pattern = z.string().refine(
   "must be a regular expression",
 );
 
+const ownTool = z.strictObject({ tool: z.string(), arguments: z.record(z.string(), z.json()) });
+/** One tool, or several, of which the first that a request offers is used. */
+const ownTools = z.preprocess((given) => [given].flat(), z.array(ownTool)).optional();
+
+export type OwnTool = z.output<typeof ownTool>;
+
+const PLACEHOLDERS = ["url", "key", "home", "folder", "session", "model", "task"] as const;
+export type Placeholder = (typeof PLACEHOLDERS)[number];
+
+const TOOL_PLACEHOLDERS = {
+  read: ["path", "from", "to", "lines"],
+  search: ["pattern"],
+  edit: ["path", "old", "new"],
+  write: ["path", "text"],
+  patch: ["patch"],
+  shell: ["command"],
+} as const;
+
 const fileSchema = z.strictObject({
   name: word.optional(),
   extends: z.enum(BUILT_IN_PROGRAMS).optional(),
   start: command.optional(),
   resume: command.optional(),
   args: words.default([]),
-  env: z.record(z.string(), word).default({}),
+  env: z.record(z.string().regex(/^\S+$/), word).default({}),
   files: z
     .record(z.string(), word)
     .refine(
@@ -49,9 +67,29 @@ const fileSchema = z.strictObject({
     .default({}),
   /** `finish` is the command that ends a job, for a program that does not stop at a reply with no call. */
   shell: z.strictObject({ tool: z.string(), argument: z.string(), finish: z.string().optional() }).optional(),
-  timeout: z.number().positive().max(86_400).optional(),
+  /** The program's own tools, for the offline model. */
+  tools: z
+    .strictObject({
+      read: ownTools,
+      search: ownTools,
+      edit: ownTools,
+      write: ownTools,
+      patch: ownTools,
+      shell: ownTools,
+    })
+    .optional(),
+  timeout: z
+    .union([z.number(), z.string()], { error: "must be a number of seconds" })
+    .pipe(z.coerce.number<string | number>({ error: "must be a number of seconds" }).positive().max(86_400))
+    .optional(),
   /** `{model}` is the first priced model of this provider, if there is one. */
   maker: z.string().optional(),
+  /** The program chooses a model when the words that hold `{model}` are left out. */
+  hasDefaultModel: z.boolean().optional(),
+  /** Its group finds a model's name in the `args`, `env` and `files` of a file that extends this one. */
+  modelPattern: pattern.optional(),
+  /** The arguments that make the program load the repo's own settings, for `overhead`. */
+  trustArgs: words.optional(),
   version: command.optional(),
   /** Its group finds the conversation's id in the output, for a program that chooses its own. */
   sessionPattern: pattern.optional(),
@@ -68,29 +106,25 @@ export interface AgentFile extends Omit<Fields, "extends" | "args"> {
   readonly timeout: number;
   /** Where the file lies, for `{folder}`. */
   readonly folder: string;
-  /** Equal only for the same settings. */
+  /** Equal only if the program is started in the same way. */
   readonly hash: string;
+  /** The model that the file itself sets. */
+  readonly namedModel: string | undefined;
+  readonly warnings: readonly string[];
 }
 
 function readFields(path: string): Fields {
-  const text = readTextFile(path, "agent file");
-  let content: unknown;
-  try {
-    // A key with nothing after it is left out.
-    content = parse(text, (key, value) => (value === null && key !== "" ? undefined : value), {
-      logLevel: "error",
-    });
-  } catch (error) {
-    throw new InputError(
-      `The agent file ${path} is not YAML: ${oneLine(messageOf(error).split("\n")[0] ?? "", 200)}`,
-    );
-  }
+  const yaml = readYaml(readTextFile(path, "agent file"), path);
+  // A key with nothing after it is left out.
+  const content: unknown = JSON.parse(JSON.stringify(yaml.data() ?? null), (key, value) =>
+    value === null && /^\S+$/.test(key) ? undefined : value,
+  );
   const { success, data, error } = fileSchema.safeParse(content);
   if (success) return data;
   const problems = error.issues.map(({ path: place, message }) =>
     [place.join("."), message].filter(Boolean).join(": "),
   );
-  throw new InputError(
+  throw yaml.refuse(
     `Bad agent file ${path}: ${problems.join("; ")}. Its keys are ${Object.keys(fileSchema.shape).join(", ")}.`,
   );
 }
@@ -101,14 +135,57 @@ const builtInPath = (name: string): string => packagePath(`agents/${name}.yaml`)
 const withArgs = (line: readonly string[], args: readonly string[]): string[] =>
   line.includes("{args}") ? line.flatMap((each) => (each === "{args}" ? args : each)) : [...line, ...args];
 
+export const fillPlaceholders = (text: string, values: Readonly<Record<Placeholder, string>>): string =>
+  text.replace(/\{(\w+)\}/g, (all, name) =>
+    PLACEHOLDERS.includes(name) ? values[name as Placeholder] : all,
+  );
+
+/** Braces also occur in settings and scripts, so a word that is no placeholder is passed on, with a warning. */
+function unknownPlaceholders(path: string, { start, resume, args, env, files, tools }: Fields): string[] {
+  const check = (part: unknown, known: readonly string[]): string[] =>
+    [...new Set(JSON.stringify(part ?? "").match(/(?<!\$)\{ ?[A-Za-z][\w-]* ?\}/g))]
+      .filter((found) => !known.includes(found.slice(1, -1)))
+      .map(
+        (found) =>
+          `Warning: ${found} in the agent file ${path} is no placeholder, and is not filled in. ` +
+          `There it may be ${known.map((name) => `{${name}}`).join(", ")}.`,
+      );
+  return [
+    ...check([start, resume, args, env, files], [...PLACEHOLDERS, "args"]),
+    ...Object.entries(TOOL_PLACEHOLDERS).flatMap(([job, known]) =>
+      check(tools?.[job as keyof typeof TOOL_PLACEHOLDERS], known),
+    ),
+  ];
+}
+
+function modelSetBy({ args, env, files }: Fields, modelPattern: string | undefined): string | undefined {
+  const added = [
+    args.join(" "),
+    ...Object.entries(env).map((pair) => pair.join("=")),
+    ...Object.values(files),
+  ];
+  return modelPattern && new RegExp(modelPattern, "m").exec(added.join("\n"))?.[1];
+}
+
+/** The file without the words that tell the program its model: each that holds `{model}`, with its flag. */
+export function withModelUntold(file: AgentFile): AgentFile {
+  const isFlagOf = (each: string, next = ""): boolean =>
+    /^-[^=]+$/.test(each) && !next.startsWith("-") && next.includes("{model}");
+  const untold = (line: readonly string[]): string[] =>
+    line.filter((each, at) => !each.includes("{model}") && !isFlagOf(each, line[at + 1]));
+  return { ...file, start: untold(file.start), resume: file.resume && untold(file.resume) };
+}
+
 /** A built-in program by its name, or a file relative to `folder`. */
-export function loadAgentFile(source: string, folder = "."): AgentFile {
+export function loadAgentFile(source: string, folder = ".", { trustsRepo = false } = {}): AgentFile {
   const path = (BUILT_IN_PROGRAMS as readonly string[]).includes(source)
     ? builtInPath(source)
     : resolve(folder, source);
   const own = readFields(path);
   const base = own.extends && readFields(builtInPath(own.extends));
-  const { extends: _, args, start, resume, ...merged } = { ...base, ...own };
+  const { extends: _, args: ownArgs, start, resume, ...all } = { ...base, ...own };
+  const { tools, hasDefaultModel, modelPattern, trustArgs = [], ...merged } = all;
+  const args = trustsRepo ? [...trustArgs.filter((each) => !ownArgs.includes(each)), ...ownArgs] : ownArgs;
   if (!start || (own.start && base)) {
     throw new InputError(
       `Bad agent file ${path}: give either start, a command, or extends, one of ${BUILT_IN_PROGRAMS.join(", ")}.`,
@@ -127,5 +204,13 @@ export function loadAgentFile(source: string, folder = "."): AgentFile {
     throw new InputError(
       `Bad agent file ${path}: the program is never given the task. Add "{task}" to start.`,
     );
-  return { ...settings, folder: dirname(path), hash: hashText(JSON.stringify(settings)) };
+  return {
+    ...settings,
+    tools: tools && { ...base?.tools, ...tools },
+    hasDefaultModel,
+    folder: dirname(path),
+    hash: hashText(JSON.stringify(settings)),
+    namedModel: base && modelSetBy(own, modelPattern),
+    warnings: unknownPlaceholders(path, own),
+  };
 }

@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, sep } from "node:path";
+import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { InputError } from "../../core/errors.ts";
+import { openGit } from "../../workspace/git.ts";
 
 /** Where logins and keys are kept, under the user's real home folder. */
 const PRIVATE =
@@ -32,6 +34,37 @@ const realPaths = (paths: readonly string[]): string[] => [
 ];
 
 const holds = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
+
+/** Where else a folder's later states can be read: the history of each checkout around it, and its twin in other worktrees. */
+export function historyOf(root: string): string[] {
+  const around = (folder: string): string[] => [
+    join(folder, ".git"),
+    ...(dirname(folder) === folder ? [] : around(dirname(folder))),
+  ];
+  const paths = around(realpathSync(root));
+  try {
+    const git = openGit(root);
+    const listed = (label: string, ...args: string[]): string[] =>
+      git
+        .text("-c", "core.quotePath=false", ...args)
+        .split("\n")
+        .flatMap((line) => (line.startsWith(label) ? line.slice(label.length) : []));
+    const [history = "", prefix = ""] = listed("", "rev-parse", "--git-common-dir", "--show-prefix");
+    paths.push(
+      resolve(root, history),
+      ...listed("alternate: ", "count-objects", "-v"),
+      ...listed("worktree ", "worktree", "list", "--porcelain").map((top) => join(top, prefix)),
+    );
+  } catch (error) {
+    // The folder is in no checkout, or git is not installed.
+    if (!(error instanceof InputError)) throw error;
+  }
+  return paths;
+}
+
+/** Whether one of these folders holds a part of the command, and so cannot be hidden from it. */
+export const holdsProgram = (folders: readonly string[], command: readonly string[]): boolean =>
+  realPaths(folders).some((folder) => realPaths(command).some((file) => holds(folder, file)));
 
 /**
  * The command inside bubblewrap, where that works. It can then write only to `scratch` and /tmp, and cannot read

@@ -24,6 +24,12 @@ export function locate(program: string, { folder }: AgentFile, root = folder): s
   return folders.map((each) => resolve(each, name)).find(isExecutable);
 }
 
+/** The words of a program's commands, with its own files as absolute paths. */
+export const pathsIn = (file: AgentFile): string[] =>
+  [file.start, file.resume ?? []].flatMap((line) =>
+    line.map((word, at) => (at === 0 && locate(word, file)) || word.replaceAll("{folder}", file.folder)),
+  );
+
 export function requireInstalled(file: AgentFile, root: string): void {
   for (const [program = ""] of [file.start, file.resume ?? file.start]) {
     if (program.includes("{home}") || locate(program, file, root)) continue;

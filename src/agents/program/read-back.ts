@@ -1,7 +1,13 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { loadRepo } from "../../repo/load.ts";
+import { loadRepo, repoFileOf } from "../../repo/load.ts";
 import { type Repo, repoOf } from "../../repo/snapshot.ts";
+
+export function textIn(folder: string, path: string): string | undefined {
+  if (!statSync(join(folder, path), { throwIfNoEntry: false })?.isFile()) return undefined;
+  const file = repoFileOf(path, readFileSync(join(folder, path)));
+  return typeof file === "string" ? undefined : file.text;
+}
 
 /**
  * Notes a folder's text files. Call the result after a program has worked there: it gives `repo` with the program's

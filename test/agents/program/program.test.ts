@@ -3,31 +3,18 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { stringify } from "yaml";
 import { hasBubblewrap } from "../../../src/agents/program/confine.ts";
 import { messagesOf } from "../../../src/conversation/exchange.ts";
-import { packagePath } from "../../../src/core/package-path.ts";
 import { report } from "../../../src/index.ts";
 import { readJournal } from "../../../src/journal/read.ts";
 import { startCli } from "../../support/cli.ts";
+import { gitRepo } from "../../support/git-repo.ts";
+import { STAND_IN, standIn } from "../../support/stand-in.ts";
 import { expectValid, resultsInStep } from "../../support/tool-model.ts";
 import { folderWith, QUIZ, quizScenario, runQuietly, SMOKED, serve } from "../../support/workspace.ts";
 
 const ONE_STEP = { steps: QUIZ.steps.slice(0, 1) };
 const TWO_STEPS = { steps: QUIZ.steps.slice(0, 2) };
-
-function standIn(protocol = "chat", env = {}, more = {}) {
-  const start = [process.execPath, packagePath("test/support/stand-in-agent.mjs"), protocol, "{task}"];
-  const file = {
-    name: "stand-in",
-    start,
-    resume: start,
-    env: { URL: "{url}", KEY: "{key}", SAVED: "{home}/{session}", ...env },
-    shell: { tool: "sh", argument: "command" },
-    ...more,
-  };
-  return join(folderWith({ "agent.yaml": stringify(file) }), "agent.yaml");
-}
 
 const run = (agent: string, options = {}) =>
   runQuietly({
@@ -152,6 +139,66 @@ test.skipIf(!hasBubblewrap())(
   },
 );
 
+describe.skipIf(!hasBubblewrap())("under bubblewrap", () => {
+  const seenBy = async (repo: string, commands: string[], agent = standIn()) => {
+    const { options, requests } = await commanding(commands.join("; "));
+    const { results } = await run(agent, { ...options, scenario: quizScenario({ ...ONE_STEP, repo }) });
+    return { seen: requests[1].messages.at(-1).content, notes: results.notes.join() };
+  };
+
+  test("the history around the repo is hidden, and so is its twin in another worktree", async () => {
+    const { root, git } = gitRepo({ "lib/alpha.py": "ALPHA = 11 # SECRET\n", "other.txt": "OPEN" });
+    const twin = join(folderWith(), "twin");
+    git("worktree", "add", twin);
+    const commands = [root, twin].flatMap((top) => [
+      `git -C ${top} show HEAD`,
+      `cat ${top}/lib/* ${top}/other.txt`,
+    ]);
+    for (const repo of [join(root, "lib"), join(twin, "lib")]) {
+      const { seen } = await seenBy(repo, commands);
+      expect([seen.includes("SECRET"), seen.includes("OPEN")]).toEqual([false, true]);
+    }
+  });
+
+  test("where the program lies in the repo, the history is still hidden, and the results say what is not", async () => {
+    const { root } = gitRepo({ "alpha.py": "ALPHA = 11 # SECRET\n", "agent.sh": 'exec "$@"\n' });
+    const start = ["sh", join(root, "agent.sh"), process.execPath, STAND_IN, "chat", "{task}"];
+    const { seen, notes } = await seenBy(root, [`git -C ${root} show HEAD`], standIn("chat", {}, { start }));
+    expect(seen).not.toContain("SECRET");
+    expect(notes).toContain("your checkout was not hidden");
+    expect((await seenBy(root, ["true"])).notes).not.toContain("not hidden");
+  });
+});
+
+test("the journal holds the model that each request named", async () => {
+  const { folder } = await run(standIn("messages", { MODEL: "my-model" }));
+  expect(new Set(readJournal(folder).attempts[0].calls.map(({ namedModel }) => namedModel))).toEqual(
+    new Set(["my-model"]),
+  );
+});
+
+test("a setting that changed no request is said to be untested", async () => {
+  const strategy = [{}, { CUT: "head" }, { MODEL: "other" }].map((env) => `agent=${standIn("chat", env)}`);
+  const { results } = await run("tools", { strategy });
+  expect(results.notes.filter((note) => note.includes("never came into play"))).toEqual([
+    expect.stringContaining(`${strategy[1]} sent the same requests as ${strategy[0]}`),
+  ]);
+});
+
+test("on Ollama, a program gets a window that holds a large first request", async () => {
+  const { url } = await serve(() => "ANSWER: 11");
+  const steps = [{ ...QUIZ.steps[0], task: `${"word ".repeat(19_000)}What is ALPHA?` }];
+  const { results } = await run(standIn(), {
+    provider: "ollama",
+    baseUrl: url,
+    scenario: quizScenario({ steps }),
+  });
+  expect(results.variants[0]).toMatchObject({
+    passed: true,
+    largestRequestTokens: expect.toSatisfy((n) => n > 19_000),
+  });
+});
+
 test.each([
   ["crash", 1, { passed: false, reason: expect.stringMatching(/stand-in exited with code 1/) }],
   ["hang", 1, { passed: false, reason: expect.stringContaining("timed out after 8 s") }],
@@ -182,8 +229,8 @@ test("a program that exits well without a request is quoted", async () => {
 test.each([
   [{ tool: "Sh", argument: "command" }, 'names the tool "Sh", but the program offers sh'],
   [{ tool: "sh", argument: "cmd" }, 'names the argument "cmd", but sh takes command'],
-])("offline, a shell of %j gets a warning", async (shell, warning) => {
-  expect((await run(standIn("chat", {}, { shell }))).said).toContain(warning);
+])("offline, a shell of %j gets one warning", async (shell, warning) => {
+  expect((await run(standIn("chat", {}, { shell }))).said.split(warning)).toHaveLength(2);
 });
 
 test.each([

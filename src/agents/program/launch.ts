@@ -1,0 +1,86 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join, sep } from "node:path";
+import { oneLine } from "../../core/text.ts";
+import { type AgentFile, fillPlaceholders } from "./agent-file.ts";
+import type { Bridge } from "./bridge.ts";
+import { locate } from "./installed.ts";
+import type { Exit, Scratch } from "./scratch.ts";
+
+export interface Program {
+  readonly file: AgentFile;
+  /** The name that `{model}` stands for, on which a program's prompt can depend. */
+  readonly model: string;
+  /** The user's repo folder. */
+  readonly root: string;
+  /** Paths that hold answers. */
+  readonly hidden: readonly string[];
+  /** The user chose the context window, so a request that is over it is a result. */
+  readonly hasChosenWindow?: boolean;
+}
+
+interface Job {
+  readonly task: string;
+  readonly session: string;
+  readonly resumes: boolean;
+  readonly signal: AbortSignal;
+}
+
+const MAX_QUOTED_OUTPUT = 200;
+
+export const HOW_TO_CONNECT =
+  "Its agent file must point it at {url}, with {key}. It starts in a copy of the repo, so a script beside that file is {folder}/NAME.";
+
+/** Where a program's copy of the repo lies. */
+export const copyIn = ({ folder }: Scratch, root: string): string =>
+  join(folder, "work", basename(root) || "repo");
+
+/** Runs the program once, in its copy of the repo. */
+export function launch(
+  { file, model, root, hidden }: Program,
+  scratch: Scratch,
+  { url, key }: Bridge,
+  { task, session, resumes, signal }: Job,
+): Promise<Exit> {
+  const copy = copyIn(scratch, root);
+  const fill = (text: string): string =>
+    fillPlaceholders(text, { url, key, home: scratch.home, folder: file.folder, session, model, task });
+  for (const [path, text] of Object.entries(file.files)) {
+    mkdirSync(dirname(join(scratch.home, path)), { recursive: true });
+    writeFileSync(join(scratch.home, path), fill(text));
+  }
+  // What is installed in the repo, such as a virtual environment, is used from the copy.
+  const inCopy = (path: string): string =>
+    path.startsWith(root + sep) ? copy + path.slice(root.length) : path;
+  const [name = "", ...args] = (resumes && file.resume ? file.resume : file.start).map(fill);
+  const env = {
+    PATH: (process.env.PATH ?? "").split(delimiter).map(inCopy).join(delimiter),
+    ...Object.fromEntries(Object.entries(file.env).map(([variable, value]) => [variable, fill(value)])),
+  };
+  const command = [locate(name, file, copy) ?? name, ...args];
+  return scratch.run({ command, cwd: copy, env, hidden, timeoutSeconds: file.timeout, signal });
+}
+
+/** The last whole lines that fit, or the start of the last one. */
+function lastWords({ stdout, stderr }: Exit): string {
+  const output = stderr.trim() || stdout.trim();
+  const start =
+    output.length <= MAX_QUOTED_OUTPUT ? 0 : output.indexOf("\n", output.length - MAX_QUOTED_OUTPUT);
+  return output.slice(start < 0 ? output.lastIndexOf("\n") + 1 : start);
+}
+
+export function failureOf(exit: Exit, { errorPattern }: AgentFile): string | undefined {
+  const { problem, stdout, stderr } = exit;
+  const reported = errorPattern && new RegExp(errorPattern).exec(stdout + stderr);
+  if (!problem && !reported) return undefined;
+  const said = reported ? (reported[1] ?? reported[0]) : lastWords(exit);
+  const fix = problem?.startsWith("timed out") ? " (its agent file sets the timeout)" : "";
+  return `${problem ?? "reported an error"}${fix}${said && `: ${oneLine(said, MAX_QUOTED_OUTPUT)}`}`;
+}
+
+/** What became of a program that sent no request, as a clause. */
+export function silenceOf(exit: Exit, failure: string | undefined, bridge: Bridge): string {
+  const refusal = bridge.lastRefusal();
+  const said = oneLine(lastWords(exit), MAX_QUOTED_OUTPUT);
+  const did = failure ?? (said && `printed "${said}"`);
+  return `${did ? `${did}, and ` : ""}sent the bridge no request${refusal ? ` that it could take (${oneLine(refusal, 200)})` : ""}`;
+}
