@@ -1,18 +1,18 @@
 import { fileProblem, InputError } from "../core/errors.ts";
 import { parseJson } from "../core/parse-json.ts";
 import { decodeText } from "../core/text.ts";
-import { atif } from "./atif.ts";
-import { chatMessages, miniSweAgent } from "./chat-messages.ts";
-import { claudeCode } from "./claude-code.ts";
-import { codex } from "./codex.ts";
-import { copilotCli } from "./copilot-cli.ts";
-import { geminiCli } from "./gemini-cli.ts";
-import { journal } from "./journal.ts";
+import { atif } from "./formats/atif.ts";
+import { chatMessages, miniSweAgent } from "./formats/chat-messages.ts";
+import { claudeCode } from "./formats/claude-code.ts";
+import { codex } from "./formats/codex.ts";
+import { copilotCli } from "./formats/copilot-cli.ts";
+import { geminiCli } from "./formats/gemini-cli.ts";
+import { journal } from "./formats/journal.ts";
+import { opencode } from "./formats/opencode.ts";
+import { pi } from "./formats/pi.ts";
+import type { LogFormat, LoggedConversation, LogSink, SessionFacts, SideBill } from "./formats/reader.ts";
+import { sweAgent } from "./formats/swe-agent.ts";
 import { type LineBatch, MAX_LINE_MB, readChunks, readLines } from "./lines.ts";
-import { opencode } from "./opencode.ts";
-import { pi } from "./pi.ts";
-import { sweAgent } from "./swe-agent.ts";
-import type { LogFormat, LogSink, SessionFacts, SideBill, Stretch } from "./types.ts";
 
 /** The first that recognizes a value is taken. */
 const FORMATS: readonly LogFormat[] = [
@@ -36,7 +36,7 @@ const CLOSING_BRACE = 0x7d;
 export interface LogVisitor {
   /** False where only usage is wanted. */
   readonly wantsText: boolean;
-  stretch(stretch: Stretch, format: string): Promise<void>;
+  conversation(conversation: LoggedConversation, format: string): Promise<void>;
   progress(bytes: number): void;
 }
 
@@ -58,11 +58,11 @@ function openReading(format: LogFormat, path: string, visitor: LogVisitor) {
   const passedOver = new Map<string, number>();
   const offered = new Map<string, string>();
   const sideBills: SideBill[] = [];
-  const finished: Stretch[] = [];
+  const finished: LoggedConversation[] = [];
   let [id, project]: (string | undefined)[] = [];
   const sink: LogSink = {
     wantsText: visitor.wantsText,
-    stretch: (stretch) => finished.push(stretch),
+    conversation: (conversation) => finished.push(conversation),
     bill: (bill) => sideBills.push(bill),
     offer: (name, text) => offered.set(name, text),
     passOver: (reason) => passedOver.set(reason, (passedOver.get(reason) ?? 0) + 1),
@@ -95,7 +95,7 @@ function openReading(format: LogFormat, path: string, visitor: LogVisitor) {
   }
 
   async function drain(): Promise<void> {
-    for (const stretch of finished.splice(0)) await visitor.stretch(stretch, format.name);
+    for (const conversation of finished.splice(0)) await visitor.conversation(conversation, format.name);
   }
 
   async function finish(): Promise<ReadLog> {
@@ -158,7 +158,7 @@ async function readByFormat(path: string, visitor: LogVisitor): Promise<LogResul
   return /^[[{]/.test(opening) ? readDocument(path, visitor) : { skipped: NO_LOG };
 }
 
-/** Streams a file's stretches to the visitor, so that only one is in memory for each conversation. */
+/** Streams a file's conversations to the visitor, so that only one is in memory for each conversation. */
 export async function readLog(path: string, visitor: LogVisitor): Promise<LogResult> {
   try {
     return await readByFormat(path, visitor);

@@ -1,5 +1,5 @@
 import type { Bill } from "../accounting/prices/charge.ts";
-import type { LogBlock, Origin } from "./blocks.ts";
+import type { LogBlock, Origin } from "./measuring/blocks.ts";
 
 export interface Charge {
   tokens: number;

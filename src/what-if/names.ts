@@ -1,6 +1,6 @@
 import { dirname, resolve, win32 } from "node:path";
 import { hashText, oneLine } from "../core/text.ts";
-import type { LoggedSession } from "./read-sessions.ts";
+import type { LoggedSession } from "../logs/read-sessions.ts";
 
 const MAX_NAME_LENGTH = 80;
 const ID_LENGTH = 8;

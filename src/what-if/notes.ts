@@ -3,12 +3,12 @@ import { formatCount, formatUsd } from "../core/format.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
-import { JOURNAL_FORMAT } from "../logs/journal.ts";
-import { requestsOf } from "./charges.ts";
-import type { Charge } from "./intake.ts";
+import type { Charge } from "../logs/count-once.ts";
+import { JOURNAL_FORMAT } from "../logs/formats/journal.ts";
+import type { LoggedSession } from "../logs/read-sessions.ts";
 import { modelName } from "./names.ts";
-import { FALLBACK_PRICE } from "./pricing.ts";
-import type { LoggedSession } from "./read-sessions.ts";
+import { FALLBACK_PRICE } from "./pricing/prices.ts";
+import { requestsOf } from "./pricing/recorded.ts";
 import type { Session, WhatIfTotal } from "./types.ts";
 
 export const THINKING_WARNING =

@@ -1,5 +1,5 @@
 import type { HistoryPart } from "../strategies/types.ts";
-import type { Scene } from "./scene.ts";
+import type { Scene } from "./pricing/rates.ts";
 
 /** What a client knows when it decides to compact. */
 export interface Occasion {

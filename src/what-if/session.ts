@@ -1,12 +1,12 @@
 import { billOf } from "../accounting/ledger.ts";
 import { addBills, type Bill, NO_BILL, NO_USAGE } from "../accounting/prices/charge.ts";
 import { sum } from "../core/sum.ts";
-import { type PricedCharge, priceCharge, requestsOf, usageOf } from "./charges.ts";
+import type { LoggedSession } from "../logs/read-sessions.ts";
+import type { LogOutcome } from "./advising/what-if-totals.ts";
 import { modelName, UNKNOWN_MODEL } from "./names.ts";
-import type { LogOutcome } from "./outcome.ts";
-import { quotedLines } from "./quoted-lines.ts";
-import type { LoggedSession } from "./read-sessions.ts";
-import type { Batch, PlanCosts, PricedCosts, Replayed } from "./replay.ts";
+import { type PricedCharge, priceCharge, requestsOf, usageOf } from "./pricing/recorded.ts";
+import { quotedLines } from "./rewriting/quoted-lines.ts";
+import type { Batch, PlanCosts, PricedCosts, Replayed } from "./session-costs.ts";
 import type { Session, WhatIf } from "./types.ts";
 
 /** Tokenizers differ by far less than this, so such an output count cannot be real. */

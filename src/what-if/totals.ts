@@ -2,14 +2,14 @@ import { addBills, NO_BILL } from "../accounting/prices/charge.ts";
 import { loadPriceBook } from "../accounting/prices/price-book.ts";
 import { describePrice } from "../accounting/prices/resolve.ts";
 import type { PriceCard } from "../core/price-card.ts";
-import { priceCharge, requestsOf, usageOf } from "./charges.ts";
+import type { Charge } from "../logs/count-once.ts";
+import { type LoggedSession, readSessions } from "../logs/read-sessions.ts";
 import type { Grouping } from "./defaults.ts";
-import type { Charge } from "./intake.ts";
 import { localDate, modelName, projectFolder, projectName } from "./names.ts";
 import { notesOnTotals } from "./notes.ts";
 import { checkOptions, type ReadOptions } from "./options.ts";
-import { loggedPricing, namedPricing } from "./pricing.ts";
-import { type LoggedSession, readSessions } from "./read-sessions.ts";
+import { loggedPricing, namedPricing } from "./pricing/prices.ts";
+import { priceCharge, requestsOf, usageOf } from "./pricing/recorded.ts";
 import type { Totals } from "./types.ts";
 
 function monday(at: Date): Date {

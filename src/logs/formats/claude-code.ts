@@ -1,0 +1,209 @@
+import { z } from "zod";
+import {
+  type Attachment,
+  type ContentBlock,
+  contentBlocks,
+  type Line,
+  type LoggedMessage,
+  lineOf,
+} from "./claude-line.ts";
+import { callsBehind, createReconciler } from "./claude-usage.ts";
+import { argumentsOf, textOf, unknownType } from "./fields.ts";
+import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
+import { createThread, type OpenRequest, type Thread } from "./thread.ts";
+
+/** Lines that the client keeps for itself. */
+const BOOKKEEPING = new Set(
+  `system attachment progress summary file-history-snapshot file-history-delta queue-operation last-prompt mode
+   permission-mode ai-title custom-title agent-name agent-color agent-setting tag pr-link worktree-state result
+   bridge-session attribution-snapshot content-replacement task-summary speculation-accept stream_event
+   rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion`.split(/\s+/),
+);
+
+const RESUME_HOOK = "SessionStart:resume";
+
+/** An id from Anthropic's own servers. A gateway may give every reply the same one. */
+const MINTED_ID = /^msg_\w{20,}$/;
+
+const inputKey = (usage: RecordedUsage | undefined): string =>
+  `${usage?.inputTokens}/${usage?.cacheReadTokens}/${usage?.cacheWriteTokens}`;
+
+/** What tells a reply from others, as its first line has it. */
+interface Marks extends Pick<Line, "requestId" | "uuid" | "timestamp"> {
+  readonly id: string | undefined;
+}
+
+/** A reply whose later lines may still come. */
+interface OpenReply {
+  readonly request: OpenRequest;
+  readonly first: Marks;
+  calls: ReturnType<typeof callsBehind>;
+  lastUuid: string | undefined;
+}
+
+function continues(
+  { request, first, lastUuid }: OpenReply,
+  line: Line,
+  usage: RecordedUsage | undefined,
+): boolean {
+  if (first.requestId && line.requestId) return first.requestId === line.requestId;
+  const follows = lastUuid !== undefined && line.parentUuid === lastUuid;
+  return follows || !usage || !request.usage || inputKey(usage) === inputKey(request.usage);
+}
+
+function idsOf({ id, requestId, uuid, timestamp }: Marks, usage: RecordedUsage | undefined): string[] {
+  const byRequest = requestId ? [`${id}:${requestId}`] : [];
+  if (id === undefined) return byRequest;
+  const marks = MINTED_ID.test(id) ? [""] : requestId ? [] : [uuid ?? timestamp, timestamp ?? uuid];
+  return [...byRequest, ...marks.map((mark) => `${id}:${inputKey(usage)}:${mark}`)];
+}
+
+/** A running command reports its progress every second. Such lines are many, and are told before any checking. */
+function isChatter(value: unknown): boolean {
+  const { type, data } = (value ?? {}) as {
+    type?: unknown;
+    data?: { type?: unknown; hookName?: unknown } | null;
+  };
+  return type === "progress" && data?.type !== "agent_progress" && data?.hookName !== RESUME_HOOK;
+}
+
+function open(sink: LogSink): ValueReader {
+  const threads = new Map<string, Thread>();
+  const sidechainOfLine = new Map<string | undefined, string>();
+  const replyById = new Map<string | undefined, OpenReply>();
+  const replies = new Map<object, OpenReply>();
+  const newest = new Map<Thread, OpenReply>();
+  const reconciler = createReconciler(sink);
+  let version: string | undefined;
+
+  const threadSink: LogSink = {
+    ...sink,
+    conversation(conversation) {
+      for (const request of conversation.requests) {
+        const reply = replies.get(request) as OpenReply;
+        replies.delete(request);
+        const id = reply.first.id ?? reply.first.requestId;
+        if (replyById.get(id) === reply) replyById.delete(id);
+        for (const [index, { usage, ...call }] of reply.calls.slice(1).entries()) {
+          const ids = request.ids.map((each) => `${each}:${index}`);
+          if (usage) sink.bill({ ...call, usage, ids, atMs: request.atMs });
+        }
+      }
+      sink.conversation(conversation);
+    },
+  };
+
+  /** Older clients give a subagent no id; its lines are then tied together by their parents. */
+  function threadOf({ isSidechain, agentId, uuid, parentUuid, parent_tool_use_id: caller }: Line): Thread {
+    const name = isSidechain
+      ? (agentId ?? sidechainOfLine.get(parentUuid) ?? uuid ?? "subagent")
+      : (caller ?? "");
+    if (isSidechain && !agentId && uuid) sidechainOfLine.set(uuid, name);
+    const thread = threads.get(name) ?? createThread(name, threadSink);
+    threads.set(name, thread);
+    return thread;
+  }
+
+  const blocksOf = (message: LoggedMessage): ContentBlock[] => (sink.wantsText ? contentBlocks(message) : []);
+
+  function readUser(line: Line, message: LoggedMessage, thread: Thread): void {
+    for (const block of blocksOf(message)) {
+      if (block.type === "tool_result") {
+        thread.result(block.tool_use_id, textOf(block.content, sink), line.timestamp);
+        continue;
+      }
+      const said = block.text ?? textOf(block, sink);
+      if (said.startsWith("<command-name>/exit<")) thread.resume();
+      const fromClient =
+        line.isMeta || line.isCompactSummary || /^<(system-reminder|local-command)/.test(said);
+      thread.say(fromClient ? "note" : "task", said, line.timestamp);
+    }
+  }
+
+  /** Each content block has a line of its own, with the usage so far. */
+  function readAssistant(line: Line, message: LoggedMessage, thread: Thread): void {
+    if (message.model === "<synthetic>") return;
+    const calls = callsBehind(message.usage, message.model);
+    const [own] = calls;
+    const id = message.id ?? line.requestId;
+    let reply = id === undefined ? undefined : replyById.get(id);
+    if (!reply || !continues(reply, line, own.usage)) {
+      const first = { id: message.id, requestId: line.requestId, uuid: line.uuid, timestamp: line.timestamp };
+      const request = thread.request(Object.assign({ ids: idsOf(first, own.usage) }, own), line.timestamp);
+      reply = { request, first, calls, lastUuid: undefined };
+      replies.set(request, reply);
+      replyById.set(id, reply);
+      newest.set(thread, reply);
+    } else if (own.usage) {
+      if (line.session_id) for (const call of reply.calls) reconciler.add(call, -1);
+      reply.calls = calls;
+      Object.assign(reply.request, own, { ids: idsOf(reply.first, own.usage) });
+    }
+    if (line.session_id) for (const call of calls) reconciler.add(call, 1);
+    reply.lastUuid = line.uuid;
+    if (reply !== newest.get(thread)) return;
+    for (const block of blocksOf(message)) {
+      if (block.type === "text") thread.reply(block.text ?? "");
+      if (block.type === "tool_use") thread.call(block.id, block.name ?? "tool", argumentsOf(block.input));
+    }
+  }
+
+  function readAttachment(attachment: Attachment, thread: Thread): void {
+    const { type, prompt, addedNames, addedBlocks } = attachment;
+    if (type === "queued_command") thread.say("task", textOf(prompt, sink));
+    if (type === "deferred_tools_delta") for (const name of addedNames) sink.offer(name, name);
+    if (type !== "mcp_instructions_delta") return;
+    for (const [index, server] of addedNames.entries())
+      sink.offer(`mcp__${server.replace(/[^\w-]/g, "_")}__`, addedBlocks[index] ?? "");
+  }
+
+  function readLine(line: Line): void {
+    const { type, message, data, attachment } = line;
+    const thread = threadOf(line);
+    const isUpgraded = version !== undefined && line.version !== undefined && line.version !== version;
+    version = line.version ?? version;
+    if (isUpgraded || (attachment ?? data)?.hookName === RESUME_HOOK) thread.resume();
+
+    if (type === "user" || type === "assistant") {
+      if (message) (type === "user" ? readUser : readAssistant)(line, message, thread);
+      else sink.passOver("unreadable line");
+    } else if (data?.type === "agent_progress") {
+      const inner = lineOf(data.message);
+      if (inner?.message) readLine({ ...inner, isSidechain: true, agentId: data.agentId ?? "subagent" });
+    } else if (line.subtype === "compact_boundary") thread.cut();
+    else if (attachment) readAttachment(attachment, thread);
+    else if (line.modelUsage) reconciler.reconcile(line.modelUsage, line.session_id, line.timestamp);
+    else if (line.subtype === "init") for (const name of line.tools) sink.offer(name, "");
+    else if (!BOOKKEEPING.has(type ?? "")) sink.passOver(unknownType(type));
+  }
+
+  return {
+    read(value) {
+      if (isChatter(value)) return;
+      const line = lineOf(value);
+      if (!line) return sink.passOver("unreadable line");
+      sink.describe({ id: line.sessionId ?? line.session_id, project: line.cwd });
+      readLine(line);
+    },
+    finish() {
+      for (const thread of threads.values()) thread.cut();
+    },
+  };
+}
+
+const bookkeeping = z.string().refine((type) => BOOKKEEPING.has(type));
+
+const signature = z.union([
+  z.object({ type: z.literal(["user", "assistant"]), message: z.object({}) }),
+  z.object({ type: bookkeeping, sessionId: z.string() }),
+  z.object({ type: bookkeeping, session_id: z.string() }),
+  z.object({ type: z.literal("summary"), leafUuid: z.string() }),
+  z.object({ type: z.literal("file-history-snapshot") }),
+]);
+
+export const claudeCode: LogFormat = {
+  name: "claude-code",
+  recognizes: (line) => signature.safeParse(line).success,
+  bearsUsage: /[uU]sage"/,
+  open,
+};

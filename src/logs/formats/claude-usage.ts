@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { checkedUsage, combineUsage, NOTHING_USED, tokens } from "./fields.ts";
+import { asList, asText, asTokens, isFields } from "./plain-fields.ts";
+import type { LogSink, RecordedUsage, RequestFacts } from "./reader.ts";
+
+/** The counts of one model call. */
+interface Call {
+  readonly type: string | undefined;
+  readonly model: string | undefined;
+  readonly hourLong: boolean | undefined;
+  readonly usage: RecordedUsage | undefined;
+}
+
+export interface LoggedUsage {
+  readonly overall: Call;
+  readonly isFast: boolean;
+  readonly iterations: readonly Call[];
+}
+
+type Billing = Omit<RequestFacts, "ids">;
+
+/** The writes for an hour, where the log splits any writes by lifetime. */
+function hourWritesOf(split: unknown): number | undefined {
+  if (!isFields(split)) return undefined;
+  const hour = asTokens(split.ephemeral_1h_input_tokens);
+  const short = asTokens(split.ephemeral_5m_input_tokens);
+  return hour !== undefined && short !== undefined && hour + short > 0 ? hour : undefined;
+}
+
+/** One count that is no count spoils the others. */
+function readCall(counts: unknown): Call | undefined {
+  if (!isFields(counts)) return undefined;
+  const freshTokens = asTokens(counts.input_tokens);
+  const cacheReadTokens = asTokens(counts.cache_read_input_tokens);
+  const cacheWriteTokens = asTokens(counts.cache_creation_input_tokens);
+  const outputTokens = asTokens(counts.output_tokens);
+  if (freshTokens === undefined || outputTokens === undefined) return undefined;
+  if (cacheReadTokens === undefined || cacheWriteTokens === undefined) return undefined;
+  const hourWrites = hourWritesOf(counts.cache_creation);
+  return {
+    type: asText(counts.type),
+    model: asText(counts.model),
+    hourLong: hourWrites === undefined ? undefined : hourWrites > 0,
+    usage: checkedUsage({
+      // Anthropic's `input_tokens` leaves out what was cached.
+      inputTokens: freshTokens + cacheReadTokens + cacheWriteTokens,
+      cacheReadTokens,
+      cacheWriteTokens,
+      outputTokens,
+      hourWriteTokens: hourWrites ?? 0,
+    }),
+  };
+}
+
+export function readUsage(value: unknown): LoggedUsage | undefined {
+  if (!isFields(value)) return undefined;
+  const overall = readCall(value);
+  return (
+    overall && { overall, isFast: value.speed === "fast", iterations: asList(value.iterations, readCall) }
+  );
+}
+
+/**
+ * The model calls behind one reply. The server can make several, such as an advisor's or a compaction's, which the
+ * top-level counts leave out. The one that the conversation goes on from comes first.
+ */
+export function callsBehind(
+  logged: LoggedUsage | undefined,
+  model: string | undefined,
+): [Billing, ...Billing[]] {
+  if (!logged) return [{ model, usage: undefined }];
+  const { overall, iterations, isFast } = logged;
+  const bill = ({ hourLong, usage }: Call, called = model): Billing => ({
+    model: called,
+    isFast: isFast && called === model,
+    hourLong,
+    usage,
+  });
+  const messages = iterations.filter(({ type = "message" }) => type === "message");
+  const own = messages.length > 1 ? messages.at(-1) : undefined;
+  const others = iterations.filter((call) => (own ? call !== own : !messages.includes(call)));
+  return [bill(own ?? overall, own?.model), ...others.map((call) => bill(call, call.model))];
+}
+
+export const modelUsageSchema = z.record(
+  z.string(),
+  z.object({
+    inputTokens: tokens,
+    cacheReadInputTokens: tokens,
+    cacheCreationInputTokens: tokens,
+    outputTokens: tokens,
+  }),
+);
+
+export type ModelUsage = z.infer<typeof modelUsageSchema>;
+
+export interface Reconciler {
+  /** Adds a reply's usage, or with `sign` -1 takes back what a later line replaces. */
+  add(billing: Billing, sign: 1 | -1): void;
+  reconcile(modelUsage: ModelUsage, id: string | undefined, atMs: number | undefined): void;
+}
+
+/** In `claude -p` output, only the `result` line has the real output counts and the subagents' usage. */
+export function createReconciler(sink: LogSink): Reconciler {
+  const byModel = new Map<string, { all: RecordedUsage; sinceResult: RecordedUsage }>();
+  const bareName = (model = ""): string => model.replace(/\[\w+\]$/, "");
+  const seen = (model: string | undefined) =>
+    byModel.get(bareName(model)) ?? { all: NOTHING_USED, sinceResult: NOTHING_USED };
+
+  return {
+    add({ model, usage = NOTHING_USED }, sign) {
+      const { all, sinceResult } = seen(model);
+      byModel.set(bareName(model), {
+        all: combineUsage(all, usage, sign),
+        sinceResult: combineUsage(sinceResult, usage, sign),
+      });
+    },
+    reconcile(modelUsage, id, atMs) {
+      for (const [model, counts] of Object.entries(modelUsage)) {
+        const total = {
+          ...NOTHING_USED,
+          inputTokens: counts.inputTokens + counts.cacheReadInputTokens + counts.cacheCreationInputTokens,
+          cacheReadTokens: counts.cacheReadInputTokens,
+          cacheWriteTokens: counts.cacheCreationInputTokens,
+          outputTokens: counts.outputTokens,
+        };
+        const { all, sinceResult } = seen(model);
+        // One process repeats its earlier counts in each result; the next process starts from nothing.
+        const usage = checkedUsage(
+          combineUsage(total, total.inputTokens >= all.inputTokens ? all : sinceResult, -1),
+        );
+        byModel.set(bareName(model), {
+          all: combineUsage(all, usage ?? NOTHING_USED, 1),
+          sinceResult: NOTHING_USED,
+        });
+        const ids = id ? [`${id}:${model}:${total.inputTokens}:${total.outputTokens}`] : [];
+        if (usage) sink.bill({ ids, model, usage, atMs, sums: 0 });
+      }
+    },
+  };
+}

@@ -1,0 +1,88 @@
+import type { Exchange, Reply } from "../../conversation/exchange.ts";
+import type { ToolCall } from "../../conversation/messages.ts";
+
+/** As the provider reported it. Input includes what was read from and written to the cache. */
+export interface RecordedUsage {
+  readonly inputTokens: number;
+  readonly cacheReadTokens: number;
+  readonly cacheWriteTokens: number;
+  readonly outputTokens: number;
+  /** The part of the writes that was stored for an hour. */
+  readonly hourWriteTokens: number;
+}
+
+export interface RequestFacts {
+  /** A copy of the request in another file shares at least one of these. */
+  readonly ids: readonly string[];
+  readonly model: string | undefined;
+  readonly usage: RecordedUsage | undefined;
+  /** Whether the client asked for a one-hour cache, where this request shows it. */
+  readonly hourLong?: boolean | undefined;
+  /** Served in Claude's fast mode, which multiplies every rate. */
+  readonly isFast?: boolean | undefined;
+  /** When the request was really made, where a fork has stamped its copy anew. */
+  readonly originalMs?: number | undefined;
+}
+
+export interface LoggedRequest extends Exchange, RequestFacts {
+  readonly outcome: Reply;
+  /** When it was sent, by the log's clock. */
+  readonly atMs: number | undefined;
+  /** True when the client was started again just before. */
+  readonly resumed: boolean;
+}
+
+/** Requests that each carry all the earlier ones: a conversation up to its next compaction. */
+export interface LoggedConversation {
+  /** Tells a file's main conversation from its subagents'. A thread's conversations come in order. */
+  readonly thread: string;
+  /** Set where one file holds several sessions, as a journal does. */
+  readonly session?: string | undefined;
+  /** The system prompt and tool definitions, for logs that hold them and no usage. */
+  readonly system: string;
+  readonly requests: readonly LoggedRequest[];
+}
+
+/** Usage that was billed outside the logged conversation: an advisor's call, or a total with no requests behind it. */
+export interface SideBill extends RequestFacts {
+  readonly usage: RecordedUsage;
+  readonly atMs: number | undefined;
+  /** For a total, how many requests it sums. A total never reaches a long-context rate. */
+  readonly sums?: number | undefined;
+  /** The client's own figure, which stands in where the log names no model. */
+  readonly reportedUsd?: number | undefined;
+  readonly calls?: readonly ToolCall[] | undefined;
+}
+
+export interface SessionFacts {
+  readonly id?: string | undefined;
+  /** The folder that the agent worked in. */
+  readonly project?: string | undefined;
+}
+
+/** Where a reader puts what it finds. */
+export interface LogSink {
+  /** False where only usage is wanted, so that a reader may leave the messages out. */
+  readonly wantsText: boolean;
+  conversation(conversation: LoggedConversation): void;
+  bill(bill: SideBill): void;
+  describe(facts: SessionFacts): void;
+  /** A tool or an MCP server that the model was offered, with whatever text of it the log shows in the prompt. */
+  offer(name: string, text: string): void;
+  /** Counts something that was left out, under a reason that holds no prompt text. */
+  passOver(reason: string): void;
+}
+
+export interface ValueReader {
+  read(value: unknown): void;
+  finish?(): void | Promise<void>;
+}
+
+/** A log is a sequence of JSON values: its lines, the items of its array, or its one document. */
+export interface LogFormat {
+  readonly name: string;
+  /** Fits every line that holds usage, so that the others need no parsing for totals. */
+  readonly bearsUsage?: RegExp;
+  recognizes(value: unknown): boolean;
+  open(sink: LogSink, path: string): ValueReader;
+}

@@ -1,0 +1,134 @@
+import { formatCount, formatPercent } from "../../core/format.ts";
+import { packagePath } from "../../core/package-path.ts";
+import { sum } from "../../core/sum.ts";
+import { plural, shellQuote } from "../../core/text.ts";
+import { THINKING_WARNING } from "../notes.ts";
+import type { Finished } from "../session.ts";
+import type { Advice, Analysis, FixedPrefix, Outcome, Saving, SettingTotal } from "../types.ts";
+import { fewToolsUsd, fixedPrefixOf, unusedServersUsd } from "./fixed-prefix.ts";
+import { savingOver } from "./saving.ts";
+import { type Setting, settingsFor } from "./settings.ts";
+import type { LogOutcome } from "./what-if-totals.ts";
+
+const BUILDERS = "your own agent";
+const MAX_NAMED_SERVERS = 8;
+
+function blindSentence({ edits, blindEdits, blindPct, blindPctWhereChanged }: Saving): string {
+  if (edits === 0) return "These logs hold no edit, so they cannot show what the loss would break.";
+  if (blindEdits === 0)
+    return `None of ${plural(edits, "edit")} would have lacked lines that it quotes; other losses do not show in a log.`;
+  const share =
+    blindPctWhereChanged > blindPct
+      ? ` (${formatPercent(blindPctWhereChanged)} in the logs that it changes)`
+      : "";
+  return `At least ${formatCount(blindEdits)} of ${plural(edits, "edit")}${share} would have lacked lines that they quote; fetching those again is charged.`;
+}
+
+const liveTest = (...strategies: string[]): string =>
+  `token-bench --provider ollama --allow-commands ${strategies.map((each) => `--strategy ${shellQuote(each)}`).join(" ")} --scenario mined.yaml`;
+
+/** What a setting would have saved in one log, and the edits that it would have left blind. */
+function effectIn(logs: readonly Finished[], prefix: FixedPrefix, count: (text: string) => number) {
+  const timelyTasks = sum(logs, ({ replayed }) => replayed.lifetime.timelyTasks);
+  // A cache that would have lasted still breaks, for other reasons, as often as it did at the other new tasks.
+  const holdShare = 1 - sum(logs, ({ replayed }) => replayed.lifetime.brokenTasks) / (timelyTasks || 1);
+  const fromCounts: Readonly<Record<string, (log: Finished) => number>> = {
+    "cache:1h": ({ replayed: { lifetime } }) =>
+      lifetime.hourRecoveredUsd * holdShare - lifetime.hourPremiumUsd,
+    "cache:5m": ({ replayed }) => replayed.lifetime.shortSavingUsd,
+    "few-tools": fewToolsUsd,
+    "unused-servers": (log) => unusedServersUsd(log, prefix, count),
+  };
+  return ({ name }: Setting, log: Finished) => {
+    const { baselineUsd, edits } = log.outcomes[0] as LogOutcome;
+    const played = log.settings.find(({ strategy }) => strategy === name);
+    const savedUsd = played ? baselineUsd - played.usdWithRereads : (fromCounts[name]?.(log) ?? 0);
+    return { baselineUsd, savedUsd, edits, blindEdits: played?.blindEdits ?? 0 };
+  };
+}
+
+function adviceOn(setting: Setting, total: SettingTotal, { unusedServers }: FixedPrefix): Advice {
+  const { client, usdSaved, savedPct, rangeUsd } = total;
+  const [agent, file] = setting.example ?? [];
+  const servers =
+    setting.name === "unused-servers" ? `: ${unusedServers.slice(0, MAX_NAMED_SERVERS).join(", ")}` : "";
+  return {
+    change: setting.change,
+    client,
+    setting: setting.paste + servers,
+    strategy: null,
+    usdSaved,
+    savedPct,
+    rangeUsd,
+    risk: setting.plan ? `${setting.risk} ${blindSentence(total)}` : setting.risk,
+    test: file ? liveTest(`agent=${agent}`, `agent=${packagePath(`examples/agents/${file}`)}`) : null,
+  };
+}
+
+function adviseClient(client: string, logs: readonly Finished[], count: (text: string) => number) {
+  const prefix = fixedPrefixOf(client, logs);
+  const effect = effectIn(logs, prefix, count);
+  const tried = settingsFor(client)
+    .map((setting) => {
+      const saving = savingOver(logs.map((log) => effect(setting, log)));
+      return { setting, total: { name: setting.name, client, change: setting.change, ...saving } };
+    })
+    .filter(({ total }) => Math.abs(total.usdSaved) > 1e-9 || total.blindEdits > 0)
+    .sort((a, b) => b.total.usdSaved - a.total.usdSaved);
+  const sound = tried.filter(({ total }) => total.objection === null);
+  const kindOf = ({ name }: Setting): string | undefined => name.split(":")[0];
+  const best = sound.filter(
+    ({ setting }, index) => sound.findIndex((each) => kindOf(each.setting) === kindOf(setting)) === index,
+  );
+  return {
+    prefix,
+    settings: tried.map(({ total }) => total),
+    advice: best.map(({ setting, total }) => adviceOn(setting, total, prefix)),
+  };
+}
+
+/** No client lets its user choose a history part. */
+function adviseBuilders({ recommendation, whatIf }: Outcome): Advice[] {
+  return whatIf
+    .filter(({ strategy }) => strategy === recommendation.strategy)
+    .map((best) => ({
+      change: `Only if you build your own agent: manage its history with ${best.strategy} (${best.about}).`,
+      client: BUILDERS,
+      setting: null,
+      strategy: best.strategy,
+      usdSaved: best.usdSaved,
+      savedPct: best.savedPct,
+      rangeUsd: best.rangeUsd,
+      risk: `${blindSentence(best)}${best.invalidatesThinking ? ` ${THINKING_WARNING}` : ""}`,
+      test:
+        /^[\w:+-]+$/.test(best.strategy) && best.strategy.includes(":")
+          ? liveTest("native", `agent=tools,history=${best.strategy}`)
+          : liveTest("native", best.strategy),
+    }));
+}
+
+/** `asksForParts` is set where the user named strategies, and so has a use for one. */
+export function advise(
+  logs: readonly Finished[],
+  outcome: Outcome,
+  asksForParts: boolean,
+  count: (text: string) => number,
+): Pick<Analysis, "advice" | "settings" | "fixedPrefixes"> {
+  // A setting's what-if rests on what the client's real cache did.
+  const usable = logs.filter(({ outcomes: [first] }) => first?.isAnchored && first.pricedRequests > 0);
+  const clients = [...new Set(usable.map(({ session }) => session.format))].sort().map((client) =>
+    adviseClient(
+      client,
+      usable.filter(({ session }) => session.format === client),
+      count,
+    ),
+  );
+  const isBuilder = asksForParts || logs.every(({ session }) => settingsFor(session.format).length === 0);
+  return {
+    advice: [...clients.flatMap(({ advice }) => advice), ...(isBuilder ? adviseBuilders(outcome) : [])].sort(
+      (a, b) => b.usdSaved - a.usdSaved,
+    ),
+    settings: clients.flatMap(({ settings }) => settings),
+    fixedPrefixes: clients.map(({ prefix }) => prefix),
+  };
+}

@@ -1,0 +1,48 @@
+import { formatPercent } from "../../core/format.ts";
+import { sum } from "../../core/sum.ts";
+import type { Saving } from "../types.ts";
+import { LEAST_LOGS_FOR_RANGE, rangeOfTotal } from "./range.ts";
+
+export const MAX_BLIND_PCT = 5;
+/** A smaller saving is not worth a change of habit or any risk. */
+const LEAST_SAVING_PCT = 1;
+
+/** One log under one what-if, with its re-reads paid for. */
+export interface LogSaving {
+  readonly baselineUsd: number;
+  readonly savedUsd: number;
+  readonly edits: number;
+  readonly blindEdits: number;
+}
+
+/** The saving over all the logs, and the first reason, if any, not to advise it. `objection` is the caller's own. */
+export function savingOver(logs: readonly LogSaving[], objection?: string | false): Saving {
+  const baselineUsd = sum(logs, (log) => log.baselineUsd);
+  const usdSaved = sum(logs, (log) => log.savedUsd);
+  const edits = sum(logs, (log) => log.edits);
+  const blindEdits = sum(logs, (log) => log.blindEdits);
+  const blindPct = edits > 0 ? (100 * blindEdits) / edits : 0;
+  // Logs that it leaves alone water the share down.
+  const changedEdits = sum(logs, (log) =>
+    log.blindEdits > 0 || Math.abs(log.savedUsd) > 1e-9 ? log.edits : 0,
+  );
+  const blindPctWhereChanged = changedEdits > 0 ? (100 * blindEdits) / changedEdits : 0;
+  const savedPct = baselineUsd > 0 ? (100 * usdSaved) / baselineUsd : 0;
+  const rangeUsd = rangeOfTotal(logs.map((log) => log.savedUsd));
+  const objections = [
+    blindPct > MAX_BLIND_PCT && `leaves ${formatPercent(blindPct)} of edits blind`,
+    savedPct < LEAST_SAVING_PCT && `saves under ${LEAST_SAVING_PCT}%`,
+    objection,
+    logs.length >= LEAST_LOGS_FOR_RANGE && rangeUsd[0] < 0 && "could as well cost more",
+  ];
+  return {
+    usdSaved,
+    savedPct,
+    rangeUsd,
+    edits,
+    blindEdits,
+    blindPct,
+    blindPctWhereChanged,
+    objection: objections.find(Boolean) || null,
+  };
+}

@@ -1,0 +1,126 @@
+import { formatCount, formatPercent, formatUsd } from "../../core/format.ts";
+import { sum } from "../../core/sum.ts";
+import { plural } from "../../core/text.ts";
+import type { NamedStrategy } from "../rewriting/strategies.ts";
+import type { Fit, Outcome, Pair, Recommendation, SimulatorError, WhatIf, WhatIfTotal } from "../types.ts";
+import { savingOver } from "./saving.ts";
+
+const DOUBTS = {
+  "no usage": "without recorded usage the simulator's error is unknown",
+  "unknown cache": "that is without cache, as this price's cache rules are unknown",
+} as const;
+
+/** One log's part in an outcome. */
+export interface LogOutcome {
+  readonly fit: Fit;
+  /** Why no measured error covers this log's what-ifs, if none does. */
+  readonly doubt: keyof typeof DOUBTS | undefined;
+  /** Its what-ifs start from the recorded bill, and not from a simulated one. */
+  readonly isAnchored: boolean;
+  readonly pricedRequests: number;
+  readonly edits: number;
+  /** The bill of the log as it happened. */
+  readonly baselineUsd: number;
+  readonly whatIf: readonly WhatIf[];
+}
+
+function errorPct(pairs: readonly Pair[]): number | null {
+  const recorded = sum(pairs, (pair) => pair.recorded);
+  return recorded > 0 ? 100 * (sum(pairs, (pair) => pair.simulated) / recorded - 1) : null;
+}
+
+function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
+}
+
+function simulatorError(fits: readonly Fit[]): SimulatorError | null {
+  const bills = fits.map((fit) => fit.inputUsd).filter(({ recorded }) => recorded > 0);
+  const inputBillPct = errorPct(bills);
+  if (inputBillPct === null) return null;
+  const byLog = bills.map((bill) => errorPct([bill]) ?? 0);
+  return {
+    inputBillPct,
+    marginPct:
+      (100 * sum(bills, (bill) => Math.abs(bill.simulated - bill.recorded))) /
+      sum(bills, (bill) => bill.recorded),
+    medianLogPct: median(byLog.map(Math.abs)),
+    worstLogPct: byLog.reduce((worst, each) => (Math.abs(each) > Math.abs(worst) ? each : worst)),
+    cacheReadPct: errorPct(fits.map((fit) => fit.cacheReadTokens)),
+    cacheWritePct: errorPct(fits.map((fit) => fit.cacheWriteTokens)),
+    afterCompactionPct: errorPct(fits.map((fit) => fit.afterCompactionUsd)),
+  };
+}
+
+function totalWhatIfs(logs: readonly LogOutcome[], strategies: readonly NamedStrategy[]): WhatIfTotal[] {
+  const baselineUsd = sum(logs, (log) => log.baselineUsd);
+  const requests = sum(logs, (log) => log.pricedRequests);
+  return (logs.length > 0 ? strategies : []).map(({ name, about }, index) => {
+    const parts = logs.map((log) => log.whatIf[index] as WhatIf);
+    const usd = sum(parts, (part) => part.usd);
+    const savingUsd = baselineUsd - usd;
+    const keepsConversation = parts.every((part) => part.keepsConversation);
+    const byLog = logs.map(({ baselineUsd, edits }, at) => {
+      const { usdWithRereads, blindEdits } = parts[at] as WhatIf;
+      return { baselineUsd, savedUsd: baselineUsd - usdWithRereads, edits, blindEdits };
+    });
+    return {
+      strategy: name,
+      about,
+      inputTokens: sum(parts, (part) => part.inputTokens),
+      usd,
+      usdWithRereads: sum(parts, (part) => part.usdWithRereads),
+      noCacheUsd: sum(parts, (part) => part.noCacheUsd),
+      helperCalls: sum(parts, (part) => part.helperCalls),
+      rereads: sum(parts, (part) => part.rereads),
+      keepsConversation,
+      invalidatesThinking: parts.some((part) => part.invalidatesThinking),
+      savingUsd,
+      savingPct: baselineUsd > 0 ? (100 * savingUsd) / baselineUsd : 0,
+      reReadsToErase: savingUsd > 1e-9 && usd > 0 ? Math.ceil((savingUsd * requests) / usd) : null,
+      ...savingOver(byLog, !keepsConversation && "drops tasks or replies"),
+    };
+  });
+}
+
+const nothing = (reason: string): Recommendation => ({
+  strategy: null,
+  text: `Change nothing in the history: ${reason}.`,
+});
+
+function recommend(logs: readonly LogOutcome[], whatIf: readonly WhatIfTotal[]): Recommendation {
+  const [best] = whatIf.filter(({ objection }) => objection === null).sort((a, b) => b.usdSaved - a.usdSaved);
+  if (!best)
+    return nothing("no strategy saves enough while keeping the conversation and the lines that edits quote");
+  const saving = `at most ${formatUsd(best.usdSaved)} (${formatPercent(best.savedPct)}) with its re-reads`;
+  const error = simulatorError(logs.map((log) => log.fit));
+  const doubt = logs[0]?.doubt;
+  if (doubt || !error) return nothing(`${best.strategy} saves ${saving}, but ${DOUBTS[doubt ?? "no usage"]}`);
+  if (!logs.every((log) => log.isAnchored) && best.savedPct <= error.marginPct)
+    return nothing(
+      `${best.strategy} saves ${saving}, which is within the simulator's error of ${formatPercent(error.marginPct)}`,
+    );
+  return {
+    strategy: best.strategy,
+    text:
+      `Only if you build your own agent: ${best.strategy} saves ${saving}, ` +
+      `and leaves ${formatCount(best.blindEdits)} of ${plural(best.edits, "edit")} blind.`,
+  };
+}
+
+export function outcomeOf(logs: readonly LogOutcome[], strategies: readonly NamedStrategy[]): Outcome {
+  const error = simulatorError(logs.map((log) => log.fit));
+  const priced = logs.filter((log) => log.pricedRequests > 0);
+  const whatIf = totalWhatIfs(priced, strategies);
+  if (priced.length === 0)
+    return { error, whatIf, recommendation: nothing("no log has both its messages and a price") };
+  const measured = priced.filter(({ doubt }) => !doubt);
+  if (measured.length === 0 || measured.length === priced.length)
+    return { error, whatIf, recommendation: recommend(priced, whatIf) };
+
+  // One log's recorded usage cannot vouch for another's saving, but another's harm does count.
+  const harmless = totalWhatIfs(measured, strategies).filter((_, index) => whatIf[index]?.objection === null);
+  const { strategy, text } = recommend(measured, harmless);
+  const only = `This counts only the ${plural(measured.length, "log")} with recorded usage.`;
+  return { error, whatIf, recommendation: { strategy, text: `${text} ${only}` } };
+}

@@ -1,0 +1,123 @@
+import { findCacheRules, LIFETIME_OPTIONS } from "../../accounting/cache/rules.ts";
+import { billOf, type Terms } from "../../accounting/ledger.ts";
+import { type Bill, NO_BILL, ratesFor } from "../../accounting/prices/charge.ts";
+import { inFastMode } from "../../accounting/prices/fast-mode.ts";
+import type { PriceBook } from "../../accounting/prices/price-book.ts";
+import { DEFAULT_PRICES } from "../../core/defaults.ts";
+import type { CacheRules, PriceCard } from "../../core/price-card.ts";
+import type { RecordedUsage } from "../../logs/formats/reader.ts";
+
+export interface Asked {
+  readonly format: string;
+  readonly model: string | undefined;
+  readonly atMs: number | undefined;
+  readonly hourLong: boolean;
+  readonly isFast: boolean;
+}
+
+export type Pricing = (asked: Asked) => Terms;
+
+/**
+ * OpenAI's prefix cache is best effort: in real Codex logs about one request in twenty loses most of it for no
+ * visible reason, and entries outlast the five minutes that can be counted on. docs/analyze.md has the evidence.
+ */
+const CODEX_MISS_SHARE = 0.025;
+const CODEX_LIFETIME_SECONDS = 600;
+
+/** The catalog's time-of-day rates change on the half hour. */
+const RATE_PERIOD_MS = 30 * 60 * 1000;
+
+/** The price for a log that names no model. */
+export const FALLBACK_PRICE = DEFAULT_PRICES[0] as string;
+
+/** A model too new for the catalog still caches as its family does. */
+function familyRules({ model = "", hourLong }: Asked): CacheRules | null {
+  const found = findCacheRules("anthropic", model) ?? findCacheRules("openai", model);
+  if (!found) return null;
+  return hourLong && found.options?.includes("1h")
+    ? { ...found.rules, lifetimeSeconds: LIFETIME_OPTIONS["1h"] }
+    : found.rules;
+}
+
+function termsOf(card: PriceCard | undefined, asked: Asked): Terms {
+  const rules = card ? card.cache : familyRules(asked);
+  const isBestEffort =
+    asked.format === "codex" && rules?.match === "prefix" && (card?.provider ?? "openai") === "openai";
+  if (!isBestEffort) return { card, rules, missShare: 0 };
+  // That Codex gets the 24-hour cache, where a model has a shorter one too, is not confirmed.
+  const hasChoice = findCacheRules("openai", card?.model ?? asked.model ?? "")?.options?.includes("5m");
+  const assumed =
+    hasChoice && !/:24h$/i.test(card?.name ?? "")
+      ? { ...rules, lifetimeSeconds: CODEX_LIFETIME_SECONDS, assumed: [...rules.assumed, "lifetime"] }
+      : rules;
+  return { card: card && { ...card, cache: assumed }, rules: assumed, missShare: CODEX_MISS_SHARE };
+}
+
+function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
+  const known = new Map<string, Terms>();
+  return (asked) => {
+    const period = Math.floor((asked.atMs ?? -1) / RATE_PERIOD_MS);
+    const key = `${asked.format} ${asked.model} ${asked.hourLong} ${asked.isFast} ${period}`;
+    let terms = known.get(key);
+    if (!terms) {
+      // Most periods have the same rates, and then share one object.
+      const found = termsOf(cardFor(asked), asked);
+      const content = JSON.stringify(found);
+      terms = known.get(content) ?? found;
+      known.set(key, terms).set(content, terms);
+    }
+    return terms;
+  };
+}
+
+/** Each request as its own model, at the rates of its day. */
+export function loggedPricing(book: PriceBook): Pricing {
+  return remembered(({ model = FALLBACK_PRICE, atMs, hourLong, isFast }) => {
+    const card = book.logged(model, atMs === undefined ? undefined : new Date(atMs), hourLong);
+    return card && isFast ? inFastMode(card) : card;
+  });
+}
+
+/** Every request at one price. Unless the name sets a lifetime, the one that the client asked for is kept. */
+export function namedPricing(book: PriceBook, name: string): Pricing {
+  const card = book.typed(name);
+  const setsLifetime = /:(5m|1h|24h)$/i.test(name);
+  const hourCard = setsLifetime ? card : { ...(book.logged(name, undefined, true) ?? card), name };
+  return remembered(({ hourLong }) => (hourLong ? hourCard : card));
+}
+
+/** Output tokens alone, at the tier of a request of that size. */
+export function outputBill(outputTokens: number, inputTokens: number, card: PriceCard | undefined): Bill {
+  const usd = card ? (outputTokens * ratesFor(card, inputTokens).output) / 1e6 : 0;
+  return { ...NO_BILL, outputTokens, outputUsd: usd, noCacheUsd: usd, withCacheUsd: usd };
+}
+
+/** The cards of a request's five-minute and one-hour writes. One request can make both. */
+export interface Tariff {
+  readonly card: PriceCard | undefined;
+  readonly hourCard: PriceCard | undefined;
+}
+
+export const tariffOf = (pricing: Pricing, asked: Asked): Tariff => ({
+  card: pricing({ ...asked, hourLong: false }).card,
+  hourCard: pricing({ ...asked, hourLong: true }).card,
+});
+
+/** For a sum of requests, none of which is known to have been long. */
+export function atBaseRates({ card, hourCard }: Tariff): Tariff {
+  const base = (each: PriceCard | undefined): PriceCard | undefined =>
+    each && { ...each, rates: [each.rates[0]] };
+  return { card: base(card), hourCard: base(hourCard) };
+}
+
+export function recordedBill(usage: RecordedUsage, { card, hourCard }: Tariff): Bill {
+  const bill = billOf(usage, card);
+  if (!card || !hourCard || usage.hourWriteTokens === 0) return bill;
+  const premium =
+    ratesFor(hourCard, usage.inputTokens).cacheWrite - ratesFor(card, usage.inputTokens).cacheWrite;
+  const extraUsd = (usage.hourWriteTokens * premium) / 1e6;
+  return Object.assign(bill, {
+    cacheWriteUsd: bill.cacheWriteUsd + extraUsd,
+    withCacheUsd: bill.withCacheUsd + extraUsd,
+  });
+}

@@ -1,0 +1,52 @@
+import type { ToolCall } from "../../conversation/messages.ts";
+import { parseJson } from "../../core/parse-json.ts";
+
+/** Shorter lines, such as a closing brace, turn up everywhere and prove nothing. */
+export const LEAST_LINE_LENGTH = 12;
+
+const MAX_DEPTH = 4;
+/** The argument that holds the text to replace, as each client names it. */
+const OLD_TEXT = /^old(_?(string|str|text))?$/i;
+/** The arguments that may hold a patch. A file's own content is not among them. */
+const PATCH_TEXT = /^(input|patch|patch_?text|diff|cmd|command)$/i;
+const MAY_QUOTE = /"old\w*"\s*:|\*\*\* Update File|<{7} SEARCH|@@ -\d/;
+
+/** The context and the removed lines of each hunk, in OpenAI's patch format or a unified diff. */
+function linesOfPatch(patch: string): string[] {
+  const isApplied = /\b(git apply|patch)\b|^(diff |--- )/.test(patch);
+  const quoted: string[] = [];
+  let isInHunk = false;
+  for (const line of patch.split("\n")) {
+    if (line.startsWith("*** ")) isInHunk = /^\*\*\* (Update File|Move to)/.test(line);
+    else if (line.startsWith("@@")) isInHunk ||= isApplied;
+    else if (/^(--- (a\/|\/dev\/null)|diff )/.test(line)) isInHunk = false;
+    else if (isInHunk && /^[ -]/.test(line)) quoted.push(line.slice(1));
+  }
+  return quoted;
+}
+
+function linesOfBlocks(text: string): string[] {
+  return text
+    .split(/^<{7} SEARCH.*\n/m)
+    .slice(1)
+    .flatMap((block) => (block.split(/^={7}\s*$/m, 1)[0] ?? "").split("\n"));
+}
+
+function quotesIn(value: unknown, key: string, depth: number): string[] {
+  if (typeof value === "string") {
+    if (OLD_TEXT.test(key)) return value === "" ? [] : value.split("\n");
+    return PATCH_TEXT.test(key) ? [...linesOfPatch(value), ...linesOfBlocks(value)] : [];
+  }
+  if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return [];
+  return Object.entries(value).flatMap(([name, inner]) =>
+    quotesIn(inner, Array.isArray(value) ? key : name, depth + 1),
+  );
+}
+
+/** For a call that changes a file by quoting its lines: those long enough to look for, trimmed. Else undefined. */
+export function quotedLines({ arguments: given }: Pick<ToolCall, "arguments">): string[] | undefined {
+  if (!MAY_QUOTE.test(given)) return undefined;
+  const lines = quotesIn(parseJson(given) ?? given, "input", 0);
+  if (lines.length === 0) return undefined;
+  return [...new Set(lines.map((line) => line.trim()).filter(({ length }) => length >= LEAST_LINE_LENGTH))];
+}

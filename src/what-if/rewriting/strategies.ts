@@ -1,0 +1,41 @@
+import { formatCount } from "../../core/format.ts";
+import { loadStrategy } from "../../gateway/load-strategy.ts";
+import { PARTS } from "../../strategies/parts.ts";
+import { historyPart, isModulePath, parseRecipe, presets } from "../../strategies/recipe.ts";
+import type { Plan } from "../plan.ts";
+
+export interface NamedStrategy extends Plan {
+  /** What it does, as a phrase. */
+  readonly about: string;
+}
+
+const entryFor = (part: string) =>
+  PARTS.history.find(({ usage }) => usage.split(":")[0] === part.split(/[:+]/)[0]);
+
+/** Where the list of parts explains one by another, or by words that only a run has. */
+const PHRASES: Readonly<Record<string, string>> = {
+  full: "keep everything, as it happened",
+  "mask:N": "blank tool output after N turns",
+  "cache-aware:N": "blank old output when that pays",
+  "at-rest:N": "blank old output at pauses, new tasks",
+  "cap:TOKENS": "cut each tool result to TOKENS tokens",
+  "summary:THRESHOLD": "summarize at THRESHOLD tokens",
+};
+
+function describe(parts: string): string {
+  const phrases = parts.split("+").map((part) => {
+    const { usage = "", about = "" } = entryFor(part.trim()) ?? {};
+    const phrase = PHRASES[usage] ?? about.charAt(0).toLowerCase() + about.slice(1);
+    return phrase.replace(/\b(N|TOKENS|THRESHOLD)\b/g, formatCount(Number(part.split(":")[1])));
+  });
+  return phrases.join(", then ");
+}
+
+/** `cache-aware` alone is the preset; with a number it is the history part. */
+export async function loadPlan(name: string): Promise<NamedStrategy> {
+  if (!presets().has(name) && entryFor(name))
+    return { name, history: historyPart(name), about: describe(name) };
+  const { history } = await loadStrategy(name);
+  if (isModulePath(name)) return { name, history, isPlugin: true, about: "your module" };
+  return { name, history, about: describe(parseRecipe(name).history) };
+}
