@@ -22,17 +22,17 @@ export interface LedgerEntry<B extends Block> extends Omit<CacheRequest<B>, "rul
 /** Bills one sequence of exchanges, from a run or from a log, starting with cold caches. */
 export interface Ledger<B extends Block> {
   enter(entry: LedgerEntry<B>, terms: Terms): Bill;
-  /** Since the model's cache was last used; infinite where it has none. */
-  idleSeconds(model: string | undefined, atSeconds: number): number;
   /** After a compaction or a restart, the fixed blocks are all that the caches still have to offer. */
   restart(): void;
 }
 
+export function usageOf({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }: Usage): Usage {
+  return { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens };
+}
+
 /** Without a price, the bill has the tokens and no dollars. */
 export function billOf(usage: Usage, card: PriceCard | undefined): Bill {
-  if (card) return charge(usage, card);
-  const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = usage;
-  return { ...NO_BILL, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens };
+  return card ? charge(usage, card) : { ...NO_BILL, ...usageOf(usage) };
 }
 
 /** `overlap` gives the leading tokens that two different blocks share, where their tokens are known. */
@@ -64,8 +64,6 @@ export function openLedger<B extends Block>(overlap?: (a: B, b: B) => number): L
       const cacheReadTokens = Math.round(readTokens * (1 - missShare));
       return billOf({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens: writeTokens }, card);
     },
-    idleSeconds: (model, atSeconds) =>
-      caches.has(model) ? atSeconds - (lastUsedSeconds.get(model) ?? 0) : Number.POSITIVE_INFINITY,
     restart: () => caches.clear(),
   };
 }

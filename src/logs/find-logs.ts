@@ -8,6 +8,13 @@ export interface LogFile {
   readonly path: string;
   readonly bytes: number;
   readonly modifiedMs: number;
+  /** When anything about it last changed. Unlike the time above, no program can set it back. */
+  readonly changedMs: number;
+}
+
+export interface Skipped {
+  readonly source: string;
+  readonly reason: string;
 }
 
 /** The files of one session. */
@@ -20,7 +27,7 @@ export interface LogGroup {
 export interface FoundLogs {
   /** Oldest first, so that a request is counted in the session that made it and not in a copy. */
   readonly groups: readonly LogGroup[];
-  readonly skipped: readonly { readonly source: string; readonly reason: string }[];
+  readonly skipped: readonly Skipped[];
 }
 
 const IGNORED_FOLDERS = new Set([".git", "node_modules"]);
@@ -59,7 +66,7 @@ interface Placed extends LogFile {
 async function place(file: LogFile): Promise<Placed> {
   let head = "";
   try {
-    for await (const { data } of readChunks(file.path, HEAD_BYTES)) {
+    for await (const data of readChunks(file.path, HEAD_BYTES)) {
       head += data.toString("latin1", 0, 4 * HEAD_BYTES);
       if (/"timestamp"/.test(head) || head.length >= 4 * HEAD_BYTES) break;
     }
@@ -116,7 +123,7 @@ function group(files: readonly Placed[]): LogGroup[] {
 /** Every file under the paths, each once. With no paths, the logs in the usual places. */
 export async function findLogs(paths: readonly string[]): Promise<FoundLogs> {
   const files: LogFile[] = [];
-  const skipped: { source: string; reason: string }[] = [];
+  const skipped: Skipped[] = [];
   const visited = new Set<string>();
 
   function visit(path: string, isLog: (path: string) => boolean): void {
@@ -126,7 +133,8 @@ export async function findLogs(paths: readonly string[]): Promise<FoundLogs> {
       const real = realpathSync.native(path);
       if (visited.has(real)) return;
       visited.add(real);
-      if (stats.isFile()) files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs });
+      if (stats.isFile())
+        files.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, changedMs: stats.ctimeMs });
       else if (!stats.isDirectory()) skipped.push({ source: path, reason: "not a regular file" });
       else
         for (const name of readdirSync(path).sort())

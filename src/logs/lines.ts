@@ -11,12 +11,6 @@ const COMPRESSED_BYTES = 2 ** 11;
 const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 const [LF, CR] = [10, 13];
 
-export interface Chunk {
-  readonly data: Buffer;
-  /** How much of the file on disk it took. */
-  readonly bytes: number;
-}
-
 /** A stream's round trips through the thread pool take longer than the reads. */
 function* readBytes(path: string, chunkBytes: number): Generator<Buffer> {
   const descriptor = openSync(path, "r");
@@ -32,44 +26,40 @@ function* readBytes(path: string, chunkBytes: number): Generator<Buffer> {
   }
 }
 
-async function* readUnpacked(path: string, chunkBytes: number): AsyncGenerator<Chunk> {
+async function* readUnpacked(path: string, chunkBytes: number): AsyncGenerator<Buffer> {
   const unpacked: Uint8Array[] = [];
   let zstd: { push(data: Uint8Array): void } | false | undefined;
   for (const data of readBytes(path, chunkBytes)) {
     zstd ??=
       data.subarray(0, ZSTD_MAGIC.length).equals(ZSTD_MAGIC) &&
       new (await import("fzstd")).Decompress((piece) => unpacked.push(piece));
-    if (!zstd) yield { data, bytes: data.length };
+    if (!zstd) yield data;
     for (let start = 0; zstd && start < data.length; start += COMPRESSED_BYTES) {
-      const packed = data.subarray(start, start + COMPRESSED_BYTES);
       try {
-        zstd.push(packed);
+        zstd.push(data.subarray(start, start + COMPRESSED_BYTES));
       } catch {
         throw new InputError("its zstd data is damaged");
       }
-      if (unpacked.length > 0) yield { data: Buffer.concat(unpacked.splice(0)), bytes: packed.length };
+      if (unpacked.length > 0) yield Buffer.concat(unpacked.splice(0));
     }
   }
 }
 
 /** Streams a file as UTF-8, however it was encoded or compressed. */
-export async function* readChunks(path: string, chunkBytes = CHUNK_BYTES): AsyncGenerator<Chunk> {
+export async function* readChunks(path: string, chunkBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  for await (const { data, bytes } of readUnpacked(path, chunkBytes)) {
+  for await (const data of readUnpacked(path, chunkBytes)) {
     decoder ??= new TextDecoder(sniffEncoding(data).encoding);
     const isUtf8 = decoder.encoding === "utf-8";
-    yield { data: isUtf8 ? data : Buffer.from(decoder.decode(data, { stream: true })), bytes };
+    yield isUtf8 ? data : Buffer.from(decoder.decode(data, { stream: true }));
   }
 }
 
-export interface LineBatch {
-  /** Still bytes, as decoding takes as long as parsing and many lines need neither. One over the limit is null. */
-  readonly lines: readonly (Buffer | null)[];
-  readonly bytes: number;
-}
+/** Still bytes, as decoding takes as long as parsing and many lines need neither. One over the limit is null. */
+export type Lines = (Buffer | null)[];
 
 /** Streams a file's lines, whatever its line ends. Empty ones are left out. */
-export async function* readLines(path: string): AsyncGenerator<LineBatch> {
+export async function* readLines(path: string): AsyncGenerator<Lines> {
   let pieces: Buffer[] = [];
   let length = 0;
   const extend = (piece: Buffer): void => {
@@ -77,15 +67,15 @@ export async function* readLines(path: string): AsyncGenerator<LineBatch> {
     if (length <= MAX_LINE_MB * 2 ** 20) pieces.push(piece);
     else pieces = [];
   };
-  const endLine = (lines: (Buffer | null)[]): (Buffer | null)[] => {
+  const endLine = (lines: Lines): Lines => {
     if (length > 0) lines.push(pieces.length > 1 ? Buffer.concat(pieces) : (pieces[0] ?? null));
     [pieces, length] = [[], 0];
     return lines;
   };
 
-  for await (const { data, bytes } of readChunks(path)) {
+  for await (const data of readChunks(path)) {
     for (let at = data.indexOf(CR); at >= 0; at = data.indexOf(CR, at + 1)) data[at] = LF;
-    const lines: (Buffer | null)[] = [];
+    const lines: Lines = [];
     let start = 0;
     for (let end = data.indexOf(LF); end >= 0; end = data.indexOf(LF, start)) {
       extend(data.subarray(start, end));
@@ -93,9 +83,9 @@ export async function* readLines(path: string): AsyncGenerator<LineBatch> {
       start = end + 1;
     }
     if (start < data.length) extend(data.subarray(start));
-    yield { lines, bytes };
+    yield lines;
     // Lets Ctrl-C through.
     await setImmediate();
   }
-  yield { lines: endLine([]), bytes: 0 };
+  yield endLine([]);
 }

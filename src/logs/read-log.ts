@@ -10,9 +10,9 @@ import { geminiCli } from "./formats/gemini-cli.ts";
 import { journal } from "./formats/journal.ts";
 import { opencode } from "./formats/opencode.ts";
 import { pi } from "./formats/pi.ts";
-import type { LogFormat, LoggedConversation, LogSink, SessionFacts, SideBill } from "./formats/reader.ts";
+import type { LogFacts, LogFormat, LoggedConversation, LogSink, SideBill } from "./formats/reader.ts";
 import { sweAgent } from "./formats/swe-agent.ts";
-import { type LineBatch, MAX_LINE_MB, readChunks, readLines } from "./lines.ts";
+import { type Lines, MAX_LINE_MB, readChunks, readLines } from "./lines.ts";
 
 /** The first that recognizes a value is taken. */
 const FORMATS: readonly LogFormat[] = [
@@ -33,15 +33,9 @@ const MAX_DOCUMENT_MB = 100;
 const NO_LOG = "not a log of a known format";
 const CLOSING_BRACE = 0x7d;
 
-export interface LogVisitor {
-  /** False where only usage is wanted. */
-  readonly wantsText: boolean;
-  conversation(conversation: LoggedConversation, format: string): Promise<void>;
-  progress(bytes: number): void;
-}
-
-export interface ReadLog extends SessionFacts {
+export interface ReadLog extends LogFacts {
   readonly format: string;
+  readonly conversations: readonly LoggedConversation[];
   readonly sideBills: readonly SideBill[];
   /** Each tool or server that was offered, with its text in the prompt. */
   readonly offered: ReadonlyMap<string, string>;
@@ -54,15 +48,15 @@ const formatOf = (value: unknown): LogFormat | undefined =>
   FORMATS.find(({ recognizes }) => recognizes(value));
 
 /** A reader, with the sink that gathers what it finds. */
-function openReading(format: LogFormat, path: string, visitor: LogVisitor) {
+function openReading(format: LogFormat, path: string, wantsText: boolean) {
   const passedOver = new Map<string, number>();
   const offered = new Map<string, string>();
   const sideBills: SideBill[] = [];
-  const finished: LoggedConversation[] = [];
+  const conversations: LoggedConversation[] = [];
   let [id, project]: (string | undefined)[] = [];
   const sink: LogSink = {
-    wantsText: visitor.wantsText,
-    conversation: (conversation) => finished.push(conversation),
+    wantsText,
+    conversation: (conversation) => conversations.push(conversation),
     bill: (bill) => sideBills.push(bill),
     offer: (name, text) => offered.set(name, text),
     passOver: (reason) => passedOver.set(reason, (passedOver.get(reason) ?? 0) + 1),
@@ -73,7 +67,7 @@ function openReading(format: LogFormat, path: string, visitor: LogVisitor) {
     },
   };
   const reader = format.open(sink, path);
-  const mark = visitor.wantsText ? undefined : format.bearsUsage;
+  const mark = wantsText ? undefined : format.bearsUsage;
 
   function read(value: unknown): void {
     try {
@@ -94,23 +88,18 @@ function openReading(format: LogFormat, path: string, visitor: LogVisitor) {
     else if (/\S/.test(text)) sink.passOver("broken or half-written line");
   }
 
-  async function drain(): Promise<void> {
-    for (const conversation of finished.splice(0)) await visitor.conversation(conversation, format.name);
-  }
-
   async function finish(): Promise<ReadLog> {
     await reader.finish?.();
-    await drain();
-    return { format: format.name, id, project, sideBills, offered, passedOver };
+    return { format: format.name, id, project, conversations, sideBills, offered, passedOver };
   }
 
-  return { read, readLine, drain, finish };
+  return { read, readLine, finish };
 }
 
-async function readDocument(path: string, visitor: LogVisitor): Promise<LogResult> {
+async function readDocument(path: string, wantsText: boolean): Promise<LogResult> {
   const chunks: Buffer[] = [];
   let length = 0;
-  for await (const { data } of readChunks(path)) {
+  for await (const data of readChunks(path)) {
     length += data.length;
     if (length > MAX_DOCUMENT_MB * 2 ** 20)
       return {
@@ -124,44 +113,40 @@ async function readDocument(path: string, visitor: LogVisitor): Promise<LogResul
   const format = whole ?? values.slice(0, SNIFFED_LINES).map(formatOf).find(Boolean);
   if (!format)
     return { skipped: document === undefined ? `${NO_LOG}, or its JSON is broken or cut short` : NO_LOG };
-  const reading = openReading(format, path, visitor);
+  const reading = openReading(format, path, wantsText);
   for (const value of values) reading.read(value);
   return reading.finish();
 }
 
 /** The first lines tell a format of JSON lines. A file that has none, but starts as JSON, may be one document. */
-async function readByFormat(path: string, visitor: LogVisitor): Promise<LogResult> {
-  const unread: LineBatch[] = [];
+async function readByFormat(path: string, wantsText: boolean): Promise<LogResult> {
+  const unread: Lines[] = [];
   let reading: ReturnType<typeof openReading> | undefined;
   let opening: string | undefined;
   let seen = 0;
   sniffing: for await (const batch of readLines(path)) {
     unread.push(batch);
-    for (const line of reading ? [] : batch.lines) {
+    for (const line of reading ? [] : batch) {
       const text = line?.toString().trim() ?? "{";
       if (text === "") continue;
       opening ??= text;
       if (/^(\[\s*([{]|$)|\{$)/.test(opening) || ++seen > SNIFFED_LINES) break sniffing;
       const format = formatOf(parseJson(text));
-      reading = format && openReading(format, path, visitor);
+      reading = format && openReading(format, path, wantsText);
       if (reading) break;
     }
     if (!reading) continue;
-    for (const { lines, bytes } of unread.splice(0)) {
-      for (const line of lines) reading.readLine(line);
-      await reading.drain();
-      visitor.progress(bytes);
-    }
+    for (const line of unread.splice(0).flat()) reading.readLine(line);
   }
   if (reading) return reading.finish();
   if (opening === undefined) return { skipped: "empty file" };
-  return /^[[{]/.test(opening) ? readDocument(path, visitor) : { skipped: NO_LOG };
+  return /^[[{]/.test(opening) ? readDocument(path, wantsText) : { skipped: NO_LOG };
 }
 
-/** Streams a file's conversations to the visitor, so that only one is in memory for each conversation. */
-export async function readLog(path: string, visitor: LogVisitor): Promise<LogResult> {
+/** Without `wantsText`, only usage is sure to be read. */
+export async function readLog(path: string, wantsText: boolean): Promise<LogResult> {
   try {
-    return await readByFormat(path, visitor);
+    return await readByFormat(path, wantsText);
   } catch (error) {
     if (error instanceof RangeError) return { skipped: "its JSON is nested too deeply" };
     if (error instanceof InputError) return { skipped: error.message };

@@ -1,126 +1,160 @@
-import { InputError } from "../core/errors.ts";
-import { sum } from "../core/sum.ts";
-import { parseSince, type ReadOptions } from "../what-if/options.ts";
-import type { Skipped } from "../what-if/types.ts";
-import { type Admitted, createIntake, type Timed } from "./count-once.ts";
-import { findLogs, usualPlaces } from "./find-logs.ts";
-import type { Stretch } from "./formats/reader.ts";
-import { readLog } from "./read-log.ts";
+import { type Claim, countOnce, type Share } from "./count-once.ts";
+import type { LogGroup, Skipped } from "./find-logs.ts";
+import type { LoggedConversation } from "./formats/reader.ts";
+import { type ReadLog, readLog } from "./read-log.ts";
+import type { Billed, Conversation, Request, Session, SessionFacts, SideCall } from "./session.ts";
 
-/** One session as it was read: a log with its subagents' logs, or one arm of a journal. */
-export interface LoggedSession extends Admitted {
-  readonly source: string;
-  readonly format: string;
-  /** Which of a file's several sessions it is. */
-  readonly label: string | undefined;
-  id: string | undefined;
-  project: string | undefined;
-  readonly offered: Map<string, string>;
-  readonly passedOver: Map<string, number>;
+type Open<T> = { -readonly [Key in keyof T]: T[Key] };
+
+export interface Reading {
+  /** False where only usage is wanted. The sessions then lack their messages. */
+  readonly wantsText: boolean;
+  readonly sinceMs: number;
+  /** How each claim counts among all the logs. Without it, these files are taken to be the only ones. */
+  readonly shares?: readonly Share[] | undefined;
 }
 
-export interface Arrival {
-  readonly session: LoggedSession;
-  readonly path: string;
-  readonly stretch: Stretch;
-  readonly timed: readonly Timed[];
-}
-
-export interface ReadSessions {
-  readonly sessions: readonly LoggedSession[];
+export interface ReadSessions<S = Session> {
+  readonly sessions: readonly S[];
   readonly skipped: readonly Skipped[];
-  readonly copiedRequests: number;
+  /** One for each billed request, and how the sessions count it. */
+  readonly claims: readonly Claim[];
+  readonly shares: readonly Share[];
 }
 
-const BEFORE_SINCE = "older than --since";
-const MAX_NAMED_FILES = 10;
-
-function nothingFound(paths: readonly string[], skipped: readonly Skipped[]): InputError {
-  const places = paths.length > 0 ? paths : usualPlaces().map(({ folder }) => folder);
-  const named = skipped.slice(0, MAX_NAMED_FILES).map(({ source, reason }) => `\n  ${source}: ${reason}`);
-  const more = skipped.length > MAX_NAMED_FILES ? `\n  and ${skipped.length - MAX_NAMED_FILES} more` : "";
-  return new InputError(
-    `Found no agent log in ${places.join(", ")}.${named.join("")}${more}\n` +
-      "Give files or folders of logs from Claude Code, Codex, pi, Gemini CLI, Copilot CLI, opencode export, " +
-      "SWE-agent, mini-swe-agent or ATIF, a run's journal, or JSON arrays of chat messages.",
-  );
+interface OpenSession extends Open<Session> {
+  facts: Open<SessionFacts>;
+  conversations: Conversation[];
+  sideCalls: SideCall[];
 }
 
-function whyEmpty({ tooEarly, copies }: Admitted): string {
-  if (tooEarly > 0) return BEFORE_SINCE;
-  return copies > 0 ? "all of its requests are in another log" : "no request in it";
+/** What a thread's requests leave unsaid stays as it was. */
+interface Clock {
+  model?: string | undefined;
+  hourLong?: boolean | undefined;
+  lastMs?: number | undefined;
+  atSeconds: number;
 }
 
-/** Reads every log once. Without `replay`, which gets each stretch as it ends, the messages are left unread. */
-export async function readSessions(
-  { paths = [], since, onProgress }: ReadOptions,
-  replay?: (arrival: Arrival) => Promise<void>,
-): Promise<ReadSessions> {
-  const sinceMs = since === undefined ? Number.NEGATIVE_INFINITY : parseSince(since);
-  const found = await findLogs(paths);
-  const intakeFor = createIntake(sinceMs);
-  const skipped = [...found.skipped];
-  const all: LoggedSession[] = [];
-  const totalBytes = sum(found.groups, ({ files }) => sum(files, ({ bytes }) => bytes));
-  let doneBytes = 0;
-  const progress = (bytes: number): void => {
-    doneBytes += bytes;
-    onProgress?.(Math.min(doneBytes, totalBytes), totalBytes);
-  };
-
-  for (const { source, files } of found.groups) {
-    const byLabel = new Map<string | undefined, LoggedSession>();
-    const sessionFor = (format: string, label?: string): LoggedSession => {
-      const session = byLabel.get(label) ?? {
-        source,
-        format,
-        label,
-        id: undefined,
-        project: undefined,
-        charges: [],
-        copies: 0,
-        tooEarly: 0,
-        offered: new Map(),
-        passedOver: new Map(),
-      };
-      byLabel.set(label, session);
-      return session;
+function timed({ requests }: LoggedConversation, clock: Clock, client: string, fileMs: number): Request[] {
+  // A request that writes nothing does not show its lifetime, and one with no response does not show its model.
+  clock.hourLong ??= requests.find((request) => request.hourLong !== undefined)?.hourLong;
+  clock.model ??= requests.find((request) => request.model !== undefined)?.model;
+  let parent: Request | undefined;
+  return requests.map((logged) => {
+    const { lastMs } = clock;
+    const modelChanged = logged.model !== undefined && logged.model !== clock.model;
+    const idleSeconds = lastMs === undefined ? 0 : Math.max(0, (logged.atMs ?? lastMs) - lastMs) / 1000;
+    clock.model = logged.model ?? clock.model;
+    clock.hourLong = logged.hourLong ?? clock.hourLong;
+    clock.lastMs = logged.atMs ?? lastMs;
+    clock.atSeconds += idleSeconds;
+    const sentMs = logged.originalMs ?? clock.lastMs;
+    // Field by field, as spreading objects of several shapes is many times slower.
+    parent = {
+      client,
+      model: clock.model,
+      sentMs,
+      atMs: sentMs ?? fileMs,
+      hourLong: clock.hourLong ?? false,
+      isFast: logged.isFast ?? false,
+      usage: logged.usage,
+      isCounted: false,
+      parent,
+      kept: parent ? parent.kept + parent.added.length : 0,
+      added: logged.added,
+      outcome: logged.outcome,
+      atSeconds: clock.atSeconds,
+      idleSeconds,
+      modelChanged,
+      resumed: logged.resumed,
+      callIndex: logged.callIndex,
     };
+    return parent;
+  });
+}
 
-    for (const { path, bytes, modifiedMs } of files) {
-      const intake = intakeFor(modifiedMs);
-      const endBytes = doneBytes + bytes;
-      const take = async (stretch: Stretch, format: string): Promise<void> => {
-        const session = sessionFor(format, stretch.session);
-        const timed = intake.stretch(stretch, format, session);
-        await replay?.({ session, path, stretch, timed });
-      };
-      const log =
-        modifiedMs < sinceMs
-          ? { skipped: BEFORE_SINCE }
-          : await readLog(path, { wantsText: replay !== undefined, stretch: take, progress });
-      progress(endBytes - doneBytes);
-      if ("skipped" in log) {
-        skipped.push({ source: path, reason: log.skipped });
-        continue;
-      }
-      const [first = sessionFor(log.format)] = byLabel.values();
-      for (const bill of log.sideBills) intake.sideBill(bill, log.format, first);
-      for (const [name, text] of log.offered) first.offered.set(name, text);
-      for (const [reason, count] of log.passedOver)
-        first.passedOver.set(reason, count + (first.passedOver.get(reason) ?? 0));
-      for (const session of byLabel.values()) {
-        if (path === source || session.id === undefined)
-          [session.id, session.project] = [log.id, log.project];
-      }
-    }
-    all.push(...byLabel.values());
+/** The sessions of one log and its subagents' files: one, but for a run's journal. */
+export async function readSessions({ source, files }: LogGroup, reading: Reading): Promise<ReadSessions> {
+  const byLabel = new Map<string | undefined, OpenSession>();
+  const claims: Claim[] = [];
+  const claimants: { billed: Open<Billed>; facts: Open<SessionFacts> }[] = [];
+
+  function sessionFor({ format: client }: ReadLog, label?: string): OpenSession {
+    const facts = { source, client, label, id: undefined, project: undefined, passedOver: {} };
+    const empty = { conversations: [], sideCalls: [], offered: {}, run: undefined };
+    const session = byLabel.get(label) ?? { facts: { ...facts, copies: 0, tooEarly: 0 }, ...empty };
+    byLabel.set(label, session);
+    return session;
   }
 
-  const sessions = all.filter(({ charges }) => charges.length > 0);
-  for (const session of all)
-    if (session.charges.length === 0) skipped.push({ source: session.source, reason: whyEmpty(session) });
-  if (sessions.length === 0 && !skipped.some(({ reason }) => reason === BEFORE_SINCE))
-    throw nothingFound(paths, skipped);
-  return { sessions, skipped, copiedRequests: sum(all, ({ copies }) => copies) };
+  function claim(billed: Billed, ids: readonly string[], { facts }: OpenSession): void {
+    claims.push([billed.atMs, billed.usage?.outputTokens ?? 0, ...ids]);
+    claimants.push({ billed, facts });
+  }
+
+  function add(log: ReadLog, path: string, fileMs: number): void {
+    const clocks = new Map<string, Clock>();
+    for (const logged of log.conversations) {
+      const { thread, system, run } = logged;
+      const session = sessionFor(log, run?.label);
+      const key = `${run?.label}\n${thread}`;
+      const clock = clocks.get(key) ?? { atSeconds: 0 };
+      clocks.set(key, clock);
+      const requests = timed(logged, clock, log.format, fileMs);
+      session.run = run;
+      session.conversations.push({
+        path,
+        thread,
+        system,
+        requests,
+        isSubagent: thread !== "" || path !== source,
+      });
+      // A reply with no usage, among others that have it, was never billed.
+      const hasUsage = requests.some(({ usage }) => usage);
+      for (const [index, request] of requests.entries())
+        if (request.usage || !hasUsage) claim(request, logged.requests[index]?.ids ?? [], session);
+    }
+
+    const [first = sessionFor(log)] = byLabel.values();
+    for (const { ids, originalMs, hourLong = false, isFast = false, ...bill } of log.sideBills) {
+      const sentMs = originalMs ?? bill.atMs;
+      const call = {
+        ...bill,
+        client: log.format,
+        sentMs,
+        atMs: sentMs ?? fileMs,
+        hourLong,
+        isFast,
+        isCounted: false,
+      };
+      first.sideCalls.push(call);
+      claim(call, ids, first);
+    }
+    first.offered = { ...first.offered, ...Object.fromEntries(log.offered) };
+    const { passedOver } = first.facts;
+    const sums = [...log.passedOver].map(([reason, count]) => [reason, count + (passedOver[reason] ?? 0)]);
+    first.facts.passedOver = { ...passedOver, ...Object.fromEntries(sums) };
+    for (const { facts } of byLabel.values())
+      if (path === source || facts.id === undefined) [facts.id, facts.project] = [log.id, log.project];
+  }
+
+  const skipped: Skipped[] = [];
+  for (const { path, modifiedMs } of files) {
+    const log = await readLog(path, reading.wantsText);
+    if ("skipped" in log) skipped.push({ source: path, reason: log.skipped });
+    else add(log, path, modifiedMs);
+  }
+
+  // A log that is being written may have grown since its shares were found.
+  const own = countOnce([claims], reading.sinceMs)[0] ?? [];
+  const shares = own.map((share, index) => reading.shares?.[index] ?? share);
+  for (const [index, { billed, facts }] of claimants.entries()) {
+    const share = shares[index] as Share;
+    if (typeof share === "string") facts[share === "copy" ? "copies" : "tooEarly"]++;
+    else if (billed.usage && share > billed.usage.outputTokens)
+      billed.usage = { ...billed.usage, outputTokens: share };
+    billed.isCounted = typeof share === "number";
+  }
+  return { sessions: [...byLabel.values()], skipped, claims, shares };
 }

@@ -3,10 +3,13 @@
 import type { Recommendation } from "../accounting/results/sweep.ts";
 import type { Saving } from "../accounting/results/types.ts";
 import { formatCount } from "../core/format.ts";
-import type { Analysis, Outcome } from "../what-if/types.ts";
+import type { Analysis, WhatIfResults } from "../what-if/types.ts";
 
 /** The what-ifs again for each format, where there are several, and at each further price. */
-export function groupsOf({ byFormat, otherPrices }: Analysis): (Outcome & { readonly label: string })[] {
+export function groupsOf({
+  byFormat,
+  otherPrices,
+}: Analysis): (WhatIfResults & { readonly label: string })[] {
   return [
     ...(byFormat.length > 1 ? byFormat.map((each) => ({ ...each, label: `on ${each.format}` })) : []),
     ...otherPrices.map((each) => ({ ...each, label: `at ${each.price}` })),

@@ -1,3 +1,8 @@
+import { DEFAULT_PRICES } from "../core/defaults.ts";
+
+/** The price for a log that names no model. */
+export const FALLBACK_PRICE = DEFAULT_PRICES[0] as string;
+
 export const DEFAULT_WHAT_IFS: readonly string[] = [
   "full",
   "mask:10",

@@ -1,13 +1,19 @@
 import { dirname, resolve, win32 } from "node:path";
 import { hashText, oneLine } from "../core/text.ts";
-import type { LoggedSession } from "../logs/read-sessions.ts";
+import type { RecordedCosts } from "./pricing/recorded.ts";
 
 const MAX_NAME_LENGTH = 80;
 const ID_LENGTH = 8;
-export const UNKNOWN_MODEL = "unknown";
 
-export const modelName = (model: string | undefined): string =>
-  oneLine(model ?? UNKNOWN_MODEL, MAX_NAME_LENGTH);
+export const modelName = (model: string | undefined): string => oneLine(model ?? "unknown", MAX_NAME_LENGTH);
+
+/** The model that took the most input. */
+export function busiestModel({ requests }: RecordedCosts): string {
+  const input = new Map<string | undefined, number>();
+  for (const { model, usage } of requests)
+    input.set(model, (input.get(model) ?? 0) + (usage?.inputTokens ?? 1));
+  return modelName([...input].sort(([, a], [, b]) => b - a)[0]?.[0]);
+}
 
 const twoDigits = (value: number): string => String(value).padStart(2, "0");
 
@@ -16,14 +22,26 @@ export const localDate = (at: Date): string =>
   `${at.getFullYear()}-${twoDigits(at.getMonth() + 1)}-${twoDigits(at.getDate())}`;
 
 /** Where the agent worked, or else where its log lies. */
-export const projectFolder = ({ project, source }: LoggedSession): string =>
-  project ?? dirname(resolve(source));
+const projectFolder = ({ project, source }: RecordedCosts): string => project ?? dirname(resolve(source));
 
 /** Splits at either kind of slash, as a log may come from another system. */
-export const projectName = (session: LoggedSession): string =>
+const projectName = (session: RecordedCosts): string =>
   oneLine(win32.basename(projectFolder(session)) || projectFolder(session), MAX_NAME_LENGTH);
 
-function shortId({ id, source }: LoggedSession): string {
+/** Each session's project. Two of one name are told apart by their paths. */
+export function projectLabels(sessions: readonly RecordedCosts[]): string[] {
+  const folders = new Map<string, Set<string>>();
+  for (const each of sessions)
+    folders.set(
+      projectName(each),
+      (folders.get(projectName(each)) ?? new Set<string>()).add(projectFolder(each)),
+    );
+  return sessions.map((each) =>
+    (folders.get(projectName(each))?.size === 1 ? projectName : projectFolder)(each),
+  );
+}
+
+function shortId({ id, source }: RecordedCosts): string {
   if (id === undefined) return hashText(resolve(source)).slice(0, ID_LENGTH);
   // Other ids open with a time or a constant, and differ at their end.
   const isRandom = /^[\da-f]{8}-[\da-f]{4}-4/.test(id);
@@ -31,10 +49,10 @@ function shortId({ id, source }: LoggedSession): string {
 }
 
 /** "shop 2026-06-01 3ba36bca" for each session. No two are the same. */
-export function sessionNames(sessions: readonly LoggedSession[]): string[] {
+export function sessionNames(sessions: readonly RecordedCosts[]): string[] {
   const uses = new Map<string, number>();
   return sessions.map((session) => {
-    const startMs = session.charges.reduce(
+    const startMs = session.requests.reduce(
       (first, { atMs }) => Math.min(first, atMs),
       Number.POSITIVE_INFINITY,
     );

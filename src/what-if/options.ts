@@ -9,6 +9,8 @@ export interface ReadOptions {
   readonly prices?: string;
   /** A date, a date and time, or an age such as `7d`. */
   readonly since?: string;
+  /** False neither reads nor writes the cache of each log's costs. */
+  readonly cache?: boolean;
   readonly onProgress?: (doneBytes: number, totalBytes: number) => void;
 }
 
@@ -29,6 +31,7 @@ const optionsSchema = z.strictObject({
   prices: z.string().min(1).optional(),
   since: z.string().optional(),
   summaryTokens: z.int().min(1).max(100_000).optional(),
+  cache: z.boolean().optional(),
   showText: z.boolean().optional(),
   onProgress: z.custom((value) => typeof value === "function").optional(),
 });

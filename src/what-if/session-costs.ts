@@ -1,280 +1,215 @@
-import {
-  addBills,
-  type Bill,
-  hasUnknownCache,
-  inputUsdOf,
-  NO_BILL,
-  ratesFor,
-} from "../accounting/prices/charge.ts";
-import type { Timed } from "../logs/count-once.ts";
-import type { Arrival } from "../logs/read-sessions.ts";
-import { fullHistory } from "../strategies/history/full.ts";
-import { plansFor } from "./advising/settings.ts";
-import { createAttribution } from "./attribution.ts";
-import { findBreak } from "./explaining/cache-breaks.ts";
-import { type LifetimeTally, noLifetimeTally, tallyLifetimes } from "./explaining/cache-lifetime.ts";
-import type { SpendingBook } from "./explaining/spending.ts";
+import { usageOf } from "../accounting/ledger.ts";
+import { addBills, type Bill, hasUnknownCache, NO_BILL } from "../accounting/prices/charge.ts";
+import { sum } from "../core/sum.ts";
+import type { Session } from "../logs/session.ts";
+import { settingsFor } from "./advising/settings.ts";
+import type { SessionWhatIfs } from "./advising/what-if-totals.ts";
+import { findCacheBreaks } from "./explaining/cache-breaks.ts";
+import { type LifetimeTally, tallyLifetimes } from "./explaining/cache-lifetime.ts";
+import { type PrefixCost, prefixCostOf } from "./explaining/prefix-cost.ts";
+import { fitOf } from "./explaining/simulator-fit.ts";
+import { type Breakdown, breakdownOf } from "./explaining/spending.ts";
 import { createCounter } from "./measuring/counter.ts";
-import { type Calibration, calibrate } from "./measuring/measure.ts";
-import type { Plan } from "./plan.ts";
+import { measure, type SizedSession } from "./measuring/measure.ts";
+import { price } from "./pricing/price.ts";
 import type { Pricing } from "./pricing/prices.ts";
-import { type Rated, rateScene, type Scene } from "./pricing/rates.ts";
-import { findNeeds } from "./rewriting/blind-edits.ts";
-import { play } from "./rewriting/rewrite.ts";
-import { addBill, addCost, type Cost, noCost } from "./tally.ts";
-import type { CacheBreak, Fit, Pair } from "./types.ts";
+import { type Rate, ratesOf, withoutAnchors } from "./pricing/rates.ts";
+import { type Priced, priceRecorded, type RecordedCosts, recordedCosts } from "./pricing/recorded.ts";
+import { needsOf } from "./rewriting/blind-edits.ts";
+import { quotedLines } from "./rewriting/quoted-lines.ts";
+import { type Policy, rewriteBy } from "./rewriting/rewrite.ts";
+import { countedBill, whatIfOf } from "./rewriting/what-if.ts";
+import type { SessionSummary, WhatIf } from "./types.ts";
 
-/** What all the sessions of one analysis share. */
-export interface Batch {
-  readonly strategies: readonly Plan[];
+/** Tokenizers differ by far less than this, so such an output count cannot be real. */
+const PLACEHOLDER_SHARE = 0.5;
+const LEAST_JUDGED_REPLY_TOKENS = 8;
+
+/** All that a session's costs depend on, beside the session. */
+export interface Costing {
+  readonly strategies: readonly Policy[];
   /** Each request as its own model. The simulator's error is measured under it. */
   readonly ownPricing: Pricing;
   readonly pricings: readonly [Pricing, ...Pricing[]];
   readonly tokenize: (text: string) => number;
   readonly summaryTokens: number;
-  readonly spending: SpendingBook;
+  readonly showText: boolean;
 }
 
-/** One plan at one price: as it is, and with what its edits lack fetched again. */
-export interface PlanCosts {
-  readonly plan: Plan;
-  readonly plain: Cost;
-  readonly rereading: Cost;
+/** A prompt that the user typed, with the counted requests of the main conversation up to the next. */
+export interface TaskCost {
+  /** Since the request before it; null for a session's first. */
+  readonly pauseSeconds: number | null;
+  /** The client asked for a one-hour cache. */
+  readonly hourLong: boolean;
+  /** Where it starts in `requests`. */
+  readonly firstRequest: number;
 }
 
-export interface PricedCosts {
-  /** The session as it happened. */
-  readonly baseline: Cost;
-  readonly strategies: readonly PlanCosts[];
-  /** The client's own settings, at the first price alone. */
-  readonly settings: readonly PlanCosts[];
-  /** False once a request had to be simulated with no recorded usage to hold on to. */
-  isAnchored: boolean;
-  hasUnknownCache: boolean;
-}
-
-/** One session's input, replayed. Output is added once every copy of each reply has been seen. */
-export interface Replayed {
-  readonly costs: readonly PricedCosts[];
-  simulated: Bill;
-  fit: Fit;
-  edits: number;
-  readonly cacheBreaks: CacheBreak[];
+/** All that the analysis of many sessions needs of one. Plain data, with no text of a prompt unless `showText` asks. */
+export interface SessionCosts
+  extends RecordedCosts,
+    Breakdown,
+    Pick<SessionSummary, "totalsOnly" | "simulated" | "placeholderOutputs" | "cacheBreaks"> {
+  readonly simulatedUsd: number;
+  /** The strategies' what-ifs at each price, and those of the client's settings at the first. */
+  readonly atEachPrice: readonly [SessionWhatIfs, ...SessionWhatIfs[]];
+  readonly settings: readonly WhatIf[];
+  readonly tasks: readonly TaskCost[];
   readonly lifetime: LifetimeTally;
-  /** The size of the main conversation's fixed prefix, and what one more token at its end would have cost. */
-  readonly prefix: { tokens: number; usdPerToken: number };
-  readonly calledTools: Set<string>;
+  readonly prefix: PrefixCost;
 }
 
-export interface Replay {
-  readonly result: Replayed;
-  add(arrival: Arrival): Promise<void>;
+/** A session at one price. */
+interface AtPrice {
+  readonly rates: readonly Rate[];
+  /** Each request's input by the cache rules alone. */
+  readonly simulated: readonly Bill[];
+  readonly priced: readonly Priced[];
+  /** The local count of each counted request's reply. */
+  readonly replyTokens: readonly number[];
+  /** What no rewrite changes: the replies, and the calls outside the conversation. */
+  readonly output: Bill;
+  readonly side: Bill;
 }
 
-interface Conversation {
-  readonly calibration: Calibration;
-  readonly timed: Timed | undefined;
-  readonly paid: Paid | undefined;
-}
-
-/** A stretch at one price, with the blind simulation of each request. */
-interface Simulation {
-  readonly rated: readonly Rated[];
-  readonly bills: readonly Bill[];
-}
-
-interface Paid {
-  /** As recorded, or as simulated where the log has no usage. */
-  readonly bill: Bill;
-  /** The rules of the model that really served the request. */
-  readonly rules: Rated["terms"]["rules"];
-}
-
-const AS_LOGGED: Plan = { name: "full", history: fullHistory };
-const NO_PAIR: Pair = { simulated: 0, recorded: 0 };
-const NO_FIT: Fit = {
-  inputUsd: NO_PAIR,
-  cacheReadTokens: NO_PAIR,
-  cacheWriteTokens: NO_PAIR,
-  afterCompactionUsd: NO_PAIR,
-};
-
-function addToFit(fit: Fit, simulated: Bill, recorded: Bill, afterCompaction: boolean): Fit {
-  const add = (pair: Pair, figure: (bill: Bill) => number): Pair => ({
-    simulated: pair.simulated + figure(simulated),
-    recorded: pair.recorded + figure(recorded),
-  });
+async function atPrice(session: SizedSession, pricing: Pricing, ownPricing: Pricing): Promise<AtPrice> {
+  const rates = await ratesOf(session, pricing, ownPricing);
+  const priced = priceRecorded(session, pricing, pricing === ownPricing);
+  const replyTokens = session.conversations
+    .flatMap(({ sized }) => sized.filter(({ request }) => request.isCounted))
+    .map(({ index, replyTokens }) => (session.run && rates[index]?.anchor?.outputTokens) ?? replyTokens);
+  const tokensOf = (index: number): number =>
+    priced[index]?.billed.usage?.outputTokens ?? replyTokens[index] ?? 0;
+  const outputTokens = sum(replyTokens.map((_, index) => tokensOf(index)));
+  const usd = sum(replyTokens.map((_, index) => tokensOf(index) * (priced[index]?.outputUsdPerToken ?? 0)));
   return {
-    inputUsd: add(fit.inputUsd, inputUsdOf),
-    cacheReadTokens: add(fit.cacheReadTokens, (bill) => bill.cacheReadTokens),
-    cacheWriteTokens: add(fit.cacheWriteTokens, (bill) => bill.cacheWriteTokens),
-    afterCompactionUsd: afterCompaction ? add(fit.afterCompactionUsd, inputUsdOf) : fit.afterCompactionUsd,
+    rates,
+    // A run's anchors are a simulation already, and an exact one.
+    simulated: price(session, session.run ? rates : withoutAnchors(rates)),
+    priced,
+    replyTokens,
+    output: { ...NO_BILL, outputTokens, outputUsd: usd, noCacheUsd: usd, withCacheUsd: usd },
+    side: priced
+      .slice(replyTokens.length)
+      .reduce((total, { recorded = NO_BILL }) => addBills(total, recorded), NO_BILL),
   };
 }
 
-/** What a token at the end of the fixed prefix paid in this request. */
-function prefixRate(bill: Bill, fixedTokens: number): number {
-  const uncached = bill.inputTokens - bill.cacheReadTokens;
-  // A read of most of the prefix takes in the tool definitions, which come first.
-  if (bill.cacheReadTokens > fixedTokens / 4) return bill.cacheReadUsd / bill.cacheReadTokens;
-  return uncached > 0 ? (bill.freshUsd + bill.cacheWriteUsd) / uncached : 0;
+function placeholdersIn({ priced, replyTokens }: AtPrice): SessionSummary["placeholderOutputs"] {
+  const found = { requests: 0, tokens: 0, usd: 0 };
+  // A closing total has already made up for them.
+  if (priced.some(({ side }) => side?.sums === 0)) return found;
+  for (const [index, tokens] of replyTokens.entries()) {
+    const { recorded, outputUsdPerToken } = priced[index] as Priced;
+    if (
+      !recorded ||
+      tokens < LEAST_JUDGED_REPLY_TOKENS ||
+      recorded.outputTokens >= tokens * PLACEHOLDER_SHARE
+    )
+      continue;
+    found.requests++;
+    found.tokens += tokens - recorded.outputTokens;
+    found.usd += (tokens - recorded.outputTokens) * outputUsdPerToken;
+  }
+  return found;
 }
 
-export function startReplay(format: string, batch: Batch): Replay {
-  const { summaryTokens, ownPricing } = batch;
-  const costsOf = (plans: readonly Plan[]): PlanCosts[] =>
-    plans.map((plan) => ({ plan, plain: noCost(), rereading: noCost() }));
-  const result: Replayed = {
-    costs: batch.pricings.map((_, index) => ({
-      baseline: noCost(),
-      strategies: costsOf(batch.strategies),
-      settings: costsOf(index === 0 ? plansFor(format) : []),
-      isAnchored: true,
-      hasUnknownCache: false,
-    })),
-    simulated: NO_BILL,
-    fit: NO_FIT,
-    edits: 0,
-    cacheBreaks: [],
-    lifetime: noLifetimeTally(),
-    prefix: { tokens: 0, usdPerToken: 0 },
-    calledTools: new Set(),
-  };
-  const conversations = new Map<string, Conversation>();
-  const positions = new Map<string, number>();
-
-  /** The stretch as it happened, with no recorded cache count: one bill for each request. */
-  async function simulate(scene: Scene, rated: readonly Rated[], source?: string): Promise<Bill[]> {
-    const bills: Bill[] = [];
-    const attribution = createAttribution();
-    await play(AS_LOGGED, scene, rated, {
-      mode: "blind",
-      summaryTokens,
-      watch(index, bill, blocks, unchangedBlocks) {
-        bills.push(bill);
-        if (source === undefined) return;
-        attribution.carry(blocks, unchangedBlocks);
-        if (scene.timed[index]?.charge) attribution.charge(rated[index]?.recorded ?? bill);
-      },
-    });
-    if (source !== undefined) batch.spending.addInput(source, attribution.close());
-    return bills;
-  }
-
-  async function playPlans(
-    scene: Scene,
-    rated: readonly Rated[],
-    simulated: readonly Bill[],
-    costs: PricedCosts,
-  ): Promise<void> {
-    const baseline = noCost();
-    for (const [index, { anchor, recorded, terms }] of rated.entries()) {
-      if (!scene.timed[index]?.charge) continue;
-      addBill(baseline, (anchor && recorded) ?? (simulated[index] as Bill));
-      costs.isAnchored &&= anchor !== undefined;
-      costs.hasUnknownCache ||= !anchor && terms.card !== undefined && hasUnknownCache(terms.card);
-    }
-    addCost(costs.baseline, baseline);
-    for (const { plan, plain, rereading } of [...costs.strategies, ...costs.settings]) {
-      const isIdle = plan.touches ? !plan.touches(scene) : plan.history === fullHistory;
-      const cost = isIdle ? baseline : await play(plan, scene, rated, { mode: "anchored", summaryTokens });
-      addCost(plain, cost);
-      addCost(
-        rereading,
-        cost.blindEdits > 0 ? await play(plan, scene, rated, { mode: "rereading", summaryTokens }) : cost,
-      );
+function tasksOf({ conversations }: SizedSession): TaskCost[] {
+  const tasks: TaskCost[] = [];
+  let firstRequest = 0;
+  for (const { sized, isSubagent, earlier } of conversations) {
+    for (const { request, startsTask, turn } of sized) {
+      if (!request.isCounted) continue;
+      const pauseSeconds = turn > 0 || earlier ? request.idleSeconds : null;
+      if (startsTask && !isSubagent) tasks.push({ pauseSeconds, hourLong: request.hourLong, firstRequest });
+      firstRequest++;
     }
   }
+  return tasks;
+}
 
-  /** Enters what really happened. Gives the last request's bill. */
-  function enter(
-    scene: Scene,
-    source: string,
-    primary: Simulation,
-    own: Simulation,
-    first: Paid | undefined,
-  ): Paid | undefined {
-    let previous = first;
-    for (const [index, step] of scene.steps.entries()) {
-      const { charge, idleSeconds, modelChanged } = scene.timed[index] as Timed;
-      const [{ recorded, terms }, asOwn] = [primary.rated[index] as Rated, own.rated[index] as Rated];
-      const simulated = primary.bills[index] as Bill;
-      const bill = recorded ?? simulated;
-      const before = previous;
-      previous = { bill, rules: (recorded ? asOwn.terms : terms).rules };
-      if (!charge) continue;
+function countEdits({ conversations, sideCalls }: SizedSession): number {
+  const inConversations = sum(conversations, ({ sized }) =>
+    sum(sized, ({ request, turn }) => (request.isCounted && needsOf(sized).edits[turn]?.length) || 0),
+  );
+  return (
+    inConversations +
+    sum(sideCalls, ({ isCounted, calls = [] }) => (isCounted ? calls.filter(quotedLines).length : 0))
+  );
+}
 
-      const compacted = index === 0 && scene.earlier !== undefined;
-      charge.replyTokens = step.request.outcome.outputTokens ?? step.replyTokens;
-      result.simulated = addBills(result.simulated, simulated);
-      result.edits += scene.needs.edits[index]?.length ?? 0;
-      for (const { name } of step.request.outcome.calls ?? []) result.calledTools.add(name);
-      if (!scene.isSubagent) {
-        result.prefix.tokens ||= scene.steps[0]?.prefix[0]?.tokens ?? 0;
-        result.prefix.usdPerToken += prefixRate(bill, result.prefix.tokens);
-      }
-      // A model with no price of its own is judged at the price that was asked for.
-      const judged = asOwn.terms.card ? own : primary;
-      const real = judged.rated[index]?.recorded;
-      if (real) result.fit = addToFit(result.fit, judged.bills[index] as Bill, real, compacted);
+/** Measures a session, prices it as recorded and under each rewrite, and explains the bill. */
+export async function costSession(logged: Session, costing: Costing): Promise<SessionCosts> {
+  const { pricings, ownPricing, summaryTokens } = costing;
+  const counter = createCounter(costing.tokenize);
+  const session = measure(logged, counter);
+  const atPrices = await Promise.all(pricings.map((pricing) => atPrice(session, pricing, ownPricing)));
+  const first = atPrices[0] as AtPrice;
+  const own = pricings[0] === ownPricing ? first : await atPrice(session, ownPricing, ownPricing);
+  const edits = countEdits(session);
+  const fit = fitOf(session, ({ index }) => {
+    // A model with no price of its own is judged at the price that was asked for.
+    const { simulated, rates } = own.rates[index]?.terms.card ? own : first;
+    return [simulated[index], rates[index]?.recorded];
+  });
 
-      const readRate = terms.card ? ratesFor(terms.card, bill.inputTokens).cacheRead / 1e6 : 0;
-      const found =
-        before?.rules &&
-        findBreak(bill, readRate, {
-          previous: before.bill,
-          rules: before.rules,
-          idleSeconds,
-          modelChanged,
-          compacted,
-          trimmed: step.revisedFromTurn !== undefined,
-          resumed: step.request.resumed,
-        });
-      if (found) result.cacheBreaks.push({ source, turn: step.position, ...found });
-    }
-    return previous;
-  }
-
-  async function add({ session, path, stretch, timed }: Arrival): Promise<void> {
-    const key = `${path}\n${stretch.thread}`;
-    const earlier = conversations.get(key);
-    const position = positions.get(path) ?? 1;
-    positions.set(path, position + timed.length);
-    const counter = createCounter(batch.tokenize);
-    const { steps, ratio, fixedTokens } = calibrate(stretch, position, earlier?.calibration, counter);
-    const isSubagent = stretch.thread !== "" || path !== session.source;
-    const scene = {
-      steps,
-      timed,
-      needs: findNeeds(steps),
-      counter,
-      ratio,
-      isSubagent,
-      earlier: earlier?.timed,
-    };
-
-    const simulations = new Map<Pricing, Simulation>();
-    for (const pricing of new Set([...batch.pricings, ownPricing])) {
-      const rated = rateScene(scene, pricing, ownPricing);
-      simulations.set(pricing, {
-        rated,
-        bills: await simulate(scene, rated, pricing === batch.pricings[0] ? path : undefined),
+  const isCounted = session.conversations.flatMap(({ requests }) =>
+    requests.map(({ isCounted }) => isCounted),
+  );
+  const whatIfs: SessionWhatIfs[] = [];
+  const settings: WhatIf[] = [];
+  for (const { rates, priced, output, side } of atPrices) {
+    const common = addBills(output, side);
+    const asRecorded = countedBill(session, price(session, rates), common);
+    const whatIf = (policy: Policy): Promise<WhatIf> =>
+      whatIfOf(policy.name, rewriteBy(policy), session, {
+        rates,
+        counter,
+        summaryTokens,
+        common,
+        asRecorded,
       });
-    }
-    const [primary, own] = [simulations.get(batch.pricings[0]), simulations.get(ownPricing)] as [
-      Simulation,
-      Simulation,
-    ];
-    const paid = enter(scene, path, primary, own, earlier?.paid);
-    conversations.set(key, { calibration: { ratio, fixedTokens }, timed: timed.at(-1), paid });
-    if (!timed.some(({ charge }) => charge)) return;
-
-    tallyLifetimes(result.lifetime, scene, primary.rated);
-    for (const [index, pricing] of batch.pricings.entries()) {
-      const { rated, bills } = simulations.get(pricing) as Simulation;
-      await playPlans(scene, rated, bills, result.costs[index] as PricedCosts);
-    }
+    const pricedRequests = priced.filter(({ side, isPriced }) => isPriced && !side).length;
+    const unanchored = rates.filter(
+      ({ anchor, recorded }, index) => isCounted[index] && !(anchor && recorded),
+    );
+    const isCacheUnknown = unanchored.some(({ terms: { card } }) => card && hasUnknownCache(card));
+    const results: WhatIf[] = [];
+    for (const policy of pricedRequests > 0 ? costing.strategies : []) results.push(await whatIf(policy));
+    for (const { policy } of whatIfs.length === 0 ? settingsFor(session.facts.client) : [])
+      if (policy) settings.push(await whatIf(policy));
+    whatIfs.push({
+      fit,
+      doubt: fit.inputUsd.recorded === 0 ? "no usage" : isCacheUnknown ? "unknown cache" : undefined,
+      isAnchored: unanchored.length === 0,
+      pricedRequests,
+      edits,
+      baselineUsd: asRecorded.withCacheUsd,
+      whatIf: results,
+    });
   }
 
-  return { result, add };
+  const { rates, output, side } = first;
+  const paid = rates.map(({ recorded }, index) => recorded ?? (first.simulated[index] as Bill));
+  // With no messages to go by, a side call is simulated as uncached.
+  const uncachedSide = { ...side, cacheReadTokens: 0, cacheWriteTokens: 0, withCacheUsd: side.noCacheUsd };
+  const simulated = countedBill(session, first.simulated, addBills(output, uncachedSide));
+  return {
+    ...recordedCosts(
+      session,
+      atPrices.map(({ priced }) => priced),
+    ),
+    ...breakdownOf(session, paid, { output: output.outputUsd, side: side.withCacheUsd }, costing.showText),
+    totalsOnly: first.replyTokens.length === 0,
+    simulated: usageOf(simulated),
+    simulatedUsd: simulated.withCacheUsd,
+    placeholderOutputs: placeholdersIn(first),
+    cacheBreaks: findCacheBreaks(session, paid, rates, own.rates),
+    atEachPrice: whatIfs as [SessionWhatIfs],
+    settings,
+    tasks: tasksOf(session),
+    lifetime: tallyLifetimes(session, rates),
+    prefix: prefixCostOf(session, paid, counter.count),
+  };
 }

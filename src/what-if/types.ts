@@ -1,4 +1,5 @@
 import type { Bill, Usage } from "../accounting/prices/charge.ts";
+import type { Skipped } from "../logs/find-logs.ts";
 import type { Grouping } from "./defaults.ts";
 
 /** The model's provider cached a prefix, and a later request paid for it again. */
@@ -68,7 +69,7 @@ export interface Fit {
 }
 
 /** One log, with its subagents' files. Requests that an earlier file already holds are left out of every figure. */
-export interface Session {
+export interface SessionSummary {
   readonly source: string;
   /** The project, the date and a short id. No two are the same. */
   readonly name: string;
@@ -157,11 +158,6 @@ export interface FixedPrefix {
   readonly unusedServers: readonly string[];
 }
 
-export interface Skipped {
-  readonly source: string;
-  readonly reason: string;
-}
-
 /** What `--by` gives. */
 export interface Totals
   extends Pick<Analysis, "schemaVersion" | "prices" | "pricedAs" | "skipped" | "notes"> {
@@ -194,14 +190,14 @@ export interface Recommendation {
 }
 
 /** What-ifs over a group of logs at one price. */
-export interface Outcome {
+export interface WhatIfResults {
   /** Null where no log has both usage and a price. */
   readonly error: SimulatorError | null;
   readonly whatIf: readonly WhatIfTotal[];
   readonly recommendation: Recommendation;
 }
 
-export interface Analysis extends Outcome {
+export interface Analysis extends WhatIfResults {
   readonly schemaVersion: 1;
   /** Best first; empty if nothing is worth changing. Savings overlap, and do not add up. */
   readonly advice: readonly Advice[];
@@ -222,10 +218,10 @@ export interface Analysis extends Outcome {
   readonly cacheBreaks: readonly CacheBreak[];
   /** The size at which each summary or other helper reply is charged. */
   readonly summaryTokens: number;
-  readonly byFormat: readonly (Outcome & { readonly format: string })[];
+  readonly byFormat: readonly (WhatIfResults & { readonly format: string })[];
   /** The what-ifs again at each `--price` after the first. */
-  readonly otherPrices: readonly (Outcome & { readonly price: string })[];
-  readonly sessions: readonly Session[];
+  readonly otherPrices: readonly (WhatIfResults & { readonly price: string })[];
+  readonly sessions: readonly SessionSummary[];
   /** Files that gave no session. */
   readonly skipped: readonly Skipped[];
   /** Caveats about the figures, as whole sentences. */

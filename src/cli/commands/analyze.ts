@@ -115,6 +115,7 @@ export function addAnalyzeCommand(program: Command): void {
     )
     .option("--price <model>", "repeatable; price every request as this model (default: its own)", repeatable)
     .addOption(pricesFlag())
+    .option("--no-cache", "neither read nor write the saved costs of each log")
     .option("--all", "list every log, cache break, setting, skipped file and price")
     .option("--show-text", "show the start of the dearest tool calls; no other log text is ever printed")
     .option("--html <file>", "also write the report as one page", outputPath(".html", /\.html?$/i))

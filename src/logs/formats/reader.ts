@@ -1,5 +1,7 @@
-import type { Exchange, Reply } from "../../conversation/exchange.ts";
-import type { ToolCall } from "../../conversation/messages.ts";
+import type { Reply } from "../../conversation/exchange.ts";
+import type { Message, ToolCall } from "../../conversation/messages.ts";
+import type { Header } from "../../journal/events.ts";
+import type { Attempt } from "../../journal/record.ts";
 
 /** As the provider reported it. Input includes what was read from and written to the cache. */
 export interface RecordedUsage {
@@ -24,20 +26,30 @@ export interface RequestFacts {
   readonly originalMs?: number | undefined;
 }
 
-export interface LoggedRequest extends Exchange, RequestFacts {
+export interface LoggedRequest extends RequestFacts {
+  /** The messages since the request before, whose reply comes first. */
+  readonly added: readonly Message[];
   readonly outcome: Reply;
   /** When it was sent, by the log's clock. */
   readonly atMs: number | undefined;
   /** True when the client was started again just before. */
   readonly resumed: boolean;
+  readonly callIndex?: number;
 }
 
-/** Requests that each carry all the earlier ones: a conversation up to its next compaction. */
+/** One arm in one trial, as its journal has it. */
+export interface RecordedRun {
+  readonly label: string;
+  readonly header: Header;
+  readonly attempt: Attempt;
+  readonly arm: string;
+}
+
+/** Requests that each go on from the one before, up to the thread's next compaction. */
 export interface LoggedConversation {
   /** Tells a file's main conversation from its subagents'. A thread's conversations come in order. */
   readonly thread: string;
-  /** Set where one file holds several sessions, as a journal does. */
-  readonly session?: string | undefined;
+  readonly run?: RecordedRun;
   /** The system prompt and tool definitions, for logs that hold them and no usage. */
   readonly system: string;
   readonly requests: readonly LoggedRequest[];
@@ -54,7 +66,7 @@ export interface SideBill extends RequestFacts {
   readonly calls?: readonly ToolCall[] | undefined;
 }
 
-export interface SessionFacts {
+export interface LogFacts {
   readonly id?: string | undefined;
   /** The folder that the agent worked in. */
   readonly project?: string | undefined;
@@ -66,7 +78,7 @@ export interface LogSink {
   readonly wantsText: boolean;
   conversation(conversation: LoggedConversation): void;
   bill(bill: SideBill): void;
-  describe(facts: SessionFacts): void;
+  describe(facts: LogFacts): void;
   /** A tool or an MCP server that the model was offered, with whatever text of it the log shows in the prompt. */
   offer(name: string, text: string): void;
   /** Counts something that was left out, under a reason that holds no prompt text. */

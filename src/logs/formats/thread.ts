@@ -6,7 +6,7 @@ import type { LoggedRequest, LogSink, RequestFacts } from "./reader.ts";
 /** A request whose facts a later line may still replace. */
 export type OpenRequest = { -readonly [Key in keyof LoggedRequest]: LoggedRequest[Key] };
 
-/** Turns the events of one conversation, in any format, into conversations of requests. */
+/** Turns the events of one thread, in any format, into conversations of requests. */
 export interface Thread {
   /** Text from the user's side: a task, or a note that the client added. */
   say(kind: "task" | "note", text: string, atMs?: number): void;
@@ -73,7 +73,7 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
   return {
     say: (kind, content, atMs) => hear({ role: "user", content, isNote: kind === "note" }, atMs),
     request(facts, atMs) {
-      let parent = requests.at(-1);
+      const parent = requests.at(-1);
       let added = parent ? [asMessage(parent.outcome), ...pending] : pending;
       heldCharacters += sum(added, (message) => textOf(message).length);
       if (
@@ -81,12 +81,11 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
         wasCompacted(facts.usage.inputTokens, parent?.usage?.inputTokens ?? 0, heldCharacters)
       ) {
         emit();
-        [parent, added] = [undefined, pending.filter(({ role }) => role !== "tool")];
+        added = pending.filter(({ role }) => role !== "tool");
       }
-      const kept = parent ? parent.kept + parent.added.length : 0;
       const outcome = { kind: "reply", text: "", finish: "stop" } as const;
       // A cache's lifetime runs from the start of a request, which is when its last input was logged.
-      const sent = { atMs: lastInputMs ?? atMs, parent, kept, added, outcome, resumed };
+      const sent = { atMs: lastInputMs ?? atMs, added, outcome, resumed };
       // Spreading objects of several shapes is many times slower.
       const request = Object.assign(sent, facts);
       requests.push(request);

@@ -3,12 +3,11 @@ import { packagePath } from "../../core/package-path.ts";
 import { sum } from "../../core/sum.ts";
 import { plural, shellQuote } from "../../core/text.ts";
 import { THINKING_WARNING } from "../notes.ts";
-import type { Finished } from "../session.ts";
-import type { Advice, Analysis, FixedPrefix, Outcome, Saving, SettingTotal } from "../types.ts";
+import type { SessionCosts } from "../session-costs.ts";
+import type { Advice, Analysis, FixedPrefix, Saving, SettingTotal, WhatIfResults } from "../types.ts";
 import { fewToolsUsd, fixedPrefixOf, unusedServersUsd } from "./fixed-prefix.ts";
 import { savingOver } from "./saving.ts";
 import { type Setting, settingsFor } from "./settings.ts";
-import type { LogOutcome } from "./what-if-totals.ts";
 
 const BUILDERS = "your own agent";
 const MAX_NAMED_SERVERS = 8;
@@ -28,19 +27,18 @@ const liveTest = (...strategies: string[]): string =>
   `token-bench --provider ollama --allow-commands ${strategies.map((each) => `--strategy ${shellQuote(each)}`).join(" ")} --scenario mined.yaml`;
 
 /** What a setting would have saved in one log, and the edits that it would have left blind. */
-function effectIn(logs: readonly Finished[], prefix: FixedPrefix, count: (text: string) => number) {
-  const timelyTasks = sum(logs, ({ replayed }) => replayed.lifetime.timelyTasks);
+function effectIn(logs: readonly SessionCosts[], prefix: FixedPrefix) {
+  const timelyTasks = sum(logs, ({ lifetime }) => lifetime.timelyTasks);
   // A cache that would have lasted still breaks, for other reasons, as often as it did at the other new tasks.
-  const holdShare = 1 - sum(logs, ({ replayed }) => replayed.lifetime.brokenTasks) / (timelyTasks || 1);
-  const fromCounts: Readonly<Record<string, (log: Finished) => number>> = {
-    "cache:1h": ({ replayed: { lifetime } }) =>
-      lifetime.hourRecoveredUsd * holdShare - lifetime.hourPremiumUsd,
-    "cache:5m": ({ replayed }) => replayed.lifetime.shortSavingUsd,
+  const holdShare = 1 - sum(logs, ({ lifetime }) => lifetime.brokenTasks) / (timelyTasks || 1);
+  const fromCounts: Readonly<Record<string, (log: SessionCosts) => number>> = {
+    "cache:1h": ({ lifetime }) => lifetime.hourRecoveredUsd * holdShare - lifetime.hourPremiumUsd,
+    "cache:5m": ({ lifetime }) => lifetime.shortSavingUsd,
     "few-tools": fewToolsUsd,
-    "unused-servers": (log) => unusedServersUsd(log, prefix, count),
+    "unused-servers": (log) => unusedServersUsd(log, prefix),
   };
-  return ({ name }: Setting, log: Finished) => {
-    const { baselineUsd, edits } = log.outcomes[0] as LogOutcome;
+  return ({ name }: Setting, log: SessionCosts) => {
+    const { baselineUsd, edits } = log.atEachPrice[0];
     const played = log.settings.find(({ strategy }) => strategy === name);
     const savedUsd = played ? baselineUsd - played.usdWithRereads : (fromCounts[name]?.(log) ?? 0);
     return { baselineUsd, savedUsd, edits, blindEdits: played?.blindEdits ?? 0 };
@@ -60,14 +58,14 @@ function adviceOn(setting: Setting, total: SettingTotal, { unusedServers }: Fixe
     usdSaved,
     savedPct,
     rangeUsd,
-    risk: setting.plan ? `${setting.risk} ${blindSentence(total)}` : setting.risk,
+    risk: setting.policy ? `${setting.risk} ${blindSentence(total)}` : setting.risk,
     test: file ? liveTest(`agent=${agent}`, `agent=${packagePath(`examples/agents/${file}`)}`) : null,
   };
 }
 
-function adviseClient(client: string, logs: readonly Finished[], count: (text: string) => number) {
+function adviseClient(client: string, logs: readonly SessionCosts[]) {
   const prefix = fixedPrefixOf(client, logs);
-  const effect = effectIn(logs, prefix, count);
+  const effect = effectIn(logs, prefix);
   const tried = settingsFor(client)
     .map((setting) => {
       const saving = savingOver(logs.map((log) => effect(setting, log)));
@@ -88,7 +86,7 @@ function adviseClient(client: string, logs: readonly Finished[], count: (text: s
 }
 
 /** No client lets its user choose a history part. */
-function adviseBuilders({ recommendation, whatIf }: Outcome): Advice[] {
+function adviseBuilders({ recommendation, whatIf }: WhatIfResults): Advice[] {
   return whatIf
     .filter(({ strategy }) => strategy === recommendation.strategy)
     .map((best) => ({
@@ -109,23 +107,21 @@ function adviseBuilders({ recommendation, whatIf }: Outcome): Advice[] {
 
 /** `asksForParts` is set where the user named strategies, and so has a use for one. */
 export function advise(
-  logs: readonly Finished[],
-  outcome: Outcome,
+  logs: readonly SessionCosts[],
+  results: WhatIfResults,
   asksForParts: boolean,
-  count: (text: string) => number,
 ): Pick<Analysis, "advice" | "settings" | "fixedPrefixes"> {
   // A setting's what-if rests on what the client's real cache did.
-  const usable = logs.filter(({ outcomes: [first] }) => first?.isAnchored && first.pricedRequests > 0);
-  const clients = [...new Set(usable.map(({ session }) => session.format))].sort().map((client) =>
+  const usable = logs.filter(({ atEachPrice: [first] }) => first.isAnchored && first.pricedRequests > 0);
+  const clients = [...new Set(usable.map((log) => log.client))].sort().map((client) =>
     adviseClient(
       client,
-      usable.filter(({ session }) => session.format === client),
-      count,
+      usable.filter((log) => log.client === client),
     ),
   );
-  const isBuilder = asksForParts || logs.every(({ session }) => settingsFor(session.format).length === 0);
+  const isBuilder = asksForParts || logs.every(({ client }) => settingsFor(client).length === 0);
   return {
-    advice: [...clients.flatMap(({ advice }) => advice), ...(isBuilder ? adviseBuilders(outcome) : [])].sort(
+    advice: [...clients.flatMap(({ advice }) => advice), ...(isBuilder ? adviseBuilders(results) : [])].sort(
       (a, b) => b.usdSaved - a.usdSaved,
     ),
     settings: clients.flatMap(({ settings }) => settings),

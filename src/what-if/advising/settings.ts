@@ -2,7 +2,7 @@ import { LIFETIME_OPTIONS } from "../../accounting/cache/rules.ts";
 import { formatCount } from "../../core/format.ts";
 import { capResults, cutEnds } from "../../strategies/history/cap.ts";
 import { fullHistory } from "../../strategies/history/full.ts";
-import type { Plan } from "../plan.ts";
+import type { Policy } from "../rewriting/rewrite.ts";
 
 /** Something that a client's user can change. */
 export interface Setting {
@@ -16,7 +16,7 @@ export interface Setting {
   /** For a live test: the built-in agent, and the example file that changes it in this way. */
   readonly example?: readonly [agent: string, file: string];
   /** Absent where the saving follows from the recorded counts alone. */
-  readonly plan?: Plan;
+  readonly policy?: Policy;
 }
 
 /** Claude Code compacts this far short of the window that it is given. */
@@ -38,11 +38,11 @@ function compactAt(agent: string, tokens: number, paste: string): Setting {
     paste,
     risk: SUMMARY_RISK,
     example: [agent, `${agent}-early-compaction.yaml`],
-    plan: {
+    policy: {
       name,
       history: fullHistory,
-      compacts: ({ inputTokens }) => inputTokens >= tokens,
-      touches: ({ steps }) => steps.some(({ inputTokens }) => inputTokens >= tokens),
+      compacts: (inputTokens) => inputTokens >= tokens,
+      touches: ({ sized }) => sized.some(({ inputTokens }) => inputTokens >= tokens),
     },
   };
 }
@@ -55,15 +55,15 @@ function capOutput(agent: string, characters: number, tool: RegExp, subject: str
     paste,
     risk: "The agent may run a command again to see what was cut.",
     example: [agent, `${agent}-capped-output.yaml`],
-    plan: {
+    policy: {
       name,
       history: capResults(({ name, result }) =>
         result.length > characters && tool.test(name)
           ? cutEnds(result, characters / 2, "[... cut ...]")
           : result,
       ),
-      touches: ({ steps }) =>
-        steps.some(({ newest }) =>
+      touches: ({ sized }) =>
+        sized.some(({ newest }) =>
           newest?.entries.some(
             (entry) => entry.kind === "tool" && entry.result.length > characters && tool.test(entry.name),
           ),
@@ -79,12 +79,12 @@ function freshStart(command: string): Setting {
     change: "After a pause in which the cache expired, start afresh from a summary instead of carrying on.",
     paste: `${command} at the prompt, before your first message after the pause`,
     risk: SUMMARY_RISK,
-    plan: {
+    policy: {
       name,
       history: fullHistory,
-      compacts: ({ isBackFromPause }) => isBackFromPause,
-      touches: ({ timed, isSubagent }) =>
-        !isSubagent && timed.some(({ idleSeconds }) => idleSeconds >= LIFETIME_OPTIONS["5m"]),
+      compacts: (_, isBackFromPause) => isBackFromPause,
+      touches: ({ requests, isSubagent }) =>
+        !isSubagent && requests.some(({ idleSeconds }) => idleSeconds >= LIFETIME_OPTIONS["5m"]),
     },
   };
 }
@@ -168,5 +168,3 @@ const SETTINGS: Readonly<Record<string, readonly Setting[]>> = {
 };
 
 export const settingsFor = (format: string): readonly Setting[] => SETTINGS[format] ?? [];
-
-export const plansFor = (format: string): Plan[] => settingsFor(format).flatMap(({ plan }) => plan ?? []);

@@ -1,17 +1,26 @@
 import { formatCount, formatPercent, formatUsd } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
 import { plural } from "../../core/text.ts";
-import type { NamedStrategy } from "../rewriting/strategies.ts";
-import type { Fit, Outcome, Pair, Recommendation, SimulatorError, WhatIf, WhatIfTotal } from "../types.ts";
+import type {
+  Fit,
+  Pair,
+  Recommendation,
+  SimulatorError,
+  WhatIf,
+  WhatIfResults,
+  WhatIfTotal,
+} from "../types.ts";
 import { savingOver } from "./saving.ts";
+
+type Described = { readonly name: string; readonly about: string };
 
 const DOUBTS = {
   "no usage": "without recorded usage the simulator's error is unknown",
   "unknown cache": "that is without cache, as this price's cache rules are unknown",
 } as const;
 
-/** One log's part in an outcome. */
-export interface LogOutcome {
+/** One session's what-ifs at one price. */
+export interface SessionWhatIfs {
   readonly fit: Fit;
   /** Why no measured error covers this log's what-ifs, if none does. */
   readonly doubt: keyof typeof DOUBTS | undefined;
@@ -52,7 +61,7 @@ function simulatorError(fits: readonly Fit[]): SimulatorError | null {
   };
 }
 
-function totalWhatIfs(logs: readonly LogOutcome[], strategies: readonly NamedStrategy[]): WhatIfTotal[] {
+function totalWhatIfs(logs: readonly SessionWhatIfs[], strategies: readonly Described[]): WhatIfTotal[] {
   const baselineUsd = sum(logs, (log) => log.baselineUsd);
   const requests = sum(logs, (log) => log.pricedRequests);
   return (logs.length > 0 ? strategies : []).map(({ name, about }, index) => {
@@ -88,7 +97,7 @@ const nothing = (reason: string): Recommendation => ({
   text: `Change nothing in the history: ${reason}.`,
 });
 
-function recommend(logs: readonly LogOutcome[], whatIf: readonly WhatIfTotal[]): Recommendation {
+function recommend(logs: readonly SessionWhatIfs[], whatIf: readonly WhatIfTotal[]): Recommendation {
   const [best] = whatIf.filter(({ objection }) => objection === null).sort((a, b) => b.usdSaved - a.usdSaved);
   if (!best)
     return nothing("no strategy saves enough while keeping the conversation and the lines that edits quote");
@@ -108,7 +117,10 @@ function recommend(logs: readonly LogOutcome[], whatIf: readonly WhatIfTotal[]):
   };
 }
 
-export function outcomeOf(logs: readonly LogOutcome[], strategies: readonly NamedStrategy[]): Outcome {
+export function whatIfResults(
+  logs: readonly SessionWhatIfs[],
+  strategies: readonly Described[],
+): WhatIfResults {
   const error = simulatorError(logs.map((log) => log.fit));
   const priced = logs.filter((log) => log.pricedRequests > 0);
   const whatIf = totalWhatIfs(priced, strategies);

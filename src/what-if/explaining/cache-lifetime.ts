@@ -1,7 +1,8 @@
 import { LIFETIME_OPTIONS } from "../../accounting/cache/rules.ts";
 import type { RecordedUsage } from "../../logs/formats/reader.ts";
+import type { SizedSession } from "../measuring/measure.ts";
 import { recordedBill } from "../pricing/prices.ts";
-import type { Rated, Scene } from "../pricing/rates.ts";
+import type { Rate } from "../pricing/rates.ts";
 
 /** What the other of Claude's two cache lifetimes would have changed in a session's recorded bill. */
 export interface LifetimeTally {
@@ -15,15 +16,7 @@ export interface LifetimeTally {
   brokenTasks: number;
 }
 
-export const noLifetimeTally = (): LifetimeTally => ({
-  hourPremiumUsd: 0,
-  hourRecoveredUsd: 0,
-  shortSavingUsd: 0,
-  timelyTasks: 0,
-  brokenTasks: 0,
-});
-
-/** The same request with this much read, and all else that it cached written for the given lifetime. */
+/** The same request with this much read, and all else that it cached written for the given liferequest. */
 function rewritten(usage: RecordedUsage, cacheReadTokens: number, hourLong: boolean): RecordedUsage {
   const cacheWriteTokens = usage.cacheReadTokens + usage.cacheWriteTokens - cacheReadTokens;
   return {
@@ -35,32 +28,36 @@ function rewritten(usage: RecordedUsage, cacheReadTokens: number, hourLong: bool
   };
 }
 
-export function tallyLifetimes(tally: LifetimeTally, { steps, timed }: Scene, rated: readonly Rated[]): void {
-  for (const [index, { anchor: usage, recorded, tariff, terms }] of rated.entries()) {
-    const [step, time, before] = [steps[index], timed[index], rated[index - 1]?.anchor];
+export function tallyLifetimes({ conversations }: SizedSession, rates: readonly Rate[]): LifetimeTally {
+  const tally = { hourPremiumUsd: 0, hourRecoveredUsd: 0, shortSavingUsd: 0, timelyTasks: 0, brokenTasks: 0 };
+  for (const { request, index, turn, revisedFromTurn, startsTask } of conversations.flatMap(
+    ({ sized }) => sized,
+  )) {
+    const { anchor: usage, recorded, tariff, terms } = rates[index] as Rate;
+    const before = turn > 0 ? rates[index - 1]?.anchor : undefined;
     const hasChoice = tariff.hourCard?.cache?.lifetimeSeconds !== tariff.card?.cache?.lifetimeSeconds;
-    if (!usage || !recorded || !step || !time?.charge || !hasChoice) continue;
+    if (!usage || !recorded || !request.isCounted || !hasChoice) continue;
     const usdWith = (read: number, hourLong: boolean): number =>
       recordedBill(rewritten(usage, read, hourLong), tariff).withCacheUsd;
     const read = usage.cacheReadTokens;
-    const goesOn =
-      before && !time.modelChanged && !step.request.resumed && step.revisedFromTurn === undefined;
+    const goesOn = before && !request.modelChanged && !request.resumed && revisedFromTurn === undefined;
     const stored = goesOn
       ? Math.min(before.cacheReadTokens + before.cacheWriteTokens, read + usage.cacheWriteTokens)
       : 0;
-    const isPause = time.idleSeconds >= LIFETIME_OPTIONS["5m"];
+    const isPause = request.idleSeconds >= LIFETIME_OPTIONS["5m"];
 
-    if (goesOn && time.idleSeconds < (terms.rules?.lifetimeSeconds ?? 0) && step.startsTask) {
+    if (goesOn && request.idleSeconds < (terms.rules?.lifetimeSeconds ?? 0) && startsTask) {
       tally.timelyTasks++;
       if (read < 0.95 * stored) tally.brokenTasks++;
     }
-    if (time.asked.hourLong) {
+    if (request.hourLong) {
       // Whatever warmed a conversation's first request may have been more than five minutes old.
-      tally.shortSavingUsd += recorded.withCacheUsd - usdWith(isPause || index === 0 ? 0 : read, false);
+      tally.shortSavingUsd += recorded.withCacheUsd - usdWith(isPause || turn === 0 ? 0 : read, false);
       continue;
     }
     tally.hourPremiumUsd += usdWith(read, true) - recorded.withCacheUsd;
-    if (isPause && time.idleSeconds < LIFETIME_OPTIONS["1h"] && stored > read)
+    if (isPause && request.idleSeconds < LIFETIME_OPTIONS["1h"] && stored > read)
       tally.hourRecoveredUsd += usdWith(read, true) - usdWith(stored, true);
   }
+  return tally;
 }

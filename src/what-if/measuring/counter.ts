@@ -6,8 +6,8 @@ import { type Entry, renderEntry, type Turn } from "../../conversation/transcrip
  */
 export interface Counter {
   count(text: string): number;
-  /** The count of each of an entry's blocks. */
-  countPieces(entry: Entry): readonly number[];
+  /** Lets a tool's entry be counted from its parts where it comes back rendered. */
+  remember(entry: Entry): void;
   /** Counts a helper's prompt, which mostly quotes these turns in order. */
   countQuoting(text: string, turns: readonly Turn[]): number;
 }
@@ -15,7 +15,7 @@ export interface Counter {
 /** Room for a label between two quoted entries. */
 const MAX_SEAM_LENGTH = 64;
 
-/** It remembers the log's texts, so make one for each stretch. */
+/** It remembers the log's texts, so make one for each session. */
 export function createCounter(tokenize: (text: string) => number): Counter {
   const known = new Map<string, number>();
   const byCall = new Map<string, Extract<Entry, { kind: "tool" }>>();
@@ -38,12 +38,6 @@ export function createCounter(tokenize: (text: string) => number): Counter {
       : countWhole(text);
   }
 
-  function countPieces(entry: Entry): number[] {
-    if (entry.kind !== "tool") return [countWhole(entry.text)];
-    byCall.set(entry.call, entry);
-    return [countWhole(entry.call), countWhole(entry.result)];
-  }
-
   function countRendered(entry: Entry): number {
     if (entry.kind !== "tool") return countWhole(renderEntry(entry));
     return countWhole(`${entry.name}\n`) + countWhole(entry.call) + countWhole(entry.result);
@@ -51,7 +45,9 @@ export function createCounter(tokenize: (text: string) => number): Counter {
 
   return {
     count,
-    countPieces,
+    remember(entry) {
+      if (entry.kind === "tool") byCall.set(entry.call, entry);
+    },
     countQuoting(text, turns) {
       let from = 0;
       let tokens = 0;

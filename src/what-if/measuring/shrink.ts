@@ -1,4 +1,4 @@
-import type { LoggedRequest } from "../../logs/formats/reader.ts";
+import type { Request } from "../../logs/session.ts";
 import { type LogBlock, resized } from "./blocks.ts";
 
 export interface Shrink {
@@ -7,6 +7,8 @@ export interface Shrink {
   /** True where the place of the change is unknown, so that no more than the fixed prefix is taken to be cached. */
   readonly rewritten: boolean;
 }
+
+export const NO_SHRINK: Shrink = { revisedFromTurn: undefined, rewritten: false };
 
 /** Takes up to `tokens` out of the chosen blocks, in the order given. Returns what is still to be taken. */
 function take(groups: readonly LogBlock[][], tokens: number, chosen: (block: LogBlock) => boolean): number {
@@ -26,7 +28,7 @@ function take(groups: readonly LogBlock[][], tokens: number, chosen: (block: Log
 /** Claude keeps earlier thinking from Opus 4.5 and Sonnet 4.6 on (github.com/anthropics/skills, prompt-caching.md). */
 const KEEPS_THINKING = /claude-(opus-(4-[5-9]|[5-9])|sonnet-(4-[6-9]|[5-9])|fable|mythos)/;
 
-export function dropsThinking({ model = "", added }: LoggedRequest): boolean {
+export function dropsThinking({ model = "", added }: Request): boolean {
   return !KEEPS_THINKING.test(model) && added.some(({ role, content }) => role === "user" && content !== "");
 }
 

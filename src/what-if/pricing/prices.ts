@@ -3,19 +3,20 @@ import { billOf, type Terms } from "../../accounting/ledger.ts";
 import { type Bill, NO_BILL, ratesFor } from "../../accounting/prices/charge.ts";
 import { inFastMode } from "../../accounting/prices/fast-mode.ts";
 import type { PriceBook } from "../../accounting/prices/price-book.ts";
-import { DEFAULT_PRICES } from "../../core/defaults.ts";
 import type { CacheRules, PriceCard } from "../../core/price-card.ts";
 import type { RecordedUsage } from "../../logs/formats/reader.ts";
+import type { Billed } from "../../logs/session.ts";
+import { FALLBACK_PRICE } from "../defaults.ts";
 
-export interface Asked {
-  readonly format: string;
-  readonly model: string | undefined;
-  readonly atMs: number | undefined;
-  readonly hourLong: boolean;
-  readonly isFast: boolean;
+type Asked = Pick<Billed, "client" | "model" | "sentMs" | "hourLong" | "isFast">;
+
+/** The cards of a request's five-minute and one-hour writes. One request can make both. */
+export interface Tariff {
+  readonly card: PriceCard | undefined;
+  readonly hourCard: PriceCard | undefined;
 }
 
-export type Pricing = (asked: Asked) => Terms;
+export type Pricing = (asked: Asked) => { readonly terms: Terms; readonly tariff: Tariff };
 
 /**
  * OpenAI's prefix cache is best effort: in real Codex logs about one request in twenty loses most of it for no
@@ -26,9 +27,6 @@ const CODEX_LIFETIME_SECONDS = 600;
 
 /** The catalog's time-of-day rates change on the half hour. */
 const RATE_PERIOD_MS = 30 * 60 * 1000;
-
-/** The price for a log that names no model. */
-export const FALLBACK_PRICE = DEFAULT_PRICES[0] as string;
 
 /** A model too new for the catalog still caches as its family does. */
 function familyRules({ model = "", hourLong }: Asked): CacheRules | null {
@@ -42,7 +40,7 @@ function familyRules({ model = "", hourLong }: Asked): CacheRules | null {
 function termsOf(card: PriceCard | undefined, asked: Asked): Terms {
   const rules = card ? card.cache : familyRules(asked);
   const isBestEffort =
-    asked.format === "codex" && rules?.match === "prefix" && (card?.provider ?? "openai") === "openai";
+    asked.client === "codex" && rules?.match === "prefix" && (card?.provider ?? "openai") === "openai";
   if (!isBestEffort) return { card, rules, missShare: 0 };
   // That Codex gets the 24-hour cache, where a model has a shorter one too, is not confirmed.
   const hasChoice = findCacheRules("openai", card?.model ?? asked.model ?? "")?.options?.includes("5m");
@@ -54,26 +52,31 @@ function termsOf(card: PriceCard | undefined, asked: Asked): Terms {
 }
 
 function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
-  const known = new Map<string, Terms>();
+  const known = new Map<string, ReturnType<Pricing>>();
   return (asked) => {
-    const period = Math.floor((asked.atMs ?? -1) / RATE_PERIOD_MS);
-    const key = `${asked.format} ${asked.model} ${asked.hourLong} ${asked.isFast} ${period}`;
-    let terms = known.get(key);
-    if (!terms) {
+    const { client, model, sentMs, hourLong, isFast } = asked;
+    const key = `${client} ${model} ${hourLong} ${isFast} ${Math.floor((sentMs ?? -1) / RATE_PERIOD_MS)}`;
+    let priced = known.get(key);
+    if (!priced) {
+      const termsFor = (hourLong: boolean): Terms => {
+        const each = { client, model, sentMs, hourLong, isFast };
+        return termsOf(cardFor(each), each);
+      };
+      const [short, hour] = [termsFor(false), termsFor(true)];
+      const found = { terms: hourLong ? hour : short, tariff: { card: short.card, hourCard: hour.card } };
       // Most periods have the same rates, and then share one object.
-      const found = termsOf(cardFor(asked), asked);
       const content = JSON.stringify(found);
-      terms = known.get(content) ?? found;
-      known.set(key, terms).set(content, terms);
+      priced = known.get(content) ?? found;
+      known.set(key, priced).set(content, priced);
     }
-    return terms;
+    return priced;
   };
 }
 
 /** Each request as its own model, at the rates of its day. */
 export function loggedPricing(book: PriceBook): Pricing {
-  return remembered(({ model = FALLBACK_PRICE, atMs, hourLong, isFast }) => {
-    const card = book.logged(model, atMs === undefined ? undefined : new Date(atMs), hourLong);
+  return remembered(({ model = FALLBACK_PRICE, sentMs, hourLong, isFast }) => {
+    const card = book.logged(model, sentMs === undefined ? undefined : new Date(sentMs), hourLong);
     return card && isFast ? inFastMode(card) : card;
   });
 }
@@ -91,17 +94,6 @@ export function outputBill(outputTokens: number, inputTokens: number, card: Pric
   const usd = card ? (outputTokens * ratesFor(card, inputTokens).output) / 1e6 : 0;
   return { ...NO_BILL, outputTokens, outputUsd: usd, noCacheUsd: usd, withCacheUsd: usd };
 }
-
-/** The cards of a request's five-minute and one-hour writes. One request can make both. */
-export interface Tariff {
-  readonly card: PriceCard | undefined;
-  readonly hourCard: PriceCard | undefined;
-}
-
-export const tariffOf = (pricing: Pricing, asked: Asked): Tariff => ({
-  card: pricing({ ...asked, hourLong: false }).card,
-  hourCard: pricing({ ...asked, hourLong: true }).card,
-});
 
 /** For a sum of requests, none of which is known to have been long. */
 export function atBaseRates({ card, hourCard }: Tariff): Tariff {

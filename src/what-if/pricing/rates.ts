@@ -1,48 +1,65 @@
 import type { Terms } from "../../accounting/ledger.ts";
-import type { Bill } from "../../accounting/prices/charge.ts";
+import { type Bill, ratesFor } from "../../accounting/prices/charge.ts";
+import { loadTokenizer } from "../../conversation/tokenizer.ts";
 import type { CacheRules } from "../../core/price-card.ts";
-import type { Timed } from "../../logs/count-once.ts";
-import type { RecordedUsage } from "../../logs/formats/reader.ts";
-import type { Counter } from "../measuring/counter.ts";
-import type { Step } from "../measuring/measure.ts";
-import type { Needs } from "../rewriting/blind-edits.ts";
-import { type Pricing, recordedBill, type Tariff, tariffOf } from "./prices.ts";
+import type { RecordedRun, RecordedUsage } from "../../logs/formats/reader.ts";
+import type { Request, Session } from "../../logs/session.ts";
+import { type Pricing, recordedBill, type Tariff } from "./prices.ts";
 
-/** One stretch, ready to be played by any number of arms. Its lists have one item for each request. */
-export interface Scene {
-  readonly steps: readonly Step[];
-  readonly timed: readonly Timed[];
-  readonly needs: Needs;
-  readonly counter: Counter;
-  /** The provider's tokens for each local one. */
-  readonly ratio: number;
-  readonly isSubagent: boolean;
-  /** After a compaction: the conversation's request before it. */
-  readonly earlier: Timed | undefined;
-}
-
-/** One request at one price. */
-export interface Rated {
+/** How one request is billed at one price. */
+export interface Rate {
   readonly terms: Terms;
   readonly tariff: Tariff;
   /** The recorded input bill, where the log holds usage. */
   readonly recorded: Bill | undefined;
-  /** The recorded usage, where this price's cache would have behaved as the real one did. */
+  /** What the cache did with the real request, where that holds at this price. */
   readonly anchor: RecordedUsage | undefined;
 }
 
 const cachesAlike = (a: CacheRules | null, b: CacheRules | null): boolean =>
   a?.match === b?.match && a?.lifetimeSeconds === b?.lifetimeSeconds && a?.stepTokens === b?.stepTokens;
 
-export function rateScene({ steps, timed }: Scene, pricing: Pricing, ownPricing: Pricing): Rated[] {
-  const tariffs = new Map<Terms, Tariff>();
-  return timed.map(({ asked }, index) => {
-    const usage = steps[index]?.request.usage;
-    const terms = pricing(asked);
-    const tariff = tariffs.get(terms) ?? tariffOf(pricing, asked);
-    tariffs.set(terms, tariff);
-    const isAnchored = pricing === ownPricing || cachesAlike(terms.rules, ownPricing(asked).rules);
+/** How many of a bill's writes were paid at the one-hour rate. */
+function hourWritesIn(
+  { inputTokens, cacheWriteTokens, cacheWriteUsd }: Bill,
+  { card, hourCard }: Tariff,
+): number {
+  const [short = 0, hour = 0] = [card, hourCard].map(
+    (each) => each && ratesFor(each, inputTokens).cacheWrite,
+  );
+  return hour > short ? Math.round((cacheWriteUsd * 1e6 - cacheWriteTokens * short) / (hour - short)) : 0;
+}
+
+/** A journal records no usage, so the run's own accounting gives it: the same counts, clock and breakpoints. */
+async function anchorToRun(
+  { header, attempt, arm }: RecordedRun,
+  requests: readonly Request[],
+  rates: readonly Rate[],
+): Promise<Rate[]> {
+  const { armTrialOf } = await import("../../accounting/results/arm-trial.ts");
+  const prices = [...new Set(rates.flatMap(({ terms }) => terms.card ?? []))];
+  const tokenizer = await loadTokenizer(header.settings.encoding);
+  const { charges } = armTrialOf(attempt, arm, { header, prices, tokenizer });
+  return rates.map((rate, index) => {
+    const bill =
+      rate.terms.card && charges[requests[index]?.callIndex ?? -1]?.bills[prices.indexOf(rate.terms.card)];
+    return { ...rate, anchor: bill && { ...bill, hourWriteTokens: hourWritesIn(bill, rate.tariff) } };
+  });
+}
+
+/** One for each of the session's requests. `ownPricing` takes each as its own model. */
+export async function ratesOf(session: Session, pricing: Pricing, ownPricing: Pricing): Promise<Rate[]> {
+  const requests = session.conversations.flatMap(({ requests }) => requests);
+  const rates = requests.map((request): Rate => {
+    const { usage } = request;
+    const { terms, tariff } = pricing(request);
+    const isAnchored = pricing === ownPricing || cachesAlike(terms.rules, ownPricing(request).terms.rules);
     const recorded = usage && recordedBill({ ...usage, outputTokens: 0 }, tariff);
     return { terms, tariff, recorded, anchor: isAnchored ? usage : undefined };
   });
+  return session.run ? anchorToRun(session.run, requests, rates) : rates;
 }
+
+/** For a simulation that reads no recorded cache count. */
+export const withoutAnchors = (rates: readonly Rate[]): Rate[] =>
+  rates.map(({ terms, tariff, recorded }) => ({ terms, tariff, recorded, anchor: undefined }));

@@ -1,11 +1,27 @@
-import { billOf } from "../../accounting/ledger.ts";
-import { type Bill, ratesFor, type Usage } from "../../accounting/prices/charge.ts";
+import { billOf, usageOf } from "../../accounting/ledger.ts";
+import {
+  addBills,
+  type Bill,
+  hasUnknownCache,
+  ratesFor,
+  type Usage,
+} from "../../accounting/prices/charge.ts";
+import { describePrice } from "../../accounting/prices/resolve.ts";
 import type { PriceCard } from "../../core/price-card.ts";
-import type { Charge } from "../../logs/count-once.ts";
-import { atBaseRates, type Pricing, recordedBill, tariffOf } from "./prices.ts";
+import {
+  countedIn,
+  type Request,
+  type Session,
+  type SessionFacts,
+  type SideCall,
+} from "../../logs/session.ts";
+import { atBaseRates, type Pricing, recordedBill } from "./prices.ts";
 
-export interface PricedCharge {
-  readonly charge: Charge;
+/** A counted request or side call, at one price. */
+export interface Priced {
+  readonly billed: Request | SideCall;
+  /** The same again, if it is a side call. */
+  readonly side: SideCall | undefined;
   /** Undefined where the log holds no usage. */
   readonly recorded: Bill | undefined;
   readonly card: PriceCard | undefined;
@@ -14,37 +30,78 @@ export interface PricedCharge {
   readonly outputUsdPerToken: number;
 }
 
-export const requestsOf = ({ side }: Charge): number => side?.sums ?? 1;
+/** One counted request or side call, at the first price. */
+export interface RequestCost {
+  readonly atMs: number;
+  readonly model: string | undefined;
+  /** More or fewer than one for a total. */
+  readonly requests: number;
+  readonly usage: Usage | undefined;
+  readonly usd: number;
+  readonly isPriced: boolean;
+}
 
-export const usageOf = ({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }: Usage): Usage => ({
-  inputTokens,
-  cacheReadTokens,
-  cacheWriteTokens,
-  outputTokens,
-});
+/** What a session's log says that it cost. Plain data with no text of a prompt, as it is kept in the cache. */
+export interface RecordedCosts extends SessionFacts {
+  readonly requests: readonly RequestCost[];
+  readonly recorded: Bill | undefined;
+  /** One line for each price used, and the names of those whose cache rules are unknown. */
+  readonly prices: readonly string[];
+  readonly unknownCaches: readonly string[];
+  /** Some request names no model, and has no cost of its own. */
+  readonly lacksModel: boolean;
+}
 
 /** At its own price, a total with no model costs what its client said. */
-export function priceCharge(charge: Charge, pricing: Pricing, isOwnPrice: boolean): PricedCharge {
-  const { asked, usage, side } = charge;
-  const reportedUsd = isOwnPrice && asked.model === undefined ? side?.reportedUsd : undefined;
-  if (usage && reportedUsd !== undefined) {
-    const recorded = {
-      ...billOf(usage, undefined),
-      freshUsd: reportedUsd,
-      noCacheUsd: reportedUsd,
-      withCacheUsd: reportedUsd,
+export function priceRecorded(session: Session, pricing: Pricing, isOwnPrice: boolean): Priced[] {
+  return countedIn(session).map((billed) => {
+    const { usage, model } = billed;
+    const side = "outcome" in billed ? undefined : billed;
+    const usd = isOwnPrice && model === undefined ? side?.reportedUsd : undefined;
+    if (usage && usd !== undefined) {
+      const recorded = { ...billOf(usage, undefined), freshUsd: usd, noCacheUsd: usd, withCacheUsd: usd };
+      return { billed, side, recorded, card: undefined, isPriced: true, outputUsdPerToken: 0 };
+    }
+    const { terms, tariff: listed } = pricing(billed);
+    const tariff = side?.sums === undefined ? listed : atBaseRates(listed);
+    return {
+      billed,
+      side,
+      recorded: usage && recordedBill(usage, tariff),
+      card: terms.card,
+      isPriced: terms.card !== undefined,
+      outputUsdPerToken: tariff.card ? ratesFor(tariff.card, usage?.inputTokens ?? 0).output / 1e6 : 0,
     };
-    return { charge, recorded, card: undefined, isPriced: true, outputUsdPerToken: 0 };
-  }
-  const { card } = pricing(asked);
-  const listed =
-    usage?.hourWriteTokens || asked.hourLong ? tariffOf(pricing, asked) : { card, hourCard: card };
-  const tariff = side?.sums === undefined ? listed : atBaseRates(listed);
+  });
+}
+
+const described = new WeakMap<PriceCard, string>();
+
+/** `atEachPrice` has the first price first. */
+export function recordedCosts(
+  { facts }: Session,
+  atEachPrice: readonly (readonly Priced[])[],
+): RecordedCosts {
+  const [first = []] = atEachPrice;
+  const bills = first.map(({ recorded }) => recorded).filter((bill) => bill !== undefined);
+  const cards = [...new Set(atEachPrice.flat().map(({ card }) => card))].filter((card) => card !== undefined);
   return {
-    charge,
-    recorded: usage && recordedBill(usage, tariff),
-    card,
-    isPriced: card !== undefined,
-    outputUsdPerToken: tariff.card ? ratesFor(tariff.card, usage?.inputTokens ?? 0).output / 1e6 : 0,
+    ...facts,
+    requests: first.map(({ billed: { atMs, model }, side, recorded, isPriced }) => ({
+      atMs,
+      model,
+      requests: side?.sums ?? 1,
+      usage: recorded && usageOf(recorded),
+      usd: recorded?.withCacheUsd ?? 0,
+      isPriced,
+    })),
+    recorded: bills.length > 0 ? bills.reduce(addBills) : undefined,
+    prices: cards.map(
+      (card) => described.get(card) ?? (described.set(card, describePrice(card)).get(card) as string),
+    ),
+    unknownCaches: cards.filter(hasUnknownCache).map(({ name }) => name),
+    lacksModel: first.some(
+      ({ billed, side }) => billed.model === undefined && side?.reportedUsd === undefined,
+    ),
   };
 }

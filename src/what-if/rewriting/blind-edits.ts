@@ -1,5 +1,5 @@
 import type { LogBlock } from "../measuring/blocks.ts";
-import type { Step } from "../measuring/measure.ts";
+import type { SizedRequest } from "../measuring/measure.ts";
 import { createLineFinder } from "./line-finder.ts";
 import { LEAST_LINE_LENGTH, quotedLines } from "./quoted-lines.ts";
 
@@ -10,9 +10,9 @@ export interface Need {
   readonly source: LogBlock;
 }
 
-/** What the edits of one stretch show that the agent needed. */
+/** What the edits of one conversation show that the agent needed. */
 export interface Needs {
-  /** For each step, the needs of each edit in its reply. */
+  /** For each request, the needs of each edit in its reply. */
   readonly edits: readonly (readonly (readonly Need[])[])[];
   readonly lineCount: number;
   /** The quoted lines that a block holds. */
@@ -21,10 +21,10 @@ export interface Needs {
 
 const NO_LINES: readonly number[] = [];
 
-export function findNeeds(steps: readonly Step[]): Needs {
+function findNeeds(sized: readonly SizedRequest[]): Needs {
   const indexes = new Map<string, number>();
   const indexOf = (line: string): number => indexes.get(line) ?? indexes.set(line, indexes.size).size - 1;
-  const quotes = steps.map(({ request }) =>
+  const quotes = sized.map(({ request }) =>
     (request.outcome.calls ?? []).flatMap((call) => {
       const lines = quotedLines(call);
       return lines ? [lines.map(indexOf)] : [];
@@ -48,7 +48,7 @@ export function findNeeds(steps: readonly Step[]): Needs {
     for (const block of blocks) for (const line of linesIn(block)) sources[line] = block;
   };
   const lastEdit = quotes.findLastIndex(({ length }) => length > 0);
-  const edits = steps.map(({ turn, turns, prefix, opening }) => {
+  const edits = sized.map(({ turn, turns, prefix, opening }) => {
     if (turn > lastEdit) return [];
     note(turns[turn - 1] ?? prefix);
     note(opening);
@@ -57,4 +57,13 @@ export function findNeeds(steps: readonly Step[]): Needs {
     );
   });
   return { edits, lineCount: indexes.size, linesIn };
+}
+
+const known = new WeakMap<readonly SizedRequest[], Needs>();
+
+/** Found once for a conversation, however often it is rewritten. */
+export function needsOf(sized: readonly SizedRequest[]): Needs {
+  const needs = known.get(sized) ?? findNeeds(sized);
+  known.set(sized, needs);
+  return needs;
 }

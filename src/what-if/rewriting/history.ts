@@ -1,15 +1,21 @@
 import type { TextMessage } from "../../conversation/messages.ts";
 import type { Turn } from "../../conversation/transcript.ts";
 import { guardStrategy } from "../../gateway/strategy-guard.ts";
-import type { HistoryView } from "../../strategies/types.ts";
-import type { Plan } from "../plan.ts";
-import type { Scene } from "../pricing/rates.ts";
+import type { HistoryPart, HistoryView } from "../../strategies/types.ts";
+import type { Counter } from "../measuring/counter.ts";
 import { type HelperCall, keepsConversation } from "./keeps-conversation.ts";
 
 /** A part's work for a request grows with the turns that it is shown. Those before these stay as it left them. */
 const MAX_SHOWN_TURNS = 500;
 /** Opens each stand-in for a helper's answer, so that a summary is known again when a strategy drops it. */
 const STAND_IN = "Stand-in summary";
+
+export interface NamedPart {
+  readonly name: string;
+  readonly history: HistoryPart;
+  /** A module's code, which is watched for hangs and misuse. */
+  readonly isPlugin?: boolean;
+}
 
 export interface Trimmed {
   /** How many leading turns, the newest included, the part left alone. */
@@ -19,8 +25,8 @@ export interface Trimmed {
   readonly keptConversation: boolean;
 }
 
-/** A history part over one stretch. No model is called: a helper's answer is a stand-in of the stated size. */
-export interface Trimmer {
+/** A history part over one conversation. No model is called: a helper's answer is a stand-in of the stated size. */
+export interface History {
   readonly turns: readonly Turn[];
   /** Adds the newest turn, and lets the part change the history. Most parts answer at once, and then so does this. */
   trim(newest: Turn, view: Omit<HistoryView, "history">, position: number): Trimmed | Promise<Trimmed>;
@@ -32,7 +38,12 @@ const NO_CALLS: readonly number[] = [];
 
 const isSummary = (text: string): boolean => text.includes(STAND_IN);
 
-export function createTrimmer(plan: Plan, { counter, ratio }: Scene, summaryTokens: number): Trimmer {
+export function openHistory(
+  part: NamedPart,
+  counter: Counter,
+  ratio: number,
+  summaryTokens: number,
+): History {
   const { count } = counter;
   const turns: Turn[] = [];
   let shown: Turn[] = [];
@@ -50,10 +61,10 @@ export function createTrimmer(plan: Plan, { counter, ratio }: Scene, summaryToke
 
   const runPlugin = (view: HistoryView, position: number): Promise<readonly Turn[]> =>
     guardStrategy({
-      where: `The strategy ${plan.name}, at request ${position} of a log,`,
+      where: `The strategy ${part.name}, at request ${position} of a log,`,
       count,
       call: async (messages) => ({ kind: "reply", text: await ask(messages), finish: "stop" }),
-      work: async (helpers) => plan.history({ ...view, history: [...view.history] }, helpers),
+      work: async (helpers) => part.history({ ...view, history: [...view.history] }, helpers),
     });
 
   function adopt(kept: readonly Turn[]): Trimmed {
@@ -87,7 +98,7 @@ export function createTrimmer(plan: Plan, { counter, ratio }: Scene, summaryToke
       if (shown.length > MAX_SHOWN_TURNS) shown.shift();
       const view = { turn, cache, startsTask, history: shown };
       calls = [];
-      const kept = plan.isPlugin ? runPlugin(view, position) : plan.history(view, helpers);
+      const kept = part.isPlugin ? runPlugin(view, position) : part.history(view, helpers);
       return "then" in kept ? kept.then(adopt) : adopt(kept);
     },
     restart(index, tokens) {

@@ -1,36 +1,34 @@
 import { cacheOutlook } from "../../accounting/cache/outlook.ts";
-import { billOf, openLedger } from "../../accounting/ledger.ts";
-import { type Bill, NO_USAGE } from "../../accounting/prices/charge.ts";
 import type { Entry, Turn } from "../../conversation/transcript.ts";
-import type { Timed } from "../../logs/count-once.ts";
 import type { CacheOutlook } from "../../strategies/types.ts";
-import { type LogBlock, piecesOf, resized, tokensOf } from "../measuring/blocks.ts";
-import type { Step } from "../measuring/measure.ts";
-import type { Plan } from "../plan.ts";
-import { anchoredUsage } from "../pricing/anchor.ts";
-import { outputBill, recordedBill } from "../pricing/prices.ts";
-import type { Rated, Scene } from "../pricing/rates.ts";
-import { addBill, type Cost, noCost } from "../tally.ts";
-import type { Need } from "./blind-edits.ts";
-import { createTrimmer, type Trimmed } from "./history.ts";
-import { createLayout } from "./prompt-builder.ts";
+import { type Prompt, piecesOf, resized, tokensOf } from "../measuring/blocks.ts";
+import type { Counter } from "../measuring/counter.ts";
+import type { SizedConversation, SizedRequest, SizedSession } from "../measuring/measure.ts";
+import type { Rate } from "../pricing/rates.ts";
+import { type Need, needsOf } from "./blind-edits.ts";
+import { type NamedPart, openHistory, type Trimmed } from "./history.ts";
+import { openPromptBuilder } from "./prompt-builder.ts";
 
-export interface Manner {
-  /** `blind` reads no recorded cache count. `rereading` is anchored, and fetches again what each edit lacks. */
-  readonly mode: "blind" | "anchored" | "rereading";
+export interface RewriteContext {
+  /** A part may know how the cache is priced. It is never told what the cache did. */
+  readonly rates: readonly Pick<Rate, "terms">[];
+  readonly counter: Counter;
   readonly summaryTokens: number;
-  /** Sees each request: its bill, its blocks until the next call, and how many are those of the one before. */
-  readonly watch?: (index: number, bill: Bill, blocks: readonly LogBlock[], unchangedBlocks: number) => void;
+  /** Whether to read again what an edit quotes and its request lacks. */
+  readonly rereads: boolean;
 }
 
-interface Change {
-  /** The first turn that changed, or -1 for all of them. */
-  readonly from: number;
-  /** Whether any of that had been sent. */
-  readonly hasRewritten: boolean;
+/** The session as it would have been sent under some change. It gives each conversation new `prompts`, and bills nothing. */
+export type Rewrite = (session: SizedSession, context: RewriteContext) => Promise<SizedSession>;
+
+/** A way to manage a conversation's history: a strategy's part, or a client's setting. */
+export interface Policy extends NamedPart {
+  /** Whether the client writes a summary before this request, and starts again from it. */
+  readonly compacts?: (inputTokens: number, isBackFromPause: boolean) => boolean;
+  /** False for a conversation that it is sure to leave as it is. */
+  readonly touches?: (conversation: SizedConversation) => boolean;
 }
 
-const FIRST_REQUEST: Change = { from: -1, hasRewritten: false };
 const NO_CACHE: CacheOutlook = { readFactor: 1, writeFactor: 1, minPrefixTokens: 0, expired: true };
 /** What a client carries over a compaction beside its summary, such as recent files. docs/analyze.md has the evidence. */
 const CARRIED_OVER_TOKENS = 12_000;
@@ -39,166 +37,134 @@ const READ_CALL_TOKENS = 60;
 /** On these, a change to an earlier tool result invalidates the signed thinking after it. */
 const BINDS_THINKING = /claude-((fable|mythos)-5[-.]1|\w+-5[-.]5)(?!\d)/;
 
-/** The text that held a line, as the result of a call that fetches it again. */
-function fetchAgain({ source }: Need, position: number): { entry: Entry; blocks: LogBlock[] } {
-  const entry = {
-    kind: "tool",
-    name: source.origin.tool?.name ?? "read",
-    call: "again",
-    result: source.content,
-  } as const;
-  const sizes = [READ_CALL_TOKENS, source.tokens];
-  return { entry, blocks: piecesOf(entry, position).map((piece, at) => resized(piece, sizes[at] ?? 0)) };
-}
-
-/** Plays one plan at one price over one stretch. The logged replies cost the same in every arm, and are left out. */
-export async function play(plan: Plan, scene: Scene, rated: readonly Rated[], manner: Manner): Promise<Cost> {
-  const { mode, summaryTokens } = manner;
-  const cost = noCost();
-  const trimmer = createTrimmer(plan, scene, summaryTokens);
-  const layout = createLayout(scene);
-  const ledger = openLedger<LogBlock>();
-  let unchangedBlocks = 0;
-  let ownBefore = 0;
+async function rewriteConversation(
+  conversation: SizedConversation,
+  policy: Policy,
+  { rates, counter, summaryTokens, rereads }: RewriteContext,
+): Promise<SizedConversation> {
+  const { sized, ratio, earlier } = conversation;
+  const needs = needsOf(sized);
+  const history = openHistory(policy, counter, ratio, summaryTokens);
+  const builder = openPromptBuilder(conversation, needs, counter.count);
+  const prompts: Prompt[] = [];
+  const losses = { blindEdits: 0, keepsConversation: true, invalidatesThinking: false };
+  /** When each model's cache was last used. */
+  const usedAtSeconds = new Map(earlier && [[earlier.request.model, earlier.request.atSeconds]]);
   /** The entries of the coming turn that the last request already held. */
   let sent: readonly Entry[] = [];
 
-  function simulate({ asked, atSeconds }: Timed, { terms }: Rated, blocks = layout.blocks): Bill {
-    const entry = {
-      model: asked.model,
-      blocks,
-      unchangedBlocks,
-      fixedBlocks: 1,
-      atSeconds,
-      inputTokens: layout.tokens(),
-      outputTokens: 0,
-    };
-    return ledger.enter(entry, terms);
-  }
-
-  /** The turn that the last request made, with any text that was fetched again for it. */
-  function wholeTurn(step: Step, newest: Turn): Turn {
-    const openingLength = scene.steps[step.turn - 1]?.openingEntries.length ?? 0;
+  /** The turn that the last request made, with any text that was read again for it. */
+  function wholeTurn(newest: Turn): Turn {
+    const openingLength = sized[newest.index]?.openingEntries.length ?? 0;
     if (sent.length <= openingLength) return newest;
     return { index: newest.index, entries: [...sent, ...newest.entries.slice(openingLength)] };
   }
 
-  /** Enters what trimming `before` turns and the newest did. */
-  function enterTrim(
-    step: Step,
-    trimmed: Trimmed,
+  /** Sends the request, after the part has trimmed `before` turns and the newest. */
+  function send(
+    own: SizedRequest,
+    { untouched, helperInputs, keptConversation }: Trimmed,
     before: number,
-    { terms }: Rated,
-    counts: boolean,
-  ): Change {
-    const { turns } = trimmer;
-    const { untouched, helperInputs, keptConversation } = trimmed;
-    const hasRewritten = untouched < before || sent.some((entry, at) => turns[before]?.entries[at] !== entry);
-    if (counts) {
-      for (const inputTokens of helperInputs)
-        addBill(cost, billOf({ ...NO_USAGE, inputTokens, outputTokens: summaryTokens }, terms.card));
-      cost.helperCalls += helperInputs.length;
-      cost.keepsConversation &&= keptConversation;
-      cost.invalidatesThinking ||=
+  ): void {
+    const { turn, request, revisedFromTurn, rewritten } = own;
+    const { turns } = history;
+    for (const inputTokens of helperInputs)
+      prompts.push({
+        turn,
+        purpose: "helper",
+        kept: 0,
+        added: [],
+        inputTokens,
+        outputTokens: summaryTokens,
+        changesPast: false,
+      });
+    if (request.isCounted) {
+      losses.keepsConversation &&= keptConversation;
+      losses.invalidatesThinking ||=
         untouched < before &&
-        BINDS_THINKING.test(step.request.model ?? "") &&
+        BINDS_THINKING.test(request.model ?? "") &&
         turns.slice(untouched).some(({ entries }) => entries.some(({ kind }) => kind !== "note"));
     }
-    const { revisedFromTurn, rewritten } = step;
+    const changesPast = untouched < before || sent.some((entry, at) => turns[before]?.entries[at] !== entry);
     const revised =
       revisedFromTurn === undefined ? -1 : turns.findIndex(({ index }) => index >= revisedFromTurn);
-    return {
-      from: rewritten ? -1 : Math.min(untouched, before, revised < 0 ? before : revised),
-      hasRewritten,
-    };
+    builder.rebuild(
+      own,
+      turns,
+      rewritten || turn === 0 ? -1 : Math.min(untouched, before, revised < 0 ? before : revised),
+    );
+    prompts.push(builder.take(turn, "logged", 0, changesPast));
+    sent = own.openingEntries;
   }
 
-  /** The request just billed was answered with something else, so the logged reply takes one more. */
-  function askAgain(timed: Timed, rate: Rated, billed: Bill, answerTokens: number): void {
-    const {
-      anchor,
-      terms: { card },
-    } = rate;
-    const usesCache = mode === "blind" || !anchor || anchor.cacheReadTokens + anchor.cacheWriteTokens > 0;
-    const again = simulate(timed, rate);
-    if (!timed.charge) return;
-    addBill(cost, outputBill(answerTokens, billed.inputTokens, card));
-    addBill(cost, usesCache ? again : billOf({ ...NO_USAGE, inputTokens: again.inputTokens }, card));
-  }
-
-  function compact(step: Step, timed: Timed, rate: Rated, billed: Bill): void {
+  function compact(own: SizedRequest): void {
     const restartTokens = summaryTokens + CARRIED_OVER_TOKENS;
     // With less history than this, a summary would hardly shorten it.
-    if (layout.tokens() - tokensOf(step.prefix) - tokensOf(step.opening) <= 2 * restartTokens) return;
-    trimmer.restart(step.turn - 1, restartTokens);
-    unchangedBlocks = layout.rebuild(step, trimmer.turns, 0);
-    askAgain(timed, rate, billed, summaryTokens);
-    if (timed.charge) cost.helperCalls++;
+    if (builder.tokens() - tokensOf(own.prefix) - tokensOf(own.opening) <= 2 * restartTokens) return;
+    history.restart(own.turn - 1, restartTokens);
+    builder.rebuild(own, history.turns, 0);
+    prompts.push(builder.take(own.turn, "compaction", summaryTokens));
   }
 
-  const isLacking = ({ line }: Need): boolean => !layout.holds(line);
+  const isLacking = ({ line }: Need): boolean => !builder.holds(line);
 
-  function checkEdits(step: Step, timed: Timed, rate: Rated, billed: Bill): void {
-    const blind = scene.needs.edits[step.turn]?.filter((needs) => needs.some(isLacking)) ?? [];
-    if (timed.charge) cost.blindEdits += blind.length;
-    if (mode !== "rereading" || blind.length === 0) return;
-    unchangedBlocks = layout.blocks.length;
+  function checkEdits(own: SizedRequest, edits: readonly (readonly Need[])[]): void {
+    const blind = edits.filter((needs) => needs.some(isLacking));
+    if (own.request.isCounted) losses.blindEdits += blind.length;
+    if (!rereads || blind.length === 0) return;
     for (const need of blind.flat()) {
       if (!isLacking(need)) continue;
-      const { entry, blocks } = fetchAgain(need, step.position);
-      layout.add(step, blocks);
+      const { origin, content, tokens } = need.source;
+      const entry = {
+        kind: "tool",
+        name: origin.tool?.name ?? "read",
+        call: "again",
+        result: content,
+      } as const;
+      builder.add(
+        own,
+        piecesOf(entry, own.position).map((piece, at) =>
+          resized(piece, at === 0 ? READ_CALL_TOKENS : tokens),
+        ),
+      );
       sent = [...sent, entry];
     }
-    askAgain(timed, rate, billed, READ_CALL_TOKENS * (sent.length - step.openingEntries.length));
-    if (timed.charge) cost.rereads++;
+    prompts.push(
+      builder.take(own.turn, "reread", READ_CALL_TOKENS * (sent.length - own.openingEntries.length)),
+    );
   }
 
-  function send(step: Step, timed: Timed, rate: Rated, { from, hasRewritten }: Change): void {
-    const { rules } = rate.terms;
-    const index = step.turn;
-    unchangedBlocks = layout.rebuild(step, trimmer.turns, from);
-    sent = step.openingEntries;
-
-    const simulated = simulate(timed, rate);
-    const anchor = mode === "blind" ? undefined : rate.anchor;
-    const fixedTokens = step.prefix[0]?.tokens ?? 0;
-    const variation = {
-      inputTokens: layout.tokens(),
-      fixedTokens,
-      realBefore: scene.steps[index - 1]?.inputTokens ?? 0,
-      ownBefore,
-      afterRewrite: hasRewritten ? simulated.cacheReadTokens : undefined,
-    };
-    const bill = anchor ? recordedBill(anchoredUsage(anchor, rules, variation), rate.tariff) : simulated;
-    if (timed.charge) addBill(cost, bill);
-    manner.watch?.(index, bill, layout.blocks, unchangedBlocks);
-
+  for (const own of sized) {
+    const { turn, newest, startsTask, request } = own;
+    const { card, rules } = (rates[own.index] as Rate).terms;
+    if (own.rewritten || request.resumed) usedAtSeconds.clear();
+    const idleSeconds = request.atSeconds - (usedAtSeconds.get(request.model) ?? Number.NEGATIVE_INFINITY);
+    usedAtSeconds.set(request.model, request.atSeconds);
+    const before = history.turns.length;
+    const cache = card ? cacheOutlook(card, idleSeconds) : NO_CACHE;
+    const trimmed = newest
+      ? history.trim(wholeTurn(newest), { turn, cache, startsTask }, own.position)
+      : { untouched: 0, helperInputs: [], keptConversation: true };
+    // Awaiting what is already there would cost more than most parts' work.
+    send(own, trimmed instanceof Promise ? await trimmed : trimmed, before);
     const isBackFromPause =
-      step.startsTask && timed.idleSeconds >= (rules?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
-    if (plan.compacts?.({ inputTokens: layout.tokens(), isBackFromPause })) compact(step, timed, rate, bill);
-    checkEdits(step, timed, rate, bill);
-    ownBefore = layout.tokens();
+      startsTask && request.idleSeconds >= (rules?.lifetimeSeconds ?? Number.POSITIVE_INFINITY);
+    if (policy.compacts?.(builder.tokens(), isBackFromPause)) compact(own);
+    const edits = needs.edits[turn];
+    if (edits?.length) checkEdits(own, edits);
   }
+  return { ...conversation, prompts, losses };
+}
 
-  for (const step of scene.steps) {
-    const { turn, newest, startsTask } = step;
-    const timed = scene.timed[turn] as Timed;
-    const rate = rated[turn] as Rated;
-    if (turn === 0 && scene.earlier) simulate(scene.earlier, rate, step.prefix.slice(0, 1));
-    if (step.rewritten || step.request.resumed) ledger.restart();
-    let change = FIRST_REQUEST;
-    if (newest) {
-      const { card } = rate.terms;
-      const cache = card
-        ? cacheOutlook(card, ledger.idleSeconds(timed.asked.model, timed.atSeconds))
-        : NO_CACHE;
-      const before = trimmer.turns.length;
-      const answer = trimmer.trim(wholeTurn(step, newest), { turn, cache, startsTask }, step.position);
-      // Awaiting what is already there would cost more than most parts' work.
-      const trimmed = answer instanceof Promise ? await answer : answer;
-      change = enterTrim(step, trimmed, before, rate, timed.charge !== undefined);
-    }
-    send(step, timed, rate, change);
-  }
-  return cost;
+/** A session that the policy is sure to leave alone comes back as the same object. */
+export function rewriteBy(policy: Policy): Rewrite {
+  const touches = (conversation: SizedConversation): boolean =>
+    conversation.requests.some(({ isCounted }) => isCounted) &&
+    (policy.touches?.(conversation) ?? !policy.history.keepsAll);
+  return async (session, context) => {
+    const conversations: SizedConversation[] = [];
+    for (const each of session.conversations)
+      conversations.push(touches(each) ? await rewriteConversation(each, policy, context) : each);
+    return conversations.some(({ losses }) => losses) ? { ...session, conversations } : session;
+  };
 }

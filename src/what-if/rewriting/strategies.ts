@@ -2,9 +2,9 @@ import { formatCount } from "../../core/format.ts";
 import { loadStrategy } from "../../gateway/load-strategy.ts";
 import { PARTS } from "../../strategies/parts.ts";
 import { historyPart, isModulePath, parseRecipe, presets } from "../../strategies/recipe.ts";
-import type { Plan } from "../plan.ts";
+import type { NamedPart } from "./history.ts";
 
-export interface NamedStrategy extends Plan {
+export interface NamedStrategy extends NamedPart {
   /** What it does, as a phrase. */
   readonly about: string;
 }
@@ -32,7 +32,7 @@ function describe(parts: string): string {
 }
 
 /** `cache-aware` alone is the preset; with a number it is the history part. */
-export async function loadPlan(name: string): Promise<NamedStrategy> {
+export async function loadWhatIf(name: string): Promise<NamedStrategy> {
   if (!presets().has(name) && entryFor(name))
     return { name, history: historyPart(name), about: describe(name) };
   const { history } = await loadStrategy(name);

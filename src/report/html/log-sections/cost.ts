@@ -1,7 +1,7 @@
 import type { Bill } from "../../../accounting/prices/charge.ts";
 import { formatCount, formatUsd, usdColumn } from "../../../core/format.ts";
 import { sum } from "../../../core/sum.ts";
-import type { Analysis, Session } from "../../../what-if/types.ts";
+import type { Analysis, SessionSummary } from "../../../what-if/types.ts";
 import { COST_PARTS, costLegend, drawBars } from "../charts/bars.ts";
 import { figure, firstRows, folded, panels, paragraph, section, table } from "../elements.ts";
 import type { Content, Html } from "../markup.ts";
@@ -9,7 +9,7 @@ import type { Content, Html } from "../markup.ts";
 const MAX_LOGS = 500;
 const BILL_PARTS = COST_PARTS.filter((part) => part.field !== "helperUsd");
 
-const costOf = ({ recordedUsd, simulatedUsd }: Session): number => recordedUsd ?? simulatedUsd ?? 0;
+const costOf = ({ recordedUsd, simulatedUsd }: SessionSummary): number => recordedUsd ?? simulatedUsd ?? 0;
 const hasRecordedUsd = ({ sessions }: Analysis): boolean =>
   sessions.some(({ recordedUsd }) => recordedUsd !== null);
 
@@ -57,7 +57,7 @@ async function recordedBill(bill: Bill, isPriced: boolean): Promise<Html> {
   return panels([figure("The bill", [costLegend(BILL_PARTS), chart]), figures]);
 }
 
-function logTable(sessions: readonly Session[]): Content {
+function logTable(sessions: readonly SessionSummary[]): Content {
   const dearest = sessions.toSorted((a, b) => costOf(b) - costOf(a));
   const dollars = usdColumn(dearest.slice(0, MAX_LOGS).map(costOf));
   const usdOrUnknown = (usd: number | null): string => (usd === null ? "n/a" : dollars(usd));

@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { packagePath } from "../../core/package-path.ts";
+import { hashText } from "../../core/text.ts";
+import type { LogGroup } from "../../logs/find-logs.ts";
+import type { ReadSessions } from "../../logs/read-sessions.ts";
+import type { RecordedCosts } from "../pricing/recorded.ts";
+
+// Each log's costs are one file: a checksum, then JSON. Every failure here costs only time, so none is reported.
+
+export type LogCosts = ReadSessions<RecordedCosts>;
+
+/** Where a log's costs are kept, and what must be as it was for them to hold. */
+export interface CacheSlot {
+  readonly path: string;
+  readonly stamp: string;
+}
+
+/** A file's times move in ticks, so one that has just changed could change again unseen. */
+const TICK_MS = 20;
+const COARSE_TICK_MS = 2000;
+const KEPT_MS = 30 * 24 * 3600 * 1000;
+const CODE_FOLDER = fileURLToPath(new URL("../..", import.meta.url));
+
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+const cacheFolder = (): string =>
+  join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "token-optimization-benchmark", "analyze");
+
+function fileStamp(path: string): string {
+  const { size, mtimeMs, ctimeMs } = statSync(path);
+  return `${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+/** The version alone would miss a change in a clone. */
+function programStamp(): string {
+  const code = readdirSync(CODE_FOLDER, { recursive: true, encoding: "utf8" }).filter((name) =>
+    /(?<!\.d)\.[jt]s$/.test(name),
+  );
+  const files = code.sort().map((name) => fileStamp(join(CODE_FOLDER, name)));
+  return readFileSync(packagePath("package.json"), "utf8") + files.join();
+}
+
+/** Gives each log's slot under these options, or none for a log that is being written. */
+export function openCache(options: {
+  readonly prices: string | undefined;
+}): (group: LogGroup) => CacheSlot | undefined {
+  const nowMs = Date.now();
+  const isSettled = (changedMs: number): boolean =>
+    Math.abs(nowMs - changedMs) > (changedMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
+  const common = attempt(() =>
+    hashText(programStamp() + (options.prices === undefined ? "" : readFileSync(options.prices, "latin1"))),
+  );
+  const folder = attempt(cacheFolder);
+  return ({ source, files }) => {
+    if (!common || !folder || !files.every(({ changedMs }) => isSettled(changedMs))) return undefined;
+    const name = hashText(JSON.stringify([options, source, resolve(source)]));
+    return { path: join(folder, name), stamp: JSON.stringify([common, name, files]) };
+  };
+}
+
+export function loadCosts({ path, stamp }: CacheSlot): LogCosts | undefined {
+  return attempt(() => {
+    const text = readFileSync(path, "utf8");
+    const json = text.slice(text.indexOf("\n") + 1);
+    return text.startsWith(`${hashText(stamp + json)}\n`) ? JSON.parse(json) : undefined;
+  });
+}
+
+/** The file is whole or not there, whoever else is writing it. */
+export function saveCosts({ path, stamp }: CacheSlot, costs: LogCosts): void {
+  const [json, temporary] = [JSON.stringify(costs), `${path}.${randomUUID()}`];
+  const isSaved = attempt(() => {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(temporary, `${hashText(stamp + json)}\n${json}`, { mode: 0o600 });
+    renameSync(temporary, path);
+    return true;
+  });
+  if (!isSaved) attempt(() => rmSync(temporary, { force: true }));
+}
+
+/** Drops month-old entries, so that those of deleted logs do not pile up. */
+export function pruneCache(): void {
+  attempt(() => {
+    for (const path of readdirSync(cacheFolder()).map((name) => join(cacheFolder(), name)))
+      if (Date.now() - statSync(path).mtimeMs > KEPT_MS) rmSync(path);
+  });
+}

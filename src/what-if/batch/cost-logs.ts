@@ -1,0 +1,123 @@
+import { statSync } from "node:fs";
+import { InputError } from "../../core/errors.ts";
+import { sum } from "../../core/sum.ts";
+import { countOnce, type Share } from "../../logs/count-once.ts";
+import { findLogs, type LogGroup, type Skipped, usualPlaces } from "../../logs/find-logs.ts";
+import { parseSince, type ReadOptions } from "../options.ts";
+import type { RecordedCosts } from "../pricing/recorded.ts";
+import { type LogCosts, loadCosts, openCache, pruneCache } from "./cache.ts";
+import type { DoJob, Job, JobOptions } from "./job.ts";
+import { bytesOf, runJobs } from "./threads.ts";
+
+export interface CostedLogs<Costs extends RecordedCosts = RecordedCosts> {
+  /** Oldest first. Each has something counted. */
+  readonly sessions: readonly Costs[];
+  readonly skipped: readonly Skipped[];
+  readonly copiedRequests: number;
+}
+
+const BEFORE_SINCE = "older than --since";
+const MAX_NAMED_FILES = 10;
+
+function nothingFound(paths: readonly string[], skipped: readonly Skipped[]): InputError {
+  const places = paths.length > 0 ? paths : usualPlaces().map(({ folder }) => folder);
+  const named = skipped.slice(0, MAX_NAMED_FILES).map(({ source, reason }) => `\n  ${source}: ${reason}`);
+  const more = skipped.length > MAX_NAMED_FILES ? `\n  and ${skipped.length - MAX_NAMED_FILES} more` : "";
+  return new InputError(
+    `Found no agent log in ${places.join(", ")}.${named.join("")}${more}\n` +
+      "Give files or folders of logs from Claude Code, Codex, pi, Gemini CLI, Copilot CLI, opencode export, " +
+      "SWE-agent, mini-swe-agent or ATIF, a run's journal, or JSON arrays of chat messages.",
+  );
+}
+
+function whyEmpty({ tooEarly, copies }: RecordedCosts): string {
+  if (tooEarly > 0) return BEFORE_SINCE;
+  return copies > 0 ? "all of its requests are in another log" : "no request in it";
+}
+
+/**
+ * Each log's costs, from the cache or else from the log. A log is first costed as if it were the only one. Its claims
+ * then show whether another log holds some of its requests, and only such a log is costed again.
+ */
+async function costGroups(
+  groups: readonly LogGroup[],
+  sinceMs: number,
+  options: JobOptions,
+  { cache = true, onProgress }: ReadOptions,
+  hasPlugin: boolean,
+): Promise<LogCosts[]> {
+  // A module may depend on anything, and a pipe can be read only once.
+  const isRepeatable =
+    !hasPlugin &&
+    (options.prices === undefined || !!statSync(options.prices, { throwIfNoEntry: false })?.isFile());
+  const slotOf = cache && isRepeatable && !options.whatIfs?.showText ? openCache(options) : undefined;
+  const slots = groups.map((group) => slotOf?.(group));
+  const results = slots.map((slot) => slot && loadCosts(slot));
+  const totalBytes = sum(groups, (group) => bytesOf({ group }));
+  let doneBytes = sum(
+    groups.filter((_, index) => results[index]),
+    (group) => bytesOf({ group }),
+  );
+  let prepared: Promise<DoJob> | undefined;
+  const prepare = (): Promise<DoJob> =>
+    (prepared ??= import("./job.ts").then(({ prepareJobs }) => prepareJobs(options)));
+
+  async function cost(isDue: (index: number) => boolean, shares: readonly Share[][] = []): Promise<void> {
+    const indexes = new Map<Job, number>();
+    for (const [index, group] of groups.entries())
+      if (isDue(index)) indexes.set({ group, sinceMs, shares: shares[index], slot: slots[index] }, index);
+    // With no log at all, a bad price is still refused.
+    if (indexes.size === 0 && groups.length > 0) return;
+    await runJobs([...indexes.keys()], options, isRepeatable, prepare, (job, costs) => {
+      results[indexes.get(job) as number] = costs;
+      doneBytes += bytesOf(job);
+      onProgress?.(Math.min(doneBytes, totalBytes), totalBytes);
+    });
+  }
+
+  await cost((index) => !results[index]);
+  const shares = countOnce(
+    results.map((costs) => costs?.claims ?? []),
+    sinceMs,
+  );
+  await cost(
+    (index) => shares[index]?.some((share, at) => share !== results[index]?.shares[at]) ?? false,
+    shares,
+  );
+  if (slotOf && prepared) pruneCache();
+  return results as LogCosts[];
+}
+
+/** Finds the logs, and costs each session in them. With `whatIfs`, the costs are `SessionCosts`. */
+export async function costLogs(
+  options: ReadOptions,
+  whatIfs?: JobOptions["whatIfs"],
+  hasPlugin = false,
+): Promise<CostedLogs> {
+  const { paths = [], since, prices } = options;
+  const sinceMs = since === undefined ? Number.NEGATIVE_INFINITY : parseSince(since);
+  const found = await findLogs(paths);
+  const skipped = [...found.skipped];
+  const groups = found.groups.flatMap(({ source, files }) => {
+    for (const { path, modifiedMs } of files)
+      if (modifiedMs < sinceMs) skipped.push({ source: path, reason: BEFORE_SINCE });
+    const recent = files.filter(({ modifiedMs }) => modifiedMs >= sinceMs);
+    return recent.length > 0 ? [{ source, files: recent }] : [];
+  });
+  const logs = await costGroups(
+    groups,
+    sinceMs,
+    { price: [...new Set(options.price)], prices, whatIfs },
+    options,
+    hasPlugin,
+  );
+
+  const all = logs.flatMap(({ sessions }) => sessions);
+  const sessions = all.filter(({ requests }) => requests.length > 0);
+  for (const log of logs) skipped.push(...log.skipped);
+  for (const session of all)
+    if (session.requests.length === 0) skipped.push({ source: session.source, reason: whyEmpty(session) });
+  if (sessions.length === 0 && !skipped.some(({ reason }) => reason === BEFORE_SINCE))
+    throw nothingFound(paths, skipped);
+  return { sessions, skipped, copiedRequests: sum(all, ({ copies }) => copies) };
+}
