@@ -1,5 +1,6 @@
 import { fileProblem, InputError } from "../core/errors.ts";
 import { parseJson } from "../core/parse-json.ts";
+import { sum } from "../core/sum.ts";
 import { decodeText } from "../core/text.ts";
 import { atif } from "./formats/atif.ts";
 import { chatMessages, miniSweAgent } from "./formats/chat-messages.ts";
@@ -40,6 +41,13 @@ export interface ReadLog extends LogFacts {
   /** Each tool or server that was offered, with its text in the prompt. */
   readonly offered: ReadonlyMap<string, string>;
   readonly passedOver: ReadonlyMap<string, number>;
+}
+
+export interface LogReading {
+  /** False where only usage is wanted. The messages may then be left out. */
+  readonly wantsText: boolean;
+  /** Hears how much more text has been read. */
+  readonly onBytes?: ((bytes: number) => void) | undefined;
 }
 
 export type LogResult = ReadLog | { readonly skipped: string };
@@ -119,7 +127,7 @@ async function readDocument(path: string, wantsText: boolean): Promise<LogResult
 }
 
 /** The first lines tell a format of JSON lines. A file that has none, but starts as JSON, may be one document. */
-async function readByFormat(path: string, wantsText: boolean): Promise<LogResult> {
+async function readByFormat(path: string, { wantsText, onBytes }: LogReading): Promise<LogResult> {
   const unread: Lines[] = [];
   let reading: ReturnType<typeof openReading> | undefined;
   let opening: string | undefined;
@@ -136,17 +144,19 @@ async function readByFormat(path: string, wantsText: boolean): Promise<LogResult
       if (reading) break;
     }
     if (!reading) continue;
-    for (const line of unread.splice(0).flat()) reading.readLine(line);
+    for (const lines of unread.splice(0)) {
+      for (const line of lines) reading.readLine(line);
+      onBytes?.(sum(lines, (line) => line?.length ?? 0));
+    }
   }
   if (reading) return reading.finish();
   if (opening === undefined) return { skipped: "empty file" };
   return /^[[{]/.test(opening) ? readDocument(path, wantsText) : { skipped: NO_LOG };
 }
 
-/** Without `wantsText`, only usage is sure to be read. */
-export async function readLog(path: string, wantsText: boolean): Promise<LogResult> {
+export async function readLog(path: string, reading: LogReading): Promise<LogResult> {
   try {
-    return await readByFormat(path, wantsText);
+    return await readByFormat(path, reading);
   } catch (error) {
     if (error instanceof RangeError) return { skipped: "its JSON is nested too deeply" };
     if (error instanceof InputError) return { skipped: error.message };

@@ -1,14 +1,12 @@
 import { type Claim, countOnce, type Share } from "./count-once.ts";
 import type { LogGroup, Skipped } from "./find-logs.ts";
 import type { LoggedConversation } from "./formats/reader.ts";
-import { type ReadLog, readLog } from "./read-log.ts";
+import { type LogReading, type ReadLog, readLog } from "./read-log.ts";
 import type { Billed, Conversation, Request, Session, SessionFacts, SideCall } from "./session.ts";
 
 type Open<T> = { -readonly [Key in keyof T]: T[Key] };
 
-export interface Reading {
-  /** False where only usage is wanted. The sessions then lack their messages. */
-  readonly wantsText: boolean;
+export interface Reading extends LogReading {
   readonly sinceMs: number;
   /** How each claim counts among all the logs. Without it, these files are taken to be the only ones. */
   readonly shares?: readonly Share[] | undefined;
@@ -141,7 +139,7 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
 
   const skipped: Skipped[] = [];
   for (const { path, modifiedMs } of files) {
-    const log = await readLog(path, reading.wantsText);
+    const log = await readLog(path, reading);
     if ("skipped" in log) skipped.push({ source: path, reason: log.skipped });
     else add(log, path, modifiedMs);
   }

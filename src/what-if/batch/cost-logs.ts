@@ -59,8 +59,25 @@ async function costGroups(
     (group) => bytesOf({ group }),
   );
   let prepared: Promise<DoJob> | undefined;
-  const prepare = (): Promise<DoJob> =>
-    (prepared ??= import("./job.ts").then(({ prepareJobs }) => prepareJobs(options)));
+  let reportedBytes = 0;
+
+  function report(bytes: number): void {
+    reportedBytes = Math.max(reportedBytes, Math.min(bytes, totalBytes));
+    onProgress?.(reportedBytes, totalBytes);
+  }
+
+  /** This thread also reports how far it is within a log. */
+  async function prepare(): Promise<DoJob> {
+    prepared ??= import("./job.ts").then(({ prepareJobs }) => prepareJobs(options));
+    const doJob = await prepared;
+    return (job) => {
+      let readBytes = 0;
+      return doJob(job, (bytes) => {
+        readBytes += bytes;
+        report(doneBytes + Math.min(readBytes, bytesOf(job)));
+      });
+    };
+  }
 
   async function cost(isDue: (index: number) => boolean, shares: readonly Share[][] = []): Promise<void> {
     const indexes = new Map<Job, number>();
@@ -71,7 +88,7 @@ async function costGroups(
     await runJobs([...indexes.keys()], options, isRepeatable, prepare, (job, costs) => {
       results[indexes.get(job) as number] = costs;
       doneBytes += bytesOf(job);
-      onProgress?.(Math.min(doneBytes, totalBytes), totalBytes);
+      report(doneBytes);
     });
   }
 

@@ -25,7 +25,7 @@ export interface Job {
   readonly slot: CacheSlot | undefined;
 }
 
-export type DoJob = (job: Job) => Promise<LogCosts>;
+export type DoJob = (job: Job, onBytes?: (bytes: number) => void) => Promise<LogCosts>;
 
 async function loadCoster({
   price,
@@ -53,8 +53,13 @@ async function loadCoster({
 /** Loads what one thread needs. A bad price or strategy is refused here. */
 export async function prepareJobs(options: JobOptions): Promise<DoJob> {
   const cost = await loadCoster(options);
-  return async ({ group, sinceMs, shares, slot }) => {
-    const read = await readSessions(group, { wantsText: options.whatIfs !== undefined, sinceMs, shares });
+  return async ({ group, sinceMs, shares, slot }, onBytes) => {
+    const read = await readSessions(group, {
+      wantsText: options.whatIfs !== undefined,
+      sinceMs,
+      shares,
+      onBytes,
+    });
     const sessions: RecordedCosts[] = [];
     for (const session of read.sessions) sessions.push(await cost(session));
     const costs = { ...read, sessions };

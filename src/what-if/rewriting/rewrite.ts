@@ -14,8 +14,8 @@ export interface RewriteContext {
   readonly rates: readonly Pick<Rate, "terms">[];
   readonly counter: Counter;
   readonly summaryTokens: number;
-  /** Whether to read again what an edit quotes and its request lacks. */
-  readonly rereads: boolean;
+  /** What this rewrite gave before. Where it left edits blind, their lines are now read again. */
+  readonly withoutRereads?: SizedSession | undefined;
 }
 
 /** The session as it would have been sent under some change. It gives each conversation new `prompts`, and bills nothing. */
@@ -40,7 +40,7 @@ const BINDS_THINKING = /claude-((fable|mythos)-5[-.]1|\w+-5[-.]5)(?!\d)/;
 async function rewriteConversation(
   conversation: SizedConversation,
   policy: Policy,
-  { rates, counter, summaryTokens, rereads }: RewriteContext,
+  { rates, counter, summaryTokens, withoutRereads }: RewriteContext,
 ): Promise<SizedConversation> {
   const { sized, ratio, earlier } = conversation;
   const needs = needsOf(sized);
@@ -111,7 +111,7 @@ async function rewriteConversation(
   function checkEdits(own: SizedRequest, edits: readonly (readonly Need[])[]): void {
     const blind = edits.filter((needs) => needs.some(isLacking));
     if (own.request.isCounted) losses.blindEdits += blind.length;
-    if (!rereads || blind.length === 0) return;
+    if (!withoutRereads || blind.length === 0) return;
     for (const need of blind.flat()) {
       if (!isLacking(need)) continue;
       const { origin, content, tokens } = need.source;
@@ -163,8 +163,11 @@ export function rewriteBy(policy: Policy): Rewrite {
     (policy.touches?.(conversation) ?? !policy.history.keepsAll);
   return async (session, context) => {
     const conversations: SizedConversation[] = [];
-    for (const each of session.conversations)
-      conversations.push(touches(each) ? await rewriteConversation(each, policy, context) : each);
+    for (const [index, each] of session.conversations.entries()) {
+      const before = context.withoutRereads?.conversations[index];
+      const isDue = before ? !!before.losses?.blindEdits : touches(each);
+      conversations.push(isDue ? await rewriteConversation(each, policy, context) : (before ?? each));
+    }
     return conversations.some(({ losses }) => losses) ? { ...session, conversations } : session;
   };
 }

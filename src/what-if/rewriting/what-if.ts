@@ -8,7 +8,7 @@ import type { WhatIf } from "../types.ts";
 import type { Rewrite, RewriteContext } from "./rewrite.ts";
 
 /** A session's terms at one price. */
-export interface WhatIfTerms extends Omit<RewriteContext, "rereads"> {
+export interface WhatIfTerms extends RewriteContext {
   readonly rates: readonly Rate[];
   /** What no rewrite changes: the replies, and the calls outside the conversation. */
   readonly common: Bill;
@@ -39,24 +39,25 @@ export async function whatIfOf(
   session: SizedSession,
   terms: WhatIfTerms,
 ): Promise<WhatIf> {
-  async function attempt(rereads: boolean) {
-    const rewritten = await rewrite(session, { ...terms, rereads });
+  async function attempt(withoutRereads?: SizedSession) {
+    const rewritten = await rewrite(session, { ...terms, withoutRereads });
     const bill =
       rewritten === session
         ? terms.asRecorded
         : countedBill(session, price(rewritten, terms.rates), terms.common);
     const losses = rewritten.conversations.flatMap(({ losses }) => losses ?? []);
     return {
+      rewritten,
       bill,
       losses,
       helperCalls: countCalls(rewritten, "helper", "compaction"),
       rereads: countCalls(rewritten, "reread"),
     };
   }
-  const plain = await attempt(false);
+  const plain = await attempt();
   const { bill, losses } = plain;
   const blindEdits = sum(losses, (each) => each.blindEdits);
-  const rereading = blindEdits > 0 ? await attempt(true) : plain;
+  const rereading = blindEdits > 0 ? await attempt(plain.rewritten) : plain;
   return {
     strategy: name,
     inputTokens: bill.inputTokens,
