@@ -10,9 +10,9 @@ import { isShallow, NO_TESTS, ONLY_TESTS, openHistory } from "../scenarios/mine/
 import { commandWords } from "../scenarios/mine/command-words.ts";
 import { type Kept, type Mining, mine, type Skipped } from "../scenarios/mine/mine.ts";
 import { IGNORES_COPY } from "../scenarios/mine/prove.ts";
-import { uncached } from "../scenarios/mine/runners.ts";
 import { MINED_HEADING, minedScenario } from "../scenarios/mine/scenario-text.ts";
 import { proposeTestCommand } from "../scenarios/propose-test.ts";
+import { uncached } from "../scenarios/runners/runners.ts";
 
 /** The flags of `mine`, in camel case. */
 export interface MineOptions {
@@ -30,11 +30,18 @@ export interface Mined {
   /** Null where no commit was kept, and so nothing written. */
   readonly file: string | null;
   /** Oldest first. */
-  readonly steps: readonly Pick<Kept, "commit" | "subject" | "command">[];
+  readonly steps: readonly (Pick<Kept, "commit" | "subject" | "command"> & {
+    /** By what the runner reports of each test or, where it names none, by its exit code. */
+    readonly gradedBy: "tests" | "exit code";
+  })[];
   readonly skipped: readonly Skipped[];
   /** Why there are fewer steps than were asked for, and what to do about it. */
   readonly shortfall: string | null;
 }
+
+const PROGRESS_EVERY = 100;
+const BY_EXIT_CODE =
+  "the runner names no tests, so the exit code alone decides, and an edit that skips the tests or exits early would pass";
 
 const MEND_IMPORTS =
   "The tests do not run the copy that an arm edits: the package is loaded from elsewhere, as when it is installed in " +
@@ -118,6 +125,8 @@ export async function mineScenario(
     if ("reason" in outcome) {
       skipped.push(outcome);
       if (![NO_TESTS, ONLY_TESTS].includes(outcome.reason)) notify(`skipped ${name}: ${outcome.reason}`);
+      if (skipped.length % PROGRESS_EVERY === 0)
+        notify(`looked at ${plural(kept.length + skipped.length, "commit")}, kept ${kept.length}/${steps}`);
       return;
     }
     if (kept.length === 0 && existsSync(out)) {
@@ -128,7 +137,10 @@ export async function mineScenario(
     }
     kept.push(outcome);
     writeWhole(out, minedScenario(mining, kept, resolve(out)));
-    notify(`kept ${kept.length}/${steps} ${name}`);
+    const tests = outcome.mustPass && Object.values(outcome.mustPass).flat().length;
+    notify(
+      `kept ${kept.length}/${steps} ${name}: ${tests ? `${plural(tests, "test")} must pass` : BY_EXIT_CODE}`,
+    );
   }).catch(async (error: unknown) => {
     // Ctrl-C reaches a git command before this process has had its turn to hear it.
     await new Promise(setImmediate);
@@ -136,7 +148,12 @@ export async function mineScenario(
   });
   return {
     file: kept.length > 0 ? out : null,
-    steps: kept.toReversed().map(({ commit, subject, command }) => ({ commit, subject, command })),
+    steps: kept.toReversed().map(({ commit, subject, command, mustPass }) => ({
+      commit,
+      subject,
+      command,
+      gradedBy: mustPass ? "tests" : "exit code",
+    })),
     skipped,
     shortfall: kept.length < steps ? shortfallOf(mining, kept.length, skipped) : null,
   };

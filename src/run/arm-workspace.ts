@@ -2,6 +2,7 @@ import { StoppedError } from "../core/errors.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import { layoutOf } from "../scenarios/grader.ts";
 import { testsToRun } from "../scenarios/history/commit.ts";
+import { workspaceAround } from "../scenarios/history/workspace.ts";
 import { COMMAND_TIMEOUT_SECONDS, PYTHON_TIMEOUT_SECONDS } from "../scenarios/load.ts";
 import { commitOf, type Step } from "../scenarios/scenario.ts";
 import { withTestPaths } from "../scenarios/test-command.ts";
@@ -16,7 +17,7 @@ export function workspaceOf(
   const { base, key } = step;
   const shownTests = base?.withTests ? testsToRun(commitOf(scenario, base.commit)) : [];
   const commandFor = (paths: readonly string[]): string[] =>
-    withTestPaths(scenario.testCommand ?? [], paths, shownTests);
+    withTestPaths(scenario.testCommand ?? [], paths, shownTests, repo);
   const timeoutSeconds = Math.max(
     COMMAND_TIMEOUT_SECONDS,
     base && key.check.kind === "command" ? key.check.timeoutSeconds : 0,
@@ -41,7 +42,8 @@ export function workspaceOf(
     async copyTo(folder) {
       const { copyTo } = await import("../workspace/commands/command-check.ts");
       const seen = { command: [], hidesAnswers: true, base: base && { ...base, withTests: false } };
-      await copyTo(folder, layoutOf(scenario, seen, workspace.repo));
+      const parents = base && workspaceAround(commitOf(scenario, base.commit).git)?.parents;
+      await copyTo(folder, layoutOf(scenario, seen, workspace.repo), parents);
     },
   };
   return workspace;

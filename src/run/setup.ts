@@ -155,7 +155,11 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
 
   const folder = folderOf(saved);
   const scenarioSource = options.scenario ?? saved?.header.scenario.source ?? DEFAULT_SCENARIO;
-  const scenario = loadScenario(scenarioSource, { folder: options.scenario ? "." : folder, resultsDir });
+  const scenario = loadScenario(scenarioSource, {
+    folder: options.scenario ? "." : folder,
+    resultsDir,
+    savedRepoHash: saved?.header.scenario.repoHash,
+  });
   const settings = settingsOf(options, saved?.header.settings);
   // The tools on offer are part of every prompt, so a saved run keeps those that it had.
   if (!saved && options.allowCommands && scenario.testCommand) settings.offersTests = true;

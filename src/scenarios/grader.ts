@@ -7,6 +7,7 @@ import type { Layout } from "../workspace/commands/command-check.ts";
 import { type Sandbox, startSandbox } from "../workspace/sandbox/sandbox.ts";
 import { gradeAnswer } from "./answers/grade-answer.ts";
 import { deletedPaths, editedFiles } from "./changes.ts";
+import type { commandGrader } from "./command-grader.ts";
 import { commitLayout, withTestsOf } from "./history/layout.ts";
 import { referenceOf } from "./history/reference.ts";
 import {
@@ -29,6 +30,8 @@ export interface Grader {
   readonly runCheck: RunCheck;
   /** `runCheck` stands in for executing the check, where its result is known or not wanted. */
   grade(step: Step, reply: string, repo: Repo, runCheck?: RunCheck): Promise<Graded>;
+  /** Why one of these Python files no longer parses, if one does not. */
+  newSyntaxError(changed: readonly RepoFile[], repo: Repo): Promise<string | undefined>;
   close(): Promise<void>;
 }
 
@@ -84,19 +87,17 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
     return started;
   };
 
+  let commands: Promise<ReturnType<typeof commandGrader>> | undefined;
   const execute: RunCheck = async (check, repo) => {
     const { timeoutSeconds, base } = check;
     if (check.kind === "python") {
       const files = base?.withTests ? withTestsOf(commitOf(scenario, base.commit), repo) : repo;
       return sandbox().runPython(check.code, files, timeoutSeconds);
     }
-    const { runCommandCheck } = await import("../workspace/commands/command-check.ts");
-    return runCommandCheck({
-      command: check.command,
-      timeoutSeconds,
-      hiddenEnv,
-      ...layoutOf(scenario, check, repo),
-    });
+    commands ??= import("./command-grader.ts").then(({ commandGrader }) =>
+      commandGrader(scenario, hiddenEnv, (...given) => layoutOf(scenario, ...given)),
+    );
+    return (await commands)(check, repo);
   };
 
   // Arms and trials often make the very same edit.
@@ -121,6 +122,7 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
 
   return {
     runCheck: execute,
+    newSyntaxError,
     async grade(step, reply, repo, runCheck = execute) {
       const {
         key: { check },

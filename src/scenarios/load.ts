@@ -16,9 +16,20 @@ import type { ScenarioFile } from "./schema.ts";
 export const PYTHON_TIMEOUT_SECONDS = 10;
 export const COMMAND_TIMEOUT_SECONDS = 120;
 
-function codeCheckOf({ python, command, timeout }: NonNullable<ScenarioFile["smoke"]>): CodeCheck {
+function codeCheckOf({
+  python,
+  command,
+  timeout,
+  mustPass,
+  ignoreExitCode,
+}: NonNullable<ScenarioFile["smoke"]>): CodeCheck {
   return command
-    ? { kind: "command", command, timeoutSeconds: timeout ?? COMMAND_TIMEOUT_SECONDS }
+    ? {
+        kind: "command",
+        command,
+        timeoutSeconds: timeout ?? COMMAND_TIMEOUT_SECONDS,
+        ...(mustPass && { mustPass, ignoreExitCode }),
+      }
     : { kind: "python", code: python ?? "", timeoutSeconds: timeout ?? PYTHON_TIMEOUT_SECONDS };
 }
 
@@ -63,9 +74,13 @@ function locate(source: string, folder: string): string {
 
 /**
  * Loads a built-in scenario by name, or a file relative to `folder`. The scenario file and the results
- * folder hold the answers, so they are kept out of the repo even where they lie inside it.
+ * folder hold the answers, so they are kept out of the repo even where they lie inside it. `savedRepoHash` is that of a
+ * run to resume or replay: one that took the agents' own files from the old commits gets those again.
  */
-export function loadScenario(source: string, where: { folder?: string; resultsDir?: string } = {}): Scenario {
+export function loadScenario(
+  source: string,
+  where: { folder?: string; resultsDir?: string; savedRepoHash?: string } = {},
+): Scenario {
   const path = locate(source, where.folder ?? ".");
   const parsed = parseScenario(readTextFile(path, "scenario file"), path);
   const { content, errorAt } = parsed;
@@ -80,12 +95,17 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
     );
   }
   const excluded = [resolve(path), ...(where.resultsDir ? [resolve(where.resultsDir)] : [])];
-  const { steps, smoke, commits } = withCommits(written, root, parsed);
-  // What is checked out holds every commit's fix, so it is read only if the first step starts from it.
-  const first = commits.get(steps[0]?.commit ?? "");
-  const { repo, leftOut } = first ? { repo: first.start, leftOut: [] } : loadRepo(root, excluded);
-
   const conventionsPath = content.conventions && pathInRepo(content.conventions, ["conventions"], parsed);
+  const { asCommitted, current } = withCommits(written, root, parsed);
+  // What is checked out holds every commit's fix, so it is read only if the first step starts from it.
+  const first = asCommitted.steps[0]?.commit ?? "";
+  const committed = asCommitted.commits.get(first)?.start;
+  const { repo: start, leftOut } = committed ? { repo: committed, leftOut: [] } : loadRepo(root, excluded);
+  const startHash = repoHashOf(start, conventionsPath);
+  const today = where.savedRepoHash === startHash ? undefined : current;
+  const { steps, smoke, commits } = today ?? asCommitted;
+  const repo = commits.get(first)?.start ?? start;
+
   if (conventionsPath && !repo.has(conventionsPath)) {
     throw errorAt(
       ["conventions"],
@@ -96,8 +116,11 @@ export function loadScenario(source: string, where: { folder?: string; resultsDi
   return {
     name: content.name,
     builtIn: BUILT_IN_SCENARIOS.includes(source),
-    stepsHash: hashText(JSON.stringify([steps, smoke, ...(content.test ? [content.test] : [])])),
-    repoHash: repoHashOf(repo, conventionsPath),
+    // Two runs that differ only in the agents' own files have the same steps, and can be compared.
+    stepsHash: hashText(
+      JSON.stringify([asCommitted.steps, asCommitted.smoke, ...(content.test ? [content.test] : [])]),
+    ),
+    repoHash: today ? hashText(startHash + today.agentFilesHash) : startHash,
     root,
     repo,
     commits,

@@ -16,8 +16,8 @@ export type ParsedScenario = Parsed<ScenarioFile>;
 const MAX_LISTED_PROBLEMS = 10;
 
 function allowedKeys(place: Place): string {
-  if (place.at(-1) === "check") return "python, command, equals, timeout";
-  if (place.at(-1) === "smoke") return "python, command, timeout";
+  if (place.at(-1) === "check") return "python, command, equals, timeout, mustPass, ignoreExitCode";
+  if (place.at(-1) === "smoke") return "python, command, timeout, mustPass, ignoreExitCode";
   if (place.at(-1) === "rules") return Object.keys(rulesSchema.shape).join(", ");
   const { shape } = place.length === 0 ? scenarioSchema : scenarioSchema.shape.steps.element;
   return Object.keys(shape).join(", ");

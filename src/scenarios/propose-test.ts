@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../core/parse-json.ts";
 
-const manifest = z.object({ scripts: z.object({ test: z.string() }) });
+const manifest = z.object({ scripts: z.record(z.string(), z.string()) });
 
-/** What `npm test` runs, given the text of a package.json. */
-export const testScriptOf = (text: string | undefined): string =>
-  manifest.safeParse(parseJson(text ?? "")).data?.scripts.test ?? "";
+/** What `npm run NAME` runs, given the text of a package.json. */
+export const scriptOf = (text: string | undefined, name: string): string =>
+  manifest.safeParse(parseJson(text ?? "")).data?.scripts[name] ?? "";
 
 function nodeCommand(root: string): string {
-  const script = testScriptOf(readFileSync(join(root, "package.json"), "utf8"));
+  const script = scriptOf(readFileSync(join(root, "package.json"), "utf8"), "test");
   if (/\bvitest\b/.test(script)) return "npx vitest run {tests}";
   if (/\bjest\b/.test(script)) return "npx jest {tests}";
   if (/\btsx\b.*--test\b/.test(script)) return "npx tsx --test {tests}";

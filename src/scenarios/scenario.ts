@@ -10,7 +10,15 @@ export interface Base {
   readonly withTests: boolean;
 }
 
-export interface CommandSpec {
+/** What a test runner must report for a check to pass. */
+export interface Expected {
+  /** Names of tests, by the file, module or package that the runner puts them in. */
+  readonly mustPass?: Readonly<Record<string, readonly string[]>>;
+  /** Other tests fail even with the reference, so the exit code says nothing. */
+  readonly ignoreExitCode?: boolean;
+}
+
+export interface CommandSpec extends Expected {
   readonly command: readonly string[];
   /** An agent reads the output, so files that hold answers stay out of its copy. */
   readonly hidesAnswers?: boolean;

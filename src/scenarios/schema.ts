@@ -20,6 +20,12 @@ const checkFields = {
     .refine(([program]) => Boolean(program), "must name a program")
     .optional()
     .describe("A program and its arguments, run with no shell in a scratch copy. It passes on exit code 0."),
+  mustPass: z
+    .record(z.string(), z.array(scalarText).min(1, "must name a test"))
+    .refine((suites) => Object.keys(suites).length > 0, "must name a test")
+    .optional()
+    .describe("With command: tests that its runner must report as passed, by their file, module or package."),
+  ignoreExitCode: z.boolean().optional().describe("With mustPass: other tests may fail."),
   timeout: z
     .number()
     .positive()
@@ -29,7 +35,10 @@ const checkFields = {
 };
 
 const hasOneKind = (check: object): boolean =>
-  Object.keys(check).filter((key) => key !== "timeout").length === 1;
+  ["python", "command", "equals"].filter((key) => key in check).length === 1;
+const hasWhatItNeeds = (check: object): boolean =>
+  (!("mustPass" in check) || "command" in check) && (!("ignoreExitCode" in check) || "mustPass" in check);
+const NEEDS = "may have mustPass only with command, and ignoreExitCode only with mustPass";
 
 const stepSchema = z.strictObject({
   id: filledText
@@ -49,7 +58,8 @@ const stepSchema = z.strictObject({
       ...checkFields,
       equals: z.json().optional().describe("Makes the step a question, whose answer must equal this value."),
     })
-    .refine(hasOneKind, "must have exactly one of python, command and equals"),
+    .refine(hasOneKind, "must have exactly one of python, command and equals")
+    .refine(hasWhatItNeeds, NEEDS),
   needs: z
     .array(filledText, { error: 'must be a list, such as ["def total("]' })
     .optional()
@@ -79,6 +89,7 @@ export const scenarioSchema = z.strictObject({
   smoke: z
     .strictObject(checkFields)
     .refine(hasOneKind, "must have exactly one of python and command")
+    .refine(hasWhatItNeeds, NEEDS)
     .optional()
     .describe("One more check, on the final repo."),
 });

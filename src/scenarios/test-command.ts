@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { shellQuote } from "../core/text.ts";
+import type { Repo } from "../repo/snapshot.ts";
+import { scriptOf } from "./propose-test.ts";
 
 export const TESTS = "{tests}";
 
@@ -9,6 +11,13 @@ export const takesTests = (command: readonly string[]): boolean =>
 export const isGoTest = (command: readonly string[]): boolean =>
   command.some((word, at) => /(^|[\\/])go(\.exe)?$/.test(word) && command[at + 1] === "test");
 
+/** The command as one line, followed by the script of package.json that it runs, if any. */
+export function spelledOut(command: readonly string[], repo: Repo | undefined): string {
+  const line = command.join(" ");
+  const name = /\b(?:npm|pnpm|yarn)(?: -\S+)* (?:run )?(?:-\S+ )*([\w:-]+)/.exec(line)?.[1];
+  return name ? `${line} ${scriptOf(repo?.get("package.json")?.text, name)}` : line;
+}
+
 /** Go tests packages, not files. */
 function goPackages(paths: readonly string[]): string[] {
   const folders = paths.map((path) => (path.endsWith(".go") ? posix.dirname(path) : posix.normalize(path)));
@@ -17,10 +26,16 @@ function goPackages(paths: readonly string[]): string[] {
 }
 
 /** A command with `{tests}` replaced by the paths. Inside a longer word, such as a script for `sh -c`, they are quoted. */
-export function fillTests(command: readonly string[], paths: readonly string[]): string[] {
+export function fillTests(command: readonly string[], paths: readonly string[], repo?: Repo): string[] {
   const words = isGoTest(command) ? goPackages(paths) : paths.map((path) => path.replace(/^[-@]/, "./$&"));
+  // Jest would read app/[id]/a.test.js as a pattern.
+  const isPatternLike = paths.some((path) => /[[(+$^]/.test(path) && /\.[cm]?[jt]sx?$/.test(path));
+  if (isPatternLike && /\bjest\b/.test(spelledOut(command, repo))) words.unshift("--runTestsByPath");
+  // npm keeps a flag for itself unless it comes after two dashes.
+  const dashes =
+    words[0] === "--runTestsByPath" && command.includes("npm") && !command.includes("--") ? ["--"] : [];
   return command.flatMap((word) =>
-    word === TESTS ? words : word.replaceAll(TESTS, () => words.map(shellQuote).join(" ")),
+    word === TESTS ? [...dashes, ...words] : word.replaceAll(TESTS, () => words.map(shellQuote).join(" ")),
   );
 }
 
@@ -29,7 +44,8 @@ export function withTestPaths(
   command: readonly string[],
   given: readonly string[],
   usual: readonly string[],
+  repo?: Repo,
 ): string[] {
-  if (given.length === 0) return fillTests(command, usual);
-  return fillTests(takesTests(command) ? command : [...command, TESTS], given);
+  if (given.length === 0) return fillTests(command, usual, repo);
+  return fillTests(takesTests(command) ? command : [...command, TESTS], given, repo);
 }

@@ -1,4 +1,5 @@
-import { type Repo, withFiles } from "../repo/snapshot.ts";
+import { type Repo, type RepoFile, withFiles } from "../repo/snapshot.ts";
+import { languageOf, withTree } from "../repo/syntax.ts";
 import { editedFiles } from "./changes.ts";
 import type { Grader } from "./grader.ts";
 import { isProse } from "./history/file-roles.ts";
@@ -62,6 +63,19 @@ async function proveStep(
   };
 }
 
+/** How the compilers of Go, Rust, TypeScript, Java, Kotlin, C# and C, and JavaScript's engines, refuse a file. */
+const COMPILE_ERROR =
+  /\[(build|setup) failed\]|^\S+\.go:\d+:\d+: |error: could not compile|\berror (TS|CS)\d+:|COMPILATION ERROR|Compilation (failed|error)|\.(java|c|cc|cpp|h|hpp|swift):\d+(:\d+)?: error:|Transform failed|SyntaxError: .*(already been declared|not provide an export|is not defined in module)/m;
+
+async function stillParses(file: RepoFile, repo: Repo, grader: Grader): Promise<boolean> {
+  const language = languageOf(file.path);
+  if (language === "python") return !(await grader.newSyntaxError([file], repo));
+  if (!language) return true;
+  const isBroken = (text = ""): Promise<boolean> => withTree(language, text, (root) => root.hasError);
+  return !(await isBroken(file.text)) || isBroken(repo.get(file.path)?.text);
+}
+
+/** One that does not compile is left out, as any check would catch it. */
 async function* mutantsOf(
   id: string,
   check: CodeCheck,
@@ -73,8 +87,9 @@ async function* mutantsOf(
   const code = edited.filter(({ path }) => !isProse(path));
   for (const original of code.length > 0 ? code : edited) {
     for (const { file, change } of mutationsOf(before.get(original.path)?.text ?? "", original)) {
-      const { passed } = await grader.runCheck(check, withFiles(after, [file]));
-      yield { step: id, change, killed: !passed };
+      if (!(await stillParses(file, after, grader))) continue;
+      const { passed, output } = await grader.runCheck(check, withFiles(after, [file]));
+      if (passed || !COMPILE_ERROR.test(output)) yield { step: id, change, killed: !passed };
     }
   }
 }

@@ -6,12 +6,14 @@ export interface TreeEntry {
   readonly mode: string;
   readonly id: string;
   readonly bytes: number;
+  /** For a file that comes from the checkout, and may not be in git. */
+  readonly content?: Buffer;
 }
 
 /** A commit's files by path, relative to the folder that was opened. */
 export type Tree = ReadonlyMap<string, TreeEntry>;
 
-export const MODES = { link: "120000", submodule: "160000", program: "100755" } as const;
+export const MODES = { file: "100644", link: "120000", submodule: "160000", program: "100755" } as const;
 
 /** A git repo, or a folder in one. It is only ever read. */
 export interface Git {
@@ -70,7 +72,9 @@ export function openGit(root: string): Git {
         }),
       ),
     read(entries) {
-      const unread = [...new Set(entries.map(({ id }) => id))].filter((id) => !blobs.has(id));
+      const unread = [...new Set(entries.flatMap(({ id, content }) => (content ? [] : id)))].filter(
+        (id) => !blobs.has(id),
+      );
       const batch = unread.length > 0 ? run(["cat-file", "--batch"], `${unread.join("\n")}\n`) : Buffer.of();
       let at = 0;
       for (const id of unread) {
@@ -80,7 +84,7 @@ export function openGit(root: string): Git {
         blobs.set(id, batch.subarray(start, start + size));
         at = start + size + 1;
       }
-      return entries.map(({ id }) => blobs.get(id) as Buffer);
+      return entries.map(({ id, content }) => content ?? (blobs.get(id) as Buffer));
     },
   };
 }

@@ -1,18 +1,20 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../../src/core/package-path.ts";
-import { PLAIN_TEXT, shellQuote } from "../../src/core/text.ts";
+import { hashText, PLAIN_TEXT, shellQuote } from "../../src/core/text.ts";
 import { withFiles } from "../../src/repo/snapshot.ts";
 import { createGrader, layoutOf } from "../../src/scenarios/grader.ts";
+import { commitReader } from "../../src/scenarios/history/commit.ts";
 import { loadScenario } from "../../src/scenarios/load.ts";
 import { commandWords } from "../../src/scenarios/mine/command-words.ts";
 import { cleanMessage } from "../../src/scenarios/mine/task.ts";
 import type { CodeCheck } from "../../src/scenarios/scenario.ts";
 import { validateScenario } from "../../src/scenarios/validate.ts";
 import { copyTo } from "../../src/workspace/commands/command-check.ts";
-import { canRun, fingerprint, gitRepo, mineQuietly } from "../support/git-repo.ts";
+import { openGit } from "../../src/workspace/git.ts";
+import { fingerprint, gitRepo, mineQuietly } from "../support/git-repo.ts";
 import { folderWith, runQuietly } from "../support/workspace.ts";
 
 const SH = "sh run.sh {tests}";
@@ -56,6 +58,7 @@ describe.skipIf(process.platform === "win32")("mine (needs sh)", () => {
     const before = fingerprint(root);
 
     const { steps, skipped, out } = await mineQuietly({ repo: root, test: SH });
+    expect(steps.map((step) => step.gradedBy)).toEqual(["exit code", "exit code"]);
     expect(steps.map((step) => step.commit)).toEqual([fixed, merge]);
     expect(skipped.map((each) => [each.commit, each.reason])).toEqual([
       [red, expect.stringContaining("fail on the commit")],
@@ -120,6 +123,57 @@ describe.skipIf(process.platform === "win32")("mine (needs sh)", () => {
     expect(files.map((path) => readFileSync(join(copy, path), "utf8")).join()).not.toContain("fixed");
   });
 
+  test("a step has the agents' tracked files as they are now, and a run that had the old ones gets those", async () => {
+    const { root, commit, write } = shellRepo();
+    commit("Rules", {
+      "CLAUDE.md": "Old.\n",
+      ".codex/gone.toml": "a = 1\n",
+      "docs/style.md": "Old style.\n",
+    });
+    commit("Fix", { ...fixGreeting, "CLAUDE.md": "Changed with the fix.\n" });
+    const { out } = await mineQuietly({ repo: root, test: SH });
+    const earlier = loadScenario(out);
+    commit("More", { ".codex/gone.toml": null, ".mcp.json": "{}\n", "docs/style.md": "New style.\n" });
+    write({
+      "CLAUDE.md": "Not committed. See @docs/style.md.\n",
+      ".claude/settings.local.json": "{}",
+      ".claude/a.js": "",
+    });
+
+    const scenario = loadScenario(out);
+    const copy = folderWith();
+    await copyTo(copy, layoutOf(scenario, { command: [], base: scenario.steps[0].base }, scenario.repo));
+    const onDisk = (path: string) => existsSync(join(copy, path)) && readFileSync(join(copy, path), "utf8");
+    expect(["CLAUDE.md", "docs/style.md", ".mcp.json", ".codex", ".claude"].map(onDisk)).toEqual([
+      "Not committed. See @docs/style.md.\n",
+      "New style.\n",
+      "{}\n",
+      false,
+      false,
+    ]);
+    expect(scenario.steps[0].key.reference).not.toContain("CLAUDE.md");
+    expect(scenario.stepsHash).toBe(earlier.stepsHash);
+    expect(scenario.repoHash).not.toBe(earlier.repoHash);
+
+    const { start } = commitReader(openGit(root))(scenario.steps[0].commit as string);
+    const files = [...start.values()].map(({ path, text }) => [path, hashText(text)]);
+    const savedRepoHash = hashText(JSON.stringify([undefined, files]));
+    const replayed = loadScenario(out, { savedRepoHash });
+    expect([replayed.repoHash, replayed.repo.get("CLAUDE.md")?.text]).toEqual([savedRepoHash, "Old.\n"]);
+  });
+
+  test("a long stretch of commits with no tests shows progress", async () => {
+    const { root } = shellRepo();
+    const one = "commit refs/heads/main\ncommitter T <t@example.com> 1 +0000\ndata 1\nx\n";
+    execFileSync("git", ["fast-import", "--quiet"], {
+      cwd: root,
+      input: `${one}from main^0\n${one.repeat(99)}`,
+    });
+    const lines: string[] = [];
+    await mineQuietly({ repo: root, test: SH }, (line) => void lines.push(line));
+    expect(lines).toContain("looked at 100 commits, kept 0/8");
+  });
+
   test("a test that fails only the first time is not kept", async () => {
     const { root, commit } = shellRepo();
     const mark = shellQuote(join(folderWith(), "ran"));
@@ -176,64 +230,6 @@ describe.skipIf(process.platform === "win32")("mine (needs sh)", () => {
     );
     await expect(mineQuietly({ repo: folderWith(), test: SH })).rejects.toThrow("not a git repo");
   });
-});
-
-const nodeTests = (header: string) =>
-  `${header}\nimport assert from "node:assert";\nimport { one } from "./one.mjs";\n` +
-  'describe("one", () => { it("is (1)", () => assert.equal(one, 1)); it("is always red", () => assert.fail()); });\n';
-const javascript = (header: string) => ({
-  before: { "one.mjs": "export const one = 0;\n" },
-  after: { "one.mjs": "export const one = 1;\n", "one.test.mjs": nodeTests(header) },
-});
-
-describe.each([
-  {
-    runner: "pytest",
-    isThere: canRun("python3", "-m", "pytest", "--version"),
-    command: "python3 -m pytest -q {tests}",
-    before: { "one.py": "ONE = 0\n" },
-    after: {
-      "one.py": "ONE = 1\n",
-      "test_one.py": "import one\ndef test_one(): assert one.ONE == 1\ndef test_one_red(): assert False\n",
-    },
-    named: "test_one.py::test_one",
-  },
-  {
-    runner: "go",
-    isThere: canRun("go", "version"),
-    command: "go test -vet=off {tests}",
-    before: { "go.mod": "module m\n", "one/one.go": "package one\n" },
-    after: {
-      "one/one.go": "package one\n\nconst One = 1\n",
-      "one/one_test.go":
-        'package one\nimport "testing"\nfunc TestOne(t *testing.T) { _ = One }\nfunc TestOneRed(t *testing.T) { t.Fail() }\n',
-    },
-    named: "-run=^(TestOne)$",
-  },
-  {
-    runner: "node:test",
-    isThere: true,
-    command: "node --test {tests}",
-    ...javascript('import { describe, it } from "node:test";'),
-    named: "--test-name-pattern=^(is \\(1\\))$",
-  },
-  {
-    runner: "vitest",
-    isThere: true,
-    command: `node ${shellQuote(packagePath("node_modules/vitest/vitest.mjs"))} run --globals {tests}`,
-    ...javascript(""),
-    named: "^ ?(one is \\(1\\))$",
-  },
-])("under $runner", ({ isThere, command, before, after, named }) => {
-  test.skipIf(!isThere)(
-    "a test that fails either way is left out (skipped if the runner is absent)",
-    async () => {
-      const { root, commit } = gitRepo(before);
-      commit("Make it one", after);
-      const { steps } = await mineQuietly({ repo: root, test: command, steps: 1 });
-      expect(steps.map((step) => step.command)).toEqual([expect.arrayContaining([named])]);
-    },
-  );
 });
 
 test("a command is split as a shell would split it, and what needs a shell is refused", () => {

@@ -22,6 +22,9 @@ function summaryOf({ file, steps, skipped }: Mined): string {
     `Kept ${steps.length} of ${plural(steps.length + skipped.length, "commit")}.`,
     ...[...counts].map(([kind, count]) => `  ${count} skipped: ${kind}`),
   ];
+  const byExitCode = steps.filter(({ gradedBy }) => gradedBy === "exit code").length;
+  if (byExitCode > 0)
+    lines.push(`The exit code alone decides ${plural(byExitCode, "step")}, as the runner names no tests.`);
   if (file === null) return lines.join("\n");
   const next = `token-bench --scenario ${shellQuote(file)} --agent tools --provider offline --allow-commands`;
   return [...lines, `Wrote ${file}. Next:`, `  ${next}`].join("\n");

@@ -3,7 +3,9 @@ import { type Reason, reasonByName } from "../../repo/leave-out.ts";
 import { repoFileOf } from "../../repo/load.ts";
 import { type Repo, type RepoFile, repoOf } from "../../repo/snapshot.ts";
 import { type Git, MODES, type Tree, type TreeEntry } from "../../workspace/git.ts";
-import { isTestFile, runnableTests } from "./file-roles.ts";
+import { withAgentFiles } from "./agent-files.ts";
+import { isNamedTest, isTestFile, runnableTests } from "./file-roles.ts";
+import { testsUsing } from "./users.ts";
 
 /** A commit against its first parent, split into its tests and its fix. */
 export interface Commit {
@@ -32,12 +34,16 @@ function reasonUnread(path: string, { mode, bytes }: TreeEntry): Reason | undefi
   return reasonByName(posix.basename(path)) ?? (bytes > MAX_FILE_BYTES ? "too large" : undefined);
 }
 
-/** Gives a function that reads a commit. A file that several commits share is one object, so work on it is shared too. */
-export function commitReader(git: Git): (id: string) => Commit {
+/**
+ * Gives a function that reads a commit, with `agentFiles` in place of its own if they are given. A file that several
+ * commits share is one object, so work on it is shared too.
+ */
+export function commitReader(git: Git): (id: string, agentFiles?: Tree) => Commit {
   const known = new Map<string, RepoFile | Reason>();
 
-  function snapshot(revision: string): [Tree, Repo] {
-    const entries = [...git.tree(revision)];
+  function snapshot(revision: string, agentFiles: Tree | undefined): [Tree, Repo] {
+    const tree = git.tree(revision);
+    const entries = [...(agentFiles ? withAgentFiles(tree, agentFiles) : tree)];
     const keyOf = ([path, { id }]: [string, TreeEntry]): string => `${id} ${path}`;
     const unread = entries.filter((entry) => !known.has(keyOf(entry)) && !reasonUnread(...entry));
     const contents = git.read(unread.map(([, entry]) => entry));
@@ -50,8 +56,8 @@ export function commitReader(git: Git): (id: string) => Commit {
     return [new Map(entries.filter(isOnDisk)), repoOf(outcomes.filter((each) => typeof each === "object"))];
   }
 
-  return (id) => {
-    const [[before, start], [after, end]] = [snapshot(`${id}^`), snapshot(id)];
+  return (id, agentFiles) => {
+    const [[before, start], [after, end]] = [snapshot(`${id}^`, agentFiles), snapshot(id, agentFiles)];
     const changed = [...new Set([...before.keys(), ...after.keys()])]
       .filter((path) => before.get(path)?.id !== after.get(path)?.id)
       .sort();
@@ -74,6 +80,19 @@ export function commitReader(git: Git): (id: string) => Commit {
   };
 }
 
+/** The test files that use the support modules or the data that the commit changes. */
+export function usersOfSupport({ tests, after, end }: Commit): string[] {
+  const support = tests.filter((path) => after.has(path) && !isNamedTest(path));
+  return testsUsing(support, end)[0] ?? [];
+}
+
 /** What `{tests}` stands for. */
-export const testsToRun = ({ tests, after }: Commit): string[] =>
-  runnableTests(tests.filter((path) => after.has(path)));
+export function testsToRun(commit: Commit): string[] {
+  const changed = runnableTests(commit.tests.filter((path) => commit.after.has(path)));
+  if (changed.some(isNamedTest)) return changed;
+  // Code that no test uses is itself a test, under a name of its own.
+  const unused = changed.filter((path) => testsUsing([path], commit.end).length === 0);
+  return unused.length === changed.length && unused.length > 0
+    ? unused
+    : [...usersOfSupport(commit), ...unused];
+}

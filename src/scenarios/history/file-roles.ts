@@ -22,11 +22,15 @@ export function isTestFile(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_SETUP.test(path) || (isCode(path) && TEST_NAME.test(path));
 }
 
+/** A file that a runner would take for a test by its name. */
+export const isNamedTest = (path: string): boolean =>
+  isCode(path) && isTestFile(path) && TEST_NAME.test(path) && !/(^|\/)testdata\//.test(path);
+
 /** Those of some test files that can be given to a runner: the ones named as tests, or else any code among them. */
 export function runnableTests(paths: readonly string[]): string[] {
   const code = paths.filter(
     (path) => isCode(path) && !TEST_SETUP.test(path) && !path.endsWith("__init__.py"),
   );
-  const named = code.filter((path) => TEST_NAME.test(path) && !/(^|\/)testdata\//.test(path));
+  const named = code.filter(isNamedTest);
   return named.length > 0 ? named : code.filter((path) => !TEST_DATA.test(path));
 }

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, parse, posix } from "node:path";
-import { type Repo, repoOf } from "../../repo/snapshot.ts";
+import { PLAIN_TEXT } from "../../core/text.ts";
+import { type Repo, type RepoFile, repoOf } from "../../repo/snapshot.ts";
 import type { Layout } from "../../workspace/commands/command-check.ts";
 import { deletedPaths, editedFiles } from "../changes.ts";
 import type { Commit } from "./commit.ts";
@@ -56,6 +57,23 @@ function deletedByEmptying({ fix, start, after }: Commit, repo: Repo): string[] 
   return emptied.filter((path) => isWhole || start.get(path)?.text);
 }
 
+/**
+ * Python looks for a module that the copy lacks further along its path, where an install of the project has the fixed
+ * one. So each of the commit's modules that the arm lacks is there, and refuses to load.
+ */
+function missingModules({ start, end }: Commit, repo: Repo, withNew: boolean): RepoFile[] {
+  const missing = [...end.keys()].filter(
+    (path) => path.endsWith(".py") && !repo.has(path) && (withNew || start.has(path)),
+  );
+  return missing.flatMap((path) => {
+    const folder = path.endsWith("/__init__.py") ? posix.dirname(path) : undefined;
+    if (folder && repo.has(`${folder}.py`)) return [];
+    const holdsModules = folder && [...repo.keys()].some((other) => other.startsWith(`${folder}/`));
+    const refusal = 'raise ModuleNotFoundError(f"No module named {__name__!r}", name=__name__)\n';
+    return { path, text: holdsModules ? "" : refusal, format: PLAIN_TEXT };
+  });
+}
+
 /** What to put on disk for an arm's `repo` at a commit step. With `testedBy`, the commit's tests are laid over it. */
 export function commitLayout(
   commit: Commit,
@@ -64,6 +82,7 @@ export function commitLayout(
 ): Files {
   const { git, before, after, start } = commit;
   const isProtected = testedBy ? protectedBy(commit, testedBy) : () => false;
+  const standIns = testedBy ? missingModules(commit, repo, !hidesFix) : [];
   const edited = editedFiles(start, repo).filter(({ path }) => !isProtected(path));
   const deleted = [...deletedPaths(start, repo), ...(testedBy ? deletedByEmptying(commit, repo) : [])];
   return {
@@ -72,7 +91,10 @@ export function commitLayout(
       tree: overlaid(before, after, isProtected),
       holdsFix: hidesFix ? fixDetector(commit) : undefined,
     },
-    edited: edited.filter(({ path }) => !deleted.includes(path)),
+    edited: [
+      ...edited.filter(({ path }) => !deleted.includes(path)),
+      ...standIns.filter(({ path }) => !isProtected(path)),
+    ],
     deleted: deleted.filter((path) => !isProtected(path)),
   };
 }

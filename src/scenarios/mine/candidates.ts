@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { InputError, messageOf } from "../../core/errors.ts";
+import { isAgentFile } from "../../repo/agent-files.ts";
 import { type Git, openGit } from "../../workspace/git.ts";
 import { isTestFile } from "../history/file-roles.ts";
 
@@ -53,17 +54,9 @@ export function* candidatesOf(git: Git, maxCommits: number): Generator<Candidate
       yield { id, subject, obstacle };
       continue;
     }
-    const paths = git.list(
-      "diff-tree",
-      "-r",
-      "-z",
-      "--name-only",
-      "--no-renames",
-      "--relative",
-      parent,
-      id,
-      "--",
-    );
+    const paths = git
+      .list("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--relative", parent, id, "--")
+      .filter((path) => !isAgentFile(path));
     const tests = paths.filter(isTestFile).length;
     yield { id, subject, obstacle: tests === 0 ? NO_TESTS : tests === paths.length ? ONLY_TESTS : undefined };
   }

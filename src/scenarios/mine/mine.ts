@@ -1,9 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import { inScratchCopy } from "../../workspace/commands/command-check.ts";
 import type { Git } from "../../workspace/git.ts";
+import { agentFilesNow } from "../history/agent-files.ts";
 import { type Commit, commitReader } from "../history/commit.ts";
 import { commitLayout } from "../history/layout.ts";
+import { inWorkspace, workspaceAround } from "../history/workspace.ts";
+import { runnerOf, runReported } from "../runners/runners.ts";
+import type { Expected } from "../scenario.ts";
+import { spelledOut } from "../test-command.ts";
 import { type Candidate, candidatesOf } from "./candidates.ts";
+import type { GuardMemory } from "./guards.ts";
 import { exercisesCopy, IGNORES_COPY, PASSES_BEFORE, prove, type RunTests } from "./prove.ts";
 import { taskOf } from "./task.ts";
 
@@ -17,7 +23,7 @@ export interface Mining {
   readonly signal: AbortSignal;
 }
 
-export interface Kept {
+export interface Kept extends Expected {
   readonly commit: string;
   readonly subject: string;
   readonly task: string;
@@ -34,48 +40,48 @@ export interface Skipped {
 
 /** One commit's tests may use none of the code. When this many in a row do, the command is at fault. */
 const MAX_BLIND_COMMITS = 3;
-const MAX_PRINTED_CHARACTERS = 2 ** 25;
 
 /** Tries commits, newest first, until enough are kept. Each is reported at once, so a caller can save as it goes. */
 export function mine(mining: Mining, report: (outcome: Kept | Skipped) => void): Promise<void> {
   const { git, command, timeoutSeconds, signal } = mining;
-  const source = { root: git.root, exclude: [] };
+  const source = { root: (workspaceAround(git)?.git ?? git).root, exclude: [] };
+  const agentFiles = agentFilesNow(git);
+  const memory: GuardMemory = { seconds: new Map(), steady: new Set() };
   const read = commitReader(git);
   let [kept, blind, reachesCopy] = [0, 0, false];
 
   return inScratchCopy(source, async (runCheck) => {
     const testsOf =
       (commit: Commit): RunTests =>
-      async (words, repo) => {
-        let printed = "";
-        const onOutput = (text: string): void => {
-          if (printed.length < MAX_PRINTED_CHARACTERS) printed += text;
-        };
-        const files = commitLayout(commit, repo, { testedBy: words });
-        const result = await runCheck({
-          ...source,
-          ...files,
+      (words, repo, { timeoutSeconds: limit = timeoutSeconds, asTyped } = {}) => {
+        const files = { ...source, ...commitLayout(commit, repo, { testedBy: words }) };
+        const check = {
+          ...inWorkspace(files, commit, true),
           command: words,
-          timeoutSeconds,
+          timeoutSeconds: limit,
           hiddenEnv: [],
-          onOutput,
-        });
-        return { ...result, printed };
+        };
+        return runReported(
+          runCheck,
+          check,
+          asTyped ? undefined : runnerOf(words, spelledOut(words, commit.end)),
+        );
       };
 
     async function examine({ id, subject, obstacle }: Candidate): Promise<Kept | Skipped> {
       const named = { commit: id, subject };
       if (obstacle) return { ...named, reason: obstacle };
-      const commit = read(id);
+      const commit = read(id, agentFiles);
       const task = taskOf(commit, mining.showsTests);
       if (task === "") return { ...named, reason: "its message is empty, which leaves no task" };
-      const proof = await prove(commit, command, testsOf(commit));
+      const trial = { commit, command, timeoutSeconds, memory, run: testsOf(commit) };
+      const proof = await prove(trial);
       if ("command" in proof) {
         [kept, reachesCopy] = [kept + 1, true];
         return { ...named, task, ...proof };
       }
       if (reachesCopy || !proof.reason.startsWith(PASSES_BEFORE)) return { ...named, ...proof };
-      reachesCopy = await exercisesCopy(commit, command, testsOf(commit));
+      reachesCopy = await exercisesCopy(trial);
       if (!reachesCopy) blind++;
       return { ...named, reason: reachesCopy ? proof.reason : IGNORES_COPY };
     }

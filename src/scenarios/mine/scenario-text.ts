@@ -43,7 +43,7 @@ export function minedScenario(
       commit: step.commit,
       hideTests: showsTests ? undefined : true,
       task: step.task,
-      check: { command: step.command, timeout },
+      check: { command: step.command, timeout, ignoreExitCode: step.ignoreExitCode, mustPass: step.mustPass },
     })),
   };
   const document = new Document(content, { aliasDuplicateObjects: false });

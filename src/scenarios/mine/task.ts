@@ -51,9 +51,8 @@ function changesTo(path: string, { start, end, after }: Commit): string {
 
 /** The changed hunks, tests before their data. The limit is shared out, so that one long file does not crowd out the rest. */
 function testChanges(commit: Commit): string {
-  const changes = [...new Set([...testsToRun(commit), ...commit.tests])].map((path) =>
-    changesTo(path, commit),
-  );
+  const changed = testsToRun(commit).filter((path) => commit.tests.includes(path));
+  const changes = [...new Set([...changed, ...commit.tests])].map((path) => changesTo(path, commit));
   let [room, share] = [MAX_HUNK_CHARACTERS, Number.POSITIVE_INFINITY];
   for (const [index, { length }] of changes.toSorted((a, b) => a.length - b.length).entries()) {
     share = room / (changes.length - index);

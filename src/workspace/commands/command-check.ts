@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, join, posix, resolve } from "node:path";
+import { basename, dirname, join, posix, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { fileProblem, InputError, StoppedError } from "../../core/errors.ts";
 import { escapeRegExp, oneLine } from "../../core/text.ts";
@@ -10,7 +10,7 @@ import type { RepoFile } from "../../repo/snapshot.ts";
 import { type CheckResult, capOutput, MAX_REASON_CHARS, timedOutReason, timerMs } from "../check-result.ts";
 import { onInterrupt } from "../interrupt.ts";
 import { killGroup, OWN_GROUP, startWatcher } from "../process-group.ts";
-import { type CommitFiles, commitLayer } from "./commit-copy.ts";
+import { addPackages, type CommitFiles, commitLayer } from "./commit-copy.ts";
 import { commandEnvironment } from "./environment.ts";
 import { programNotFound } from "./programs.ts";
 import { copyPaths, pathInCopy, realPathOf, removeScratch, type Scratch, writeEdit } from "./scratch-copy.ts";
@@ -27,19 +27,37 @@ export interface Layout {
   /** Laid over the copy. */
   readonly edited: readonly RepoFile[];
   readonly deleted?: readonly string[];
+  /** Where in the copy a command runs, if not at its top. */
+  readonly folder?: string;
+}
+
+/** How to have a test runner write a report. */
+export interface Reporting {
+  launch(file: string): { readonly command: readonly string[]; readonly env?: Record<string, string> };
+  /** It goes to standard output, and not to the file. */
+  readonly isPrinted?: boolean;
+}
+
+export interface Execution {
+  readonly result: CheckResult;
+  /** False where the command did not start, or was killed. */
+  readonly hasExited: boolean;
+  readonly seconds: number;
+  /** Empty where there is none. */
+  readonly report: string;
 }
 
 export interface CommandCheck extends Layout {
   readonly command: readonly string[];
   readonly timeoutSeconds: number;
-  /** Is given all that the command prints, where the result keeps only its ends. */
-  readonly onOutput?: (text: string) => void;
+  readonly reporting?: Reporting;
   /** Variables to drop, besides those that look secret. */
   readonly hiddenEnv: readonly string[];
 }
 
 /** How long to wait for output once the command is gone. A process that left its group may hold the pipes. */
 const DRAIN_MS = 1000;
+const MAX_REPORT_BYTES = 2 ** 27;
 
 class UnwritableEdit extends StoppedError {}
 
@@ -66,21 +84,22 @@ function layerOf(scratch: Scratch, signal: AbortSignal): (layout: Layout) => Pro
   };
 }
 
-/** Lays the files into a folder that is new or empty. */
-export function copyTo(folder: string, layout: Layout): Promise<void> {
-  const scratch = scratchOf(layout, realPathOf(resolve(folder)));
-  return layerOf(scratch, new AbortController().signal)(layout);
+/** Lays the files into a folder that is new or empty. The packages that are installed in `parents` are added to its own. */
+export async function copyTo(folder: string, layout: Layout, parents: readonly string[] = []): Promise<void> {
+  const [copy, { signal }] = [realPathOf(resolve(folder)), new AbortController()];
+  await layerOf(scratchOf(layout, copy), signal)(layout);
+  for (const root of parents) await addPackages(scratchOf({ ...layout, root }, copy), signal);
 }
 
 /** Runs the command, with no shell, in a fresh copy of the repo. Passes on exit code 0. */
 export function runCommandCheck(check: CommandCheck): Promise<CheckResult> {
-  return inScratchCopy(check, (run) => run(check));
+  return inScratchCopy(check, async (run) => (await run(check)).result);
 }
 
 /** Lends a scratch copy. Checks of commits may share it, one at a time, so that dependencies are copied once. */
 export async function inScratchCopy<T>(
   source: Pick<Layout, "root" | "exclude">,
-  work: (run: (check: CommandCheck) => Promise<CheckResult>) => Promise<T>,
+  work: (run: (check: CommandCheck) => Promise<Execution>) => Promise<T>,
 ): Promise<T> {
   const folder = makeScratchFolder(source.root);
   const watcher = startWatcher(folder);
@@ -96,7 +115,7 @@ export async function inScratchCopy<T>(
   const scratch = scratchOf({ ...source, exclude: [folder, ...source.exclude] }, copy);
   const lay = layerOf(scratch, interruption.signal);
 
-  async function run(check: CommandCheck): Promise<CheckResult> {
+  async function run(check: CommandCheck): Promise<Execution> {
     if (!check.command[0] || check.command.some((part) => part.includes("\0"))) {
       throw new InputError("A check's command must be a program and its arguments, such as [npm, test].");
     }
@@ -104,7 +123,7 @@ export async function inScratchCopy<T>(
     try {
       await lay(check);
     } catch (error) {
-      if (error instanceof UnwritableEdit) return failed(error.message, "");
+      if (error instanceof UnwritableEdit) return notRun(error.message);
       throw error;
     }
     const result = await execute(check, scratch, (child) => {
@@ -154,17 +173,24 @@ function execute(
   check: CommandCheck,
   scratch: Scratch,
   setRunning: (child: ChildProcess | undefined) => void,
-): Promise<CheckResult> {
+): Promise<Execution> {
   return new Promise((settle, reject) => {
-    const [name = "", ...rest] = check.command.map(scratch.relocate);
-    const env = commandEnvironment(check.hiddenEnv, scratch);
+    const { reporting } = check;
+    // Beside the copy, so that no edit can stand in for it.
+    const reportFile = join(dirname(scratch.copy), ".test-report");
+    rmSync(reportFile, { force: true, recursive: true });
+    const launch = reporting?.launch(reportFile) ?? { command: check.command };
+    const [name = "", ...rest] = launch.command.map(scratch.relocate);
+    const cwd = resolve(scratch.copy, check.folder ?? ".");
+    const env = { ...commandEnvironment(check.hiddenEnv, scratch), PWD: cwd, ...launch.env };
+    const startedAt = performance.now();
     const { program, args, verbatim } =
       process.platform === "win32"
-        ? windowsLaunch(name, rest, scratch.copy, env)
+        ? windowsLaunch(name, rest, cwd, env)
         : { program: name, args: rest, verbatim: false };
     const child = spawn(program, args, {
       ...OWN_GROUP,
-      cwd: scratch.copy,
+      cwd,
       env,
       stdio: ["ignore", "pipe", "pipe"],
       windowsVerbatimArguments: verbatim,
@@ -174,11 +200,12 @@ function execute(
     setRunning(child);
 
     const streams = [child.stdout, child.stderr];
-    let printed = "";
+    let [printed, report] = ["", ""];
     for (const stream of streams) {
       stream.setEncoding("utf8").on("data", (text: string) => {
-        check.onOutput?.(text);
-        printed = capOutput(printed + text.replaceAll(scratch.copy, "."));
+        if (!reporting?.isPrinted || stream === child.stderr)
+          printed = capOutput(printed + text.replaceAll(cwd, "."));
+        else if (report.length < MAX_REPORT_BYTES) report += text;
       });
     }
 
@@ -198,18 +225,27 @@ function execute(
     child.on("close", (code, signal) => {
       clearTimeout(timer);
       const output = stripVTControlCharacters(printed);
-      if (timedOut) return settle(failed(timedOutReason(check.timeoutSeconds), output));
-      if (code === 0) return settle({ passed: true, output });
       const ending = signal ? `was killed by ${signal}` : `exited with code ${code}`;
-      settle(failed(`\`${oneLine(check.command.join(" "), 100)}\` ${ending}`, output));
+      const reason = timedOut
+        ? timedOutReason(check.timeoutSeconds)
+        : `\`${oneLine(check.command.join(" "), 100)}\` ${ending}`;
+      settle({
+        result: code === 0 && !timedOut ? { passed: true, output } : failed(reason, output),
+        hasExited: !timedOut && !signal,
+        seconds: (performance.now() - startedAt) / 1000,
+        // The copy's path differs from run to run, and can be part of a test's name.
+        report: (report || reportIn(reportFile))
+          .replaceAll(JSON.stringify(cwd).slice(1, -1), ".")
+          .replaceAll(cwd, "."),
+      });
     });
   });
 }
 
-function notStarted({ command: [program = ""], edited }: CommandCheck, error: unknown): CheckResult {
+function notStarted({ command: [program = ""], edited }: CommandCheck, error: unknown): Execution {
   // A script that an edit broke is the edit's fault, not the scenario's.
   if (edited.some((file) => file.path === posix.normalize(program)) && program.includes("/")) {
-    return failed(`${program} cannot be started`, "");
+    return notRun(`${program} cannot be started`);
   }
   const { code } = error as NodeJS.ErrnoException;
   if (code === "ENOENT") throw programNotFound(program);
@@ -224,4 +260,13 @@ function notStarted({ command: [program = ""], edited }: CommandCheck, error: un
 
 function failed(reason: string, output: string): CheckResult {
   return { passed: false, reason: oneLine(reason, MAX_REASON_CHARS), output };
+}
+
+function reportIn(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() && stats.size <= MAX_REPORT_BYTES ? readFileSync(file, "utf8") : "";
+}
+
+function notRun(reason: string): Execution {
+  return { result: failed(reason, ""), hasExited: false, seconds: 0, report: "" };
 }

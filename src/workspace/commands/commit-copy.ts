@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
+import { isAgentFile } from "../../repo/agent-files.ts";
 import { type Git, MODES, type Tree } from "../git.ts";
 import { copyPaths, pathInCopy, type Scratch } from "./scratch-copy.ts";
 
@@ -22,7 +23,7 @@ const BUILD_CACHE = /^\.(cache|vite|vitest|tmp)$/;
  */
 function dependencyPaths({ git, tree }: CommitFiles): { folders: string[]; files: string[] } {
   const untracked = (...flags: string[]): string[] =>
-    git.list("ls-files", "-z", "--others", "--directory", ...flags);
+    git.list("ls-files", "-z", "--others", "--directory", ...flags).filter((path) => !isAgentFile(path));
   const packages = untracked()
     .map((path) => path.replace(/\/$/, ""))
     .filter((path) => PACKAGE_FOLDER.test(basename(path)) || existsSync(join(git.root, path, "pyvenv.cfg")));
@@ -31,6 +32,16 @@ function dependencyPaths({ git, tree }: CommitFiles): { folders: string[]; files
     folders: [...packages, ...submodules],
     files: untracked("--ignored", "--exclude-standard").filter((path) => GENERATED_CODE.test(path)),
   };
+}
+
+/** Adds the packages of a workspace's shared `node_modules` to those that the copy has. */
+export function addPackages(scratch: Scratch, signal: AbortSignal): Promise<void> {
+  return copyPaths(scratch, ["node_modules"], signal, (source) => {
+    const target = join(scratch.copy, relative(scratch.root, source));
+    const isThere = lstatSync(target, { throwIfNoEntry: false });
+    const isTaken = isThere && (!isThere.isDirectory() || existsSync(join(target, "package.json")));
+    return isTaken || BUILD_CACHE.test(basename(source));
+  });
 }
 
 /** Gives a function that makes the copy hold just a commit's files and the dependencies. It writes only what differs. */

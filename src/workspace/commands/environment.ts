@@ -10,7 +10,7 @@ const LAUNCHER_STATE =
 /** This process's environment without secrets, and with paths into the repo moved to its copy. */
 export function commandEnvironment(
   hiddenNames: readonly string[],
-  { copy, relocate }: { readonly copy: string; relocate(text: string): string },
+  { relocate }: { relocate(text: string): string },
 ): NodeJS.ProcessEnv {
   const hidden = new Set(hiddenNames.map((name) => name.toUpperCase()));
   const kept = Object.entries(process.env)
@@ -20,5 +20,5 @@ export function commandEnvironment(
     .filter(([, value = ""]) => !SECRET_VALUE.test(value))
     .map(([name, value = ""]) => [name, relocate(value)]);
   // CI keeps test runners out of watch mode.
-  return { ...Object.fromEntries(kept), PWD: copy, CI: "true", NO_COLOR: "1", PYTHONDONTWRITEBYTECODE: "1" };
+  return { ...Object.fromEntries(kept), CI: "true", NO_COLOR: "1", PYTHONDONTWRITEBYTECODE: "1" };
 }

@@ -1,0 +1,108 @@
+import { posix } from "node:path";
+import { sum } from "../../core/sum.ts";
+import type { Commit } from "../history/commit.ts";
+import { workingFiles } from "../history/reference.ts";
+import { testsUsing } from "../history/users.ts";
+import type { TestResult } from "../runners/reports.ts";
+import type { TestRun } from "../runners/runners.ts";
+
+const MIN_BUDGET_SECONDS = 5;
+/** Files are timed this many at once, since starting a runner can take longer than its tests. */
+const BATCH = 16;
+/** Once timing files has taken this many times a check's budget, the rest are left out. */
+const MAX_TIMING = 6;
+const LOAD_SECONDS = 0.02;
+
+/** What earlier commits have shown, which spares most runs for the next. */
+export interface GuardMemory {
+  /** What each file adds to a run. */
+  readonly seconds: Map<string, number>;
+  /** Tests that have passed both before and after some commit. */
+  readonly steady: Set<string>;
+}
+
+/** Go runs a folder's tests together. */
+const unitOf = (path: string): string => (path.endsWith(".go") ? posix.dirname(path) : path);
+
+export function isInFile({ suite }: TestResult, path: string): boolean {
+  if (path.endsWith(".go")) return suite.endsWith(`/${unitOf(path)}`);
+  return suite === path || `${suite}.`.startsWith(`${path.replace(/\.py$/, "").replaceAll("/", ".")}.`);
+}
+
+/** The other test files that use what the commit changes, with those that are nearest to it first. */
+function candidatesOf(commit: Commit, own: readonly string[]): string[][] {
+  const changed = workingFiles(commit).map(({ path }) => path);
+  const kinds = new Set(own.map(kindOf));
+  const taken = new Set(own.map(unitOf));
+  return testsUsing(changed, commit.end).map((ring) =>
+    ring.filter((path) => kinds.has(kindOf(path)) && !taken.has(unitOf(path)) && taken.add(unitOf(path))),
+  );
+}
+
+/** A runner takes one language. */
+const kindOf = (path: string): string => posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, ".js");
+
+interface Search {
+  readonly commit: Commit;
+  readonly own: readonly string[];
+  /** Of the commit's own test files alone. */
+  readonly ownRun: TestRun;
+  readonly timeoutSeconds: number;
+  readonly memory: GuardMemory;
+  /** Runs the commit's own test files and these, on the commit. */
+  run(files: readonly string[], timeoutSeconds?: number): Promise<TestRun>;
+  /** Whether a run got as far as the commit's own tests, and passed them. */
+  isSound(run: TestRun): boolean;
+}
+
+/** As many further test files as keep the check within twice its time, or five seconds, and a run with them. */
+export async function chooseGuards(search: Search): Promise<{ files: string[]; run: TestRun }> {
+  const { commit, own, ownRun, timeoutSeconds, memory, run, isSound } = search;
+  const budget = Math.min(Math.max(2 * ownRun.seconds, MIN_BUDGET_SECONDS), timeoutSeconds / 2);
+  const secondsOf = (path: string): number => memory.seconds.get(path) ?? Number.POSITIVE_INFINITY;
+  let timingLeft = MAX_TIMING * budget;
+  let last: { files: readonly string[]; run: TestRun } | undefined;
+
+  async function time(files: readonly string[]): Promise<void> {
+    if (timingLeft <= 0) return;
+    const timed = await run(files, files.length > 1 ? 1.5 * budget : budget);
+    timingLeft -= timed.seconds;
+    if (isSound(timed)) {
+      last = { files, run: timed };
+      const weightOf = (path: string): number =>
+        LOAD_SECONDS + sum(timed.tests, (test) => (isInFile(test, path) ? test.seconds : 0));
+      const scale = Math.max(0, timed.seconds - ownRun.seconds) / sum(files, weightOf);
+      for (const path of files) memory.seconds.set(path, scale * weightOf(path));
+    } else if (files.length > 1) {
+      const half = Math.ceil(files.length / 2);
+      await time(files.slice(0, half));
+      await time(files.slice(half));
+    } else if (!timed.hasExited) memory.seconds.set(files[0] as string, Number.POSITIVE_INFINITY);
+  }
+
+  const rings = candidatesOf(commit, own);
+  const fitting = (): string[] => {
+    let room = budget - ownRun.seconds;
+    return rings
+      .flatMap((ring) => ring.toSorted((a, b) => secondsOf(a) - secondsOf(b) || 0))
+      .filter((path) => {
+        const fits = secondsOf(path) <= room;
+        if (fits) room -= secondsOf(path);
+        return fits;
+      });
+  };
+  const untimed = budget > ownRun.seconds ? rings.flat().filter((path) => !memory.seconds.has(path)) : [];
+  for (let at = 0; at < untimed.length; at += BATCH) {
+    const batch = untimed.slice(at, at + BATCH);
+    const nearer = rings.flat().slice(0, rings.flat().indexOf(batch[0] as string));
+    const filled = sum(fitting(), (path) => (nearer.includes(path) ? secondsOf(path) : 0));
+    if (ownRun.seconds + filled > 0.9 * budget) break;
+    await time(batch);
+  }
+
+  const files = fitting();
+  if (last?.files.length === files.length && last.files.every((path) => files.includes(path)))
+    return { files: [...last.files], run: last.run };
+  const guarded = await run(files);
+  return files.length === 0 || isSound(guarded) ? { files, run: guarded } : { files: [], run: await run([]) };
+}
