@@ -45,7 +45,7 @@ async function mined(before: Files, after: Files, command: string) {
 
 const PYTEST = "python3 -m pytest -q {tests}";
 const hasPytest = canRun("python3", "-m", "pytest", "--version");
-/** A folder in which `npm install jest vitest-5@npm:vitest@5 node@22` was run. */
+/** A folder in which `npm install jest vitest-5@npm:vitest@5` was run. */
 const installed = (path: string): string => join(process.env.TEST_RUNNERS ?? "", "node_modules", path);
 
 /** Each repo has `one`, which the commit mends, `two`, tested beside it, and `three`, tested in another file. */
@@ -107,7 +107,7 @@ describe.each([
   {
     runner: "Vitest 5",
     isThere: existsSync(installed("vitest-5")),
-    command: `${shellQuote(installed(".bin/node"))} ${vitestAt(installed("vitest-5/vitest.mjs"))}`,
+    command: `node ${vitestAt(installed("vitest-5/vitest.mjs"))}`,
     ...javascript(ASSERT),
   },
   {

@@ -8,9 +8,9 @@ import type { TestRun } from "../runners/runners.ts";
 
 const MIN_BUDGET_SECONDS = 5;
 /** Files are timed this many at once, since starting a runner can take longer than its tests. */
-const BATCH = 16;
-/** Once timing files has taken this many times a check's budget, the rest are left out. */
-const MAX_TIMING = 6;
+const BATCH = 12;
+/** The time to be spent on timing files, in a check's budgets: at the start, and more with each commit. */
+const TIMING = { first: 5, each: 1 };
 const LOAD_SECONDS = 0.02;
 
 /** What earlier commits have shown, which spares most runs for the next. */
@@ -19,7 +19,15 @@ export interface GuardMemory {
   readonly seconds: Map<string, number>;
   /** Tests that have passed both before and after some commit. */
   readonly steady: Set<string>;
+  /** What is left of the time for timing files. */
+  budgets: number;
 }
+
+export const newGuardMemory = (): GuardMemory => ({
+  seconds: new Map(),
+  steady: new Set(),
+  budgets: TIMING.first,
+});
 
 /** Go runs a folder's tests together. */
 const unitOf = (path: string): string => (path.endsWith(".go") ? posix.dirname(path) : path);
@@ -34,7 +42,10 @@ function candidatesOf(commit: Commit, own: readonly string[]): string[][] {
   const changed = workingFiles(commit).map(({ path }) => path);
   const kinds = new Set(own.map(kindOf));
   const taken = new Set(own.map(unitOf));
-  return testsUsing(changed, commit.end).map((ring) =>
+  const rings = testsUsing(changed, commit.end);
+  const stems = changed.flatMap((path) => /[a-z\d]+/i.exec(posix.basename(path)) ?? []);
+  const namedAfter = rings.flat().filter((path) => stems.some((stem) => posix.basename(path).includes(stem)));
+  return [namedAfter, ...rings].map((ring) =>
     ring.filter((path) => kinds.has(kindOf(path)) && !taken.has(unitOf(path)) && taken.add(unitOf(path))),
   );
 }
@@ -60,13 +71,13 @@ export async function chooseGuards(search: Search): Promise<{ files: string[]; r
   const { commit, own, ownRun, timeoutSeconds, memory, run, isSound } = search;
   const budget = Math.min(Math.max(2 * ownRun.seconds, MIN_BUDGET_SECONDS), timeoutSeconds / 2);
   const secondsOf = (path: string): number => memory.seconds.get(path) ?? Number.POSITIVE_INFINITY;
-  let timingLeft = MAX_TIMING * budget;
+  memory.budgets += TIMING.each;
   let last: { files: readonly string[]; run: TestRun } | undefined;
 
-  async function time(files: readonly string[]): Promise<void> {
-    if (timingLeft <= 0) return;
-    const timed = await run(files, files.length > 1 ? 1.5 * budget : budget);
-    timingLeft -= timed.seconds;
+  /** Where the files cannot be run together, gives their halves, to be tried apart. */
+  async function time(files: readonly string[], limit: number): Promise<string[][]> {
+    const timed = await run(files, limit);
+    memory.budgets -= timed.seconds / budget;
     if (isSound(timed)) {
       last = { files, run: timed };
       const weightOf = (path: string): number =>
@@ -75,9 +86,9 @@ export async function chooseGuards(search: Search): Promise<{ files: string[]; r
       for (const path of files) memory.seconds.set(path, scale * weightOf(path));
     } else if (files.length > 1) {
       const half = Math.ceil(files.length / 2);
-      await time(files.slice(0, half));
-      await time(files.slice(half));
+      return [files.slice(0, half), files.slice(half)];
     } else if (!timed.hasExited) memory.seconds.set(files[0] as string, Number.POSITIVE_INFINITY);
+    return [];
   }
 
   const rings = candidatesOf(commit, own);
@@ -97,7 +108,11 @@ export async function chooseGuards(search: Search): Promise<{ files: string[]; r
     const nearer = rings.flat().slice(0, rings.flat().indexOf(batch[0] as string));
     const filled = sum(fitting(), (path) => (nearer.includes(path) ? secondsOf(path) : 0));
     if (ownRun.seconds + filled > 0.9 * budget) break;
-    await time(batch);
+    const queue = [batch];
+    for (const files of queue) {
+      const limit = files === batch && files.length > 1 ? 2 * budget : budget;
+      if (memory.budgets > 0) queue.push(...(await time(files, limit)));
+    }
   }
 
   const files = fitting();

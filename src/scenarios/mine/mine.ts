@@ -9,7 +9,7 @@ import { runnerOf, runReported } from "../runners/runners.ts";
 import type { Expected } from "../scenario.ts";
 import { spelledOut } from "../test-command.ts";
 import { type Candidate, candidatesOf } from "./candidates.ts";
-import type { GuardMemory } from "./guards.ts";
+import { newGuardMemory } from "./guards.ts";
 import { exercisesCopy, IGNORES_COPY, PASSES_BEFORE, prove, type RunTests } from "./prove.ts";
 import { taskOf } from "./task.ts";
 
@@ -46,7 +46,7 @@ export function mine(mining: Mining, report: (outcome: Kept | Skipped) => void):
   const { git, command, timeoutSeconds, signal } = mining;
   const source = { root: (workspaceAround(git)?.git ?? git).root, exclude: [] };
   const agentFiles = agentFilesNow(git);
-  const memory: GuardMemory = { seconds: new Map(), steady: new Set() };
+  const memory = newGuardMemory();
   const read = commitReader(git);
   let [kept, blind, reachesCopy] = [0, 0, false];
 
