@@ -6,6 +6,7 @@ import { addCompareCommand } from "./commands/compare.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInitCommand } from "./commands/init.ts";
 import { addMineCommand } from "./commands/mine.ts";
+import { addOverheadCommand } from "./commands/overhead.ts";
 import { addReportCommand } from "./commands/report.ts";
 import { addRunCommand } from "./commands/run.ts";
 import { addSelectCommand } from "./commands/select.ts";
@@ -20,6 +21,7 @@ const COMMANDS = [
   addValidateCommand,
   addSelectCommand,
   addAnalyzeCommand,
+  addOverheadCommand,
   addSweepCommand,
   addCompareCommand,
   addStrategiesCommand,
