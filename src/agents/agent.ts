@@ -16,8 +16,8 @@ export interface Arm {
   readonly strategy: Strategy;
   /** The conventions file, as it was before the first step. */
   readonly conventions: Excerpt | undefined;
-  /** The primary price's cache, after the pause between two steps, and with no pause. */
-  readonly cache: { readonly betweenSteps: CacheOutlook; readonly withinStep: CacheOutlook };
+  /** The primary price's cache, after the pause before a step, and with no pause. */
+  readonly cache: { before(task: Task): CacheOutlook; readonly withinStep: CacheOutlook };
   readonly maxRequests: number;
   count(text: string): number;
   countInput(request: Delta): number;

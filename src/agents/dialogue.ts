@@ -48,9 +48,9 @@ export function openDialogue({ strategy, conventions, cache, count }: Arm, syste
       work,
     });
 
-  async function trim(startsTask: boolean, helpers: Helpers): Promise<void> {
+  async function trim(task: Task, startsTask: boolean, helpers: Helpers): Promise<void> {
     if (history.length === 0) return;
-    const outlook = startsTask ? cache.betweenSteps : cache.withinStep;
+    const outlook = startsTask ? cache.before(task) : cache.withinStep;
     history = await strategy.history({ turn, history, cache: outlook, resendsFiles, startsTask }, helpers);
   }
 
@@ -76,7 +76,7 @@ export function openDialogue({ strategy, conventions, cache, count }: Arm, syste
       let notes: Entry[] = [];
       const selection = await guarded(task, gateway, async (helpers): Promise<Selection> => {
         notes = await applySession(task.text, helpers);
-        await trim(true, helpers);
+        await trim(task, true, helpers);
         const known = notes.length > 0 ? [{ index: 0, entries: notes }] : history;
         return strategy.select(
           { task: task.text, repo, history: known, conventionsPath: conventions?.path },
@@ -95,7 +95,7 @@ export function openDialogue({ strategy, conventions, cache, count }: Arm, syste
     },
     proceed(task, gateway) {
       turn++;
-      return guarded(task, gateway, (helpers) => trim(false, helpers));
+      return guarded(task, gateway, (helpers) => trim(task, false, helpers));
     },
     add(entries) {
       const added = { index: turn, entries };

@@ -131,10 +131,11 @@ export function addOutputFlags(command: Command): Command {
     .optionsGroup("Prices and output:")
     .option(
       "--price <model>",
-      `repeatable; the first is primary (default: ${DEFAULT_PRICES.join(", ")})`,
+      `repeatable; the first is primary; "own" prices each request as the model that it named (default: ${DEFAULT_PRICES.join(", ")})`,
       repeatable,
     )
     .addOption(pricesFlag())
+    .option("--like <path>", "your agent's logs: take the prices, the pauses between steps and the cache lifetime from them")
     .option(
       "--think-time <seconds>",
       `declared gap between steps, for cache expiry (default: ${DEFAULT_SETTINGS.thinkTimeSeconds})`,

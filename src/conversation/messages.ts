@@ -64,6 +64,9 @@ export interface Request {
 export const PURPOSES = ["step", "summary", "memory", "gate", "select", "helper"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
+/** Opens the line that stands for the middle of a tool's result, where a history part cut it. */
+export const CUT_NOTICE = "[... cut: the whole output has";
+
 /** All that the model reads in a message. */
 export function textOf({ content, calls, reasoning }: Omit<Message, "role">): string {
   if (!calls && !reasoning) return content;

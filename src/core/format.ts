@@ -41,3 +41,10 @@ export function usdColumn(values: readonly number[]): (usd: number) => string {
   const decimals = Math.min(6, 2 - Math.floor(Math.log10(smallest)));
   return (usd) => dollars(usd, decimals);
 }
+
+/** "30 s", "5 min", "1.5 h". */
+export function formatDuration(seconds: number): string {
+  const [amount, unit] =
+    seconds >= 3600 ? [seconds / 3600, "h"] : seconds >= 60 ? [seconds / 60, "min"] : [seconds, "s"];
+  return `${Number(amount.toFixed(1))} ${unit}`;
+}

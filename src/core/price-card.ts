@@ -29,8 +29,7 @@ const cacheRulesSchema = z.object({
   date: z.string(),
 });
 
-/** All that determines a bill. A journal stores it, so that a run's figures do not drift. */
-export const priceCardSchema = z.object({
+const modelCardSchema = z.object({
   /** As the user typed it. */
   name: z.string(),
   /** What the name resolved to. */
@@ -48,6 +47,15 @@ export const priceCardSchema = z.object({
   contextWindow: count.optional(),
   /** Null where no rules are known: the model is then priced without cache. */
   cache: cacheRulesSchema.nullable(),
+});
+
+/** The price that bills each request as the model that it named. Its own rates are for requests that name none. */
+export const OWN_PRICE = "own";
+
+/** All that determines a bill. A journal stores it, so that a run's figures do not drift. */
+export const priceCardSchema = modelCardSchema.extend({
+  /** For `own`: the cards of the models that were named, which are looked up when the figures are derived. */
+  named: z.array(modelCardSchema).optional(),
 });
 
 export type Rates = z.infer<typeof ratesSchema>;

@@ -21,6 +21,8 @@ const settingsSchema = z.object({
   summaryThreshold: count,
   cacheMinPrefix: count.optional(),
   thinkTimeSeconds: z.number().nonnegative(),
+  /** Drawn from the user's logs, one before each step but the first. They take the place of `thinkTimeSeconds`. */
+  pausesSeconds: z.array(z.number().nonnegative()).optional(),
   helperModel: z.string().optional(),
   margin: z.number(),
   alpha: z.number(),
@@ -99,6 +101,7 @@ const headerSchema = z.object({
     baseUrl: z.string().optional(),
     apiKeyEnv: z.string().optional(),
     from: z.string().optional(),
+    like: z.string().optional(),
     pricesFile: z.string().optional(),
     allowCommands: z.boolean(),
   }),

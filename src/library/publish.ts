@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { withNamedPrices } from "../accounting/prices/own-price.ts";
 import { buildResults } from "../accounting/results/build.ts";
 import { sweepOf } from "../accounting/results/sweep.ts";
 import type { Results } from "../accounting/results/types.ts";
@@ -8,6 +9,7 @@ import { writeWhole } from "../journal/folders.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { stepsCsv, variantsCsv } from "../report/csv.ts";
 import { withoutCode, withoutPlaces } from "../report/no-content.ts";
+import type { RunOptions } from "../run/options.ts";
 import { readScreen } from "../run/screen.ts";
 
 /** Loads what draws the page, for a caller that is waiting anyway. A fault is left for `publish` to report. */
@@ -20,10 +22,11 @@ export async function preloadCharts(): Promise<void> {
 
 /** Derives a run's results, and writes every output into each folder. `content` puts prompts, code and paths in them. */
 export async function publish(
-  record: RunRecord,
+  saved: RunRecord,
   folders: readonly string[],
-  content = true,
+  { content = true, prices }: Pick<RunOptions, "content" | "prices">,
 ): Promise<Results> {
+  const record = await withNamedPrices(saved, prices);
   const tokenizer = await loadTokenizer(record.header.settings.encoding);
   const all = buildResults(record, tokenizer);
   const results = content ? all : withoutCode(all);

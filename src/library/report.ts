@@ -4,17 +4,19 @@ import { DEFAULT_RESULTS_DIR } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import { readTextFile } from "../core/read-text-file.ts";
 import type { Rules } from "../core/rules.ts";
+import { shownPlace } from "../core/url.ts";
 import type { Header } from "../journal/events.ts";
 import { findRun } from "../journal/folders.ts";
 import { mergeShards, saveMerged } from "../journal/merge.ts";
 import { readJournal } from "../journal/read.ts";
 import { checkOptions, type RunOptions } from "../run/options.ts";
-import { chosenPrices, settingsOf } from "../run/settings.ts";
+import { costingOf } from "../run/costing.ts";
+import { settingsOf } from "../run/settings.ts";
 import { publish } from "./publish.ts";
 
 /** The flags of `report`, in camel case. What is left out stays as the run had it. */
 export interface ReportOptions
-  extends Pick<RunOptions, "price" | "prices" | "thinkTime" | "cacheMinPrefix" | "resultsDir" | "content"> {
+  extends Pick<RunOptions, "price" | "prices" | "like" | "thinkTime" | "cacheMinPrefix" | "resultsDir" | "content"> {
   /** The strategy to measure the others against. */
   readonly baseline?: string;
   /** A YAML file, such as a scenario, whose `rules` replace those that the run had. */
@@ -44,7 +46,8 @@ export async function report(
   const records = [folders].flat().map((folder) => readJournal(findRun(folder)));
   const merged = mergeShards(records);
   const strategies = withBaseline(merged.header.strategies, baseline);
-  const prices = await chosenPrices(options);
+  const { scenario, requested } = merged.header;
+  const { prices, settings } = await costingOf(options, settingsOf(options, merged.header.settings), scenario.stepIds.length);
   const rules = rulesFile === undefined ? undefined : await readRules(rulesFile);
   const saved = records.length > 1 ? saveMerged(merged, resultsDir) : merged;
   const header: Header = {
@@ -52,9 +55,13 @@ export async function report(
     scenario: { ...saved.header.scenario, ...(rules && { rules }) },
     strategies,
     ablation: saved.header.ablation && baseline === undefined,
-    settings: settingsOf(options, saved.header.settings),
+    settings,
     prices: prices ?? saved.header.prices,
-    requested: prices ? { ...saved.header.requested, pricesFile: options.prices } : saved.header.requested,
+    requested: {
+      ...requested,
+      ...(options.like && { like: options.like }),
+      ...(options.prices && { pricesFile: shownPlace(options.prices) }),
+    },
   };
 
   // A run's own folder keeps the figures that it ran with, so it is rewritten only when nothing is changed.
@@ -65,6 +72,6 @@ export async function report(
   return publish(
     { ...saved, header: isAsRun ? header : { ...header, screen: undefined } },
     targets,
-    options.content,
+    options,
   );
 }

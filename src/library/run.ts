@@ -25,7 +25,7 @@ export async function runAndPublish(given: RunOptions, host: Host, screenFolder?
   const results = await publish(
     record,
     isNewest ? [folder, setup.resultsDir] : [folder],
-    options.content,
+    options,
   ).catch((error) => {
     if (!(error instanceof InputError || error instanceof StoppedError)) throw error;
     throw new StoppedError(

@@ -23,6 +23,7 @@ function withoutLocations(results: Results, record: RunRecord): Results {
     requested: {
       ...requested,
       baseUrl: requested.baseUrl && "BASE_URL",
+      like: requested.like && "LOGS",
       pricesFile: requested.pricesFile && "PRICES_FILE",
     },
   };
@@ -70,6 +71,7 @@ export function withoutCode(results: Results): Results {
       ...step,
       reason: step.reason && (step.overflow ? "overflow" : "failed"),
       missingNeeds: [],
+      rereadFiles: step.rereadFiles.map((reread) => ({ ...reread, file: "a file" })),
     })),
     trials: variant.trials.map((trial) => ({ ...trial, smokeReason: trial.smokeReason && "failed" })),
   }));

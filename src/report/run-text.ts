@@ -1,6 +1,6 @@
 import { describePrice } from "../accounting/prices/resolve.ts";
 import { explainFailure } from "../accounting/results/failures.ts";
-import { choiceOf } from "../accounting/results/recommendation.ts";
+import { atPrices, choiceOf } from "../accounting/results/recommendation.ts";
 import type { Results, Variant } from "../accounting/results/types.ts";
 import { hasLoops } from "../accounting/results/variant.ts";
 import { formatCount, formatMean } from "../core/format.ts";
@@ -19,7 +19,7 @@ function title({ run }: Results): string {
 }
 
 /** Each failed step once, with its most common reason. */
-function failureLines({ name, steps, trials }: Variant, { run }: Results): string[] {
+function failureLines({ name, agent, steps, trials }: Variant, { run }: Results): string[] {
   const line = (what: string, reasons: readonly string[]): string[] => {
     const tally = new Map<string, number>();
     for (const reason of reasons) tally.set(reason, (tally.get(reason) ?? 0) + 1);
@@ -37,7 +37,7 @@ function failureLines({ name, steps, trials }: Variant, { run }: Results): strin
         id,
         steps
           .filter((step) => step.id === id && !step.passed)
-          .map((step) => explainFailure(step, run.measuresModel)),
+          .map((step) => explainFailure(step, { agent }, run.measuresModel)),
       ),
     ),
     ...line(
@@ -80,7 +80,10 @@ function adviceText(results: Results, width: number): string {
   const blocks = results.recommendation.flatMap((advice) =>
     advice.flags
       ? [
-          wrapText(`On ${advice.model}, ${choiceOf(advice, results)}. ${advice.reason}`, width),
+          wrapText(
+            `${atPrices([advice.model], results)}, ${choiceOf(advice, results)}. ${advice.reason}`,
+            width,
+          ),
           `  ${printable(advice.flags)}`,
         ]
       : [],

@@ -1,6 +1,7 @@
 import { cacheOutlook } from "../accounting/cache/outlook.ts";
 import type { Agent, Arm } from "../agents/agent.ts";
 import { inputTokensOf } from "../conversation/chat-tokens.ts";
+import { pauseBefore } from "../core/clock.ts";
 import { DEFAULT_MAX_REQUESTS } from "../core/defaults.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import { HelperOverflow } from "../gateway/strategy-guard.ts";
@@ -16,14 +17,17 @@ const BUILT_IN = new Map<string, (arm: Arm) => Promise<Agent>>([
 
 /** Built field by field, so that nothing of a scenario's answers can reach an agent. */
 function armOf({ header, scenario, tokenizer }: RunContext, strategy: Strategy): Arm {
-  const { thinkTimeSeconds, cacheMinPrefix, maxRequests = DEFAULT_MAX_REQUESTS } = header.settings;
+  const { cacheMinPrefix, maxRequests = DEFAULT_MAX_REQUESTS } = header.settings;
   const outlook = (idleSeconds: number) =>
     cacheOutlook(header.prices[0] as PriceCard, idleSeconds, cacheMinPrefix);
   const file = scenario.repo.get(scenario.conventionsPath ?? "");
   return {
     strategy,
     conventions: file && { path: file.path, text: file.text, scope: "whole" },
-    cache: { betweenSteps: outlook(thinkTimeSeconds), withinStep: outlook(0) },
+    cache: {
+      before: ({ id }) => outlook(pauseBefore(header.scenario.stepIds.indexOf(id), header.settings)),
+      withinStep: outlook(0),
+    },
     maxRequests,
     count: (text) => tokenizer.count(text),
     countInput: (request) => inputTokensOf(request, tokenizer),

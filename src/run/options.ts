@@ -31,6 +31,7 @@ const optionsSchema = z
     encoding: z.enum(ENCODINGS),
     price: z.array(name).min(1).readonly(),
     prices: name,
+    like: name,
     thinkTime: z.number().nonnegative(),
     trials: z.union([fromOne, z.literal("auto")]),
     maxTrials: fromOne,

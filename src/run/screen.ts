@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { withNamedPrices } from "../accounting/prices/own-price.ts";
 import { buildResults } from "../accounting/results/build.ts";
 import { type Screened, screen } from "../accounting/results/sweep.ts";
 import { loadTokenizer } from "../conversation/tokenizer.ts";
@@ -58,5 +59,7 @@ export async function readScreen(folder: string): Promise<Screened[]> {
   const record = readJournal(folder);
   if (record.end?.cause !== "done")
     throw new StoppedError(`The offline screen stopped: ${record.end?.detail}`);
-  return screen(buildResults(record, await loadTokenizer(record.header.settings.encoding)));
+  return screen(
+    buildResults(await withNamedPrices(record), await loadTokenizer(record.header.settings.encoding)),
+  );
 }

@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { resolvePrices } from "../accounting/prices/resolve.ts";
 import { DEFAULT_MAX_TRIALS, DEFAULT_PERTURBED_TRIALS, DEFAULT_SETTINGS } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
-import type { PriceCard } from "../core/price-card.ts";
 import type { Plan, Settings } from "../journal/events.ts";
 import { flagOf, type RunOptions } from "./options.ts";
 
@@ -87,12 +85,4 @@ export function trialNumbersOf(plan: Plan): number[] {
   return Array.from({ length: lastTrialOf(plan) }, (_, before) => before + 1).filter(
     (trial) => (trial - index) % count === 0,
   );
-}
-
-/** The cards that `--price` and `--prices` ask for, or undefined where neither is given. */
-export async function chosenPrices({
-  price,
-  prices,
-}: Pick<RunOptions, "price" | "prices">): Promise<PriceCard[] | undefined> {
-  return price || prices ? resolvePrices([...new Set(price)], prices) : undefined;
 }

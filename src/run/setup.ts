@@ -8,8 +8,8 @@ import {
   DEFAULT_STRATEGIES,
 } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
-import type { PriceCard } from "../core/price-card.ts";
-import { withoutCredentials } from "../core/url.ts";
+import { OWN_PRICE, type PriceCard } from "../core/price-card.ts";
+import { shownPlace, withoutCredentials } from "../core/url.ts";
 import { loadStrategy } from "../gateway/load-strategy.ts";
 import type { Header, Plan, Settings } from "../journal/events.ts";
 import { findRun, newestRun } from "../journal/folders.ts";
@@ -21,11 +21,11 @@ import type { Scenario } from "../scenarios/scenario.ts";
 import { singleTechniques } from "../strategies/ablation.ts";
 import { createPart, isModulePath, ONE_SHOT, parseRecipe } from "../strategies/recipe.ts";
 import type { Strategy } from "../strategies/types.ts";
+import { costingOf } from "./costing.ts";
 import type { RunOptions } from "./options.ts";
 import { type Programs, preparePrograms } from "./programs.ts";
 import { requireResumable } from "./resume.ts";
 import {
-  chosenPrices,
   planOf,
   requireSameSettings,
   requireUnchanged,
@@ -160,7 +160,12 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     resultsDir,
     savedRepoHash: saved?.header.scenario.repoHash,
   });
-  const settings = settingsOf(options, saved?.header.settings);
+  // The logs grow, so a resumed run keeps what it drew from them.
+  const { settings, prices } = await costingOf(
+    resumed ? { ...options, like: undefined } : options,
+    settingsOf(options, saved?.header.settings),
+    scenario.steps.length,
+  );
   // The tools on offer are part of every prompt, so a saved run keeps those that it had.
   if (!saved && options.allowCommands && scenario.testCommand) settings.offersTests = true;
   const strategies = await Promise.all(
@@ -185,14 +190,15 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     ablation: options.ablate ?? (options.strategy === undefined && saved?.header.ablation === true),
     folder,
     settings,
-    prices: (await chosenPrices(options)) ?? saved?.header.prices ?? (await resolvePrices(DEFAULT_PRICES)),
+    prices: prices ?? saved?.header.prices ?? (await resolvePrices(DEFAULT_PRICES)),
     requested: {
       provider,
       model: options.model ?? earlier?.model,
       baseUrl: options.baseUrl ? withoutCredentials(options.baseUrl) : earlier?.baseUrl,
       apiKeyEnv: options.apiKeyEnv ?? earlier?.apiKeyEnv,
       from: replayed?.folder,
-      pricesFile: options.prices?.replace(/^https?:.*/i, withoutCredentials),
+      like: options.like ?? saved?.header.requested.like,
+      pricesFile: options.prices ? shownPlace(options.prices) : saved?.header.requested.pricesFile,
       allowCommands: options.allowCommands ?? earlier?.allowCommands ?? false,
     },
     plan,
@@ -205,6 +211,6 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
   if (resumed) requireResumable(resumed, options, setup);
   return {
     ...setup,
-    programs: await preparePrograms(setup, options.agent || options.strategy ? "." : folder),
+    programs: await preparePrograms({ ...setup, ownModels: setup.prices[0]?.name === OWN_PRICE }, options.agent || options.strategy ? "." : folder),
   };
 }

@@ -104,7 +104,15 @@ export function parseRecipe(
     );
   if (isAgentFilePath(text) && !text.includes("="))
     throw refuse(`an agent file goes after agent=, as in agent=${text}`);
-  if (!text.includes("=")) throw refuse("there is no such preset");
+  if (!text.includes("=")) {
+    const [axis, other] = (["history", "session"] as const).filter((each) =>
+      PARTS[each].some(({ usage }) => usage.split(":")[0] === text.split(/[:+]/)[0]),
+    );
+    if (other)
+      throw refuse(`it is both a history and a session part, so write history=${text} or session=${text}`);
+    if (!axis) throw refuse("there is no such preset");
+    return parseRecipe(`${axis}=${text}`, { summaryThreshold, agent });
+  }
 
   const chosen: Partial<Record<Axis, string>> = {};
   for (const item of text.split(",")) {

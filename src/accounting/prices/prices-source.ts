@@ -1,6 +1,6 @@
 import { InputError, messageOf } from "../../core/errors.ts";
 import { readTextFile } from "../../core/read-text-file.ts";
-import { withoutCredentials } from "../../core/url.ts";
+import { isUrl, withoutCredentials } from "../../core/url.ts";
 
 /** What `--prices` named, as it was read. Plain data, so that one download serves every thread. */
 export interface PricesSource {
@@ -32,7 +32,7 @@ async function download(address: string): Promise<string> {
 }
 
 export async function readPricesSource(place: string): Promise<PricesSource> {
-  if (!/^https?:\/\//i.test(place))
+  if (!isUrl(place))
     return { name: place, text: readTextFile(place, "prices file", MAX_BYTES) };
   const name = withoutCredentials(place);
   try {

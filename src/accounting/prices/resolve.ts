@@ -1,12 +1,23 @@
 import { DEFAULT_PRICES } from "../../core/defaults.ts";
-import type { CacheRules, PriceCard, Rates } from "../../core/price-card.ts";
+import { formatDuration } from "../../core/format.ts";
+import { type CacheRules, OWN_PRICE, type PriceCard, type Rates } from "../../core/price-card.ts";
 import { loadPriceBook } from "./price-book.ts";
 
-/** A card for each name, once. With no names: the file's models, or without a file the default ones. */
-export async function resolvePrices(names: readonly string[], pricesFile?: string): Promise<PriceCard[]> {
+/**
+ * A card for each name, once. With no names: the file's models, or else the defaults. `own` takes the rates of the
+ * first other name, or of the first default, for the requests that name no model.
+ */
+export async function resolvePrices(
+  names: readonly string[],
+  pricesFile?: string,
+  defaults?: readonly string[],
+): Promise<PriceCard[]> {
   const book = await loadPriceBook(pricesFile);
-  const fallback = book.ownNames.length > 0 ? book.ownNames : DEFAULT_PRICES;
-  return [...new Set(names.length > 0 ? names : fallback)].map((name) => book.typed(name));
+  const fallback = defaults ?? (book.ownNames.length > 0 ? book.ownNames : DEFAULT_PRICES);
+  const other = [...names, ...fallback].find((name) => name !== OWN_PRICE) ?? "";
+  return [...new Set(names.length > 0 ? names : fallback)].map((name) =>
+    name === OWN_PRICE ? { ...book.typed(other), name } : book.typed(name),
+  );
 }
 
 const dollars = (rate: number): string =>
@@ -23,19 +34,16 @@ function describeRates({ input, cacheRead, cacheWrite, output }: Rates, cache: C
 
 function describeCache(cache: CacheRules | null): string {
   if (!cache) return "no known cache rules, so priced without cache";
-  const seconds = cache.lifetimeSeconds;
-  const lifetime =
-    seconds % 3600 === 0
-      ? `${seconds / 3600} h`
-      : seconds % 60 === 0
-        ? `${seconds / 60} min`
-        : `${seconds} s`;
   const assumed = cache.assumed.length > 0 ? ` (${cache.assumed.join(" and ")} assumed)` : "";
-  return `cache lasts ${lifetime}${assumed}`;
+  return `cache lasts ${formatDuration(cache.lifetimeSeconds)}${assumed}`;
 }
 
 /** One line: what the name resolved to, its rates, their date and their source. */
 export function describePrice(card: PriceCard): string {
+  if (card.name === OWN_PRICE) {
+    const cards = [...(card.named ?? []), { ...card, name: "a request that names none" }];
+    return `own = each request as the model that it named. ${cards.map(describePrice).join(". ")}`;
+  }
   const [base, ...tiers] = card.rates;
   return [
     `${card.name} = ${card.provider}/${card.model}${card.pricedAs ? `, assumed to cost the same as ${card.pricedAs}` : ""}: ${describeRates(base, card.cache)} per million tokens`,

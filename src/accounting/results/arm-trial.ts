@@ -2,18 +2,20 @@ import { inputTokensOf } from "../../conversation/chat-tokens.ts";
 import { textOf } from "../../conversation/messages.ts";
 import { asMessage, replyOf } from "../../conversation/reply.ts";
 import type { Tokenizer } from "../../conversation/tokenizer.ts";
+import { secondsAt } from "../../core/clock.ts";
 import { DEFAULT_CACHE_MIN_PREFIX } from "../../core/defaults.ts";
-import type { PriceCard } from "../../core/price-card.ts";
 import { sum } from "../../core/sum.ts";
-import type { Call, Grade, Header, Smoke } from "../../journal/events.ts";
+import type { Call, Grade, Smoke } from "../../journal/events.ts";
 import type { Attempt } from "../../journal/record.ts";
-import { countExchanges } from "../count-exchanges.ts";
 import type { Bill } from "../prices/charge.ts";
+import { modelNamedBy } from "../prices/own-price.ts";
+import { type Accounting, type Billed, billCalls } from "./bill-calls.ts";
 import { type Conduct, conductOf } from "./conduct.ts";
-import { countRereads } from "./rereads.ts";
+import { type Dropped, droppedIn, firstHeldIn } from "./dropping.ts";
+import { type FoundReread, findRereads } from "./rereads.ts";
 
 /** One answered request, counted and priced. */
-export interface Charge {
+export interface Charge extends Pick<Billed, "bills" | "problems"> {
   readonly stepIndex: number;
   readonly isHelper: boolean;
   readonly inputTokens: number;
@@ -25,9 +27,8 @@ export interface Charge {
   /** The tools that the reply called, by name. */
   readonly toolCalls: readonly string[];
   /** Among the tool results that this request was the first to hold. */
-  readonly rereads: number;
-  /** One for each price. */
-  readonly bills: readonly Bill[];
+  readonly rereads: readonly FoundReread[];
+  readonly namedModel: string | undefined;
 }
 
 /** One arm in one trial. */
@@ -37,14 +38,11 @@ export interface ArmTrial {
   readonly grades: readonly Grade[];
   /** One for each grade. */
   readonly conduct: readonly Conduct[];
+  /** One for each grade. */
+  readonly firstHeldIn: readonly (string | undefined)[];
+  readonly dropped: Dropped;
   readonly toolsOffered: readonly string[];
   readonly smoke: Smoke | undefined;
-}
-
-export interface Accounting {
-  readonly header: Header;
-  readonly prices: readonly PriceCard[];
-  readonly tokenizer: Tokenizer;
 }
 
 export const billed = (charges: readonly Charge[], priceIndex: number, field: keyof Bill): number =>
@@ -67,22 +65,23 @@ export function callTokens(call: Call, tokenizer: Tokenizer): number {
   return call.outcome.kind === "reply" ? inputTokensOf(call, tokenizer) + outputTokens(call, tokenizer) : 0;
 }
 
-export function armTrialOf(
-  attempt: Attempt,
-  arm: string,
-  { header, prices, tokenizer }: Accounting,
-): ArmTrial {
-  const { cacheMinPrefix, thinkTimeSeconds } = header.settings;
-  const count = countExchanges(prices, tokenizer, cacheMinPrefix);
-  const rereadsIn = countRereads();
-  const charges = attempt.calls.flatMap((call): Charge[] => {
+export function armTrialOf(attempt: Attempt, arm: string, accounting: Accounting): ArmTrial {
+  const { header, tokenizer } = accounting;
+  const { cacheMinPrefix } = header.settings;
+  const calls = attempt.calls.filter((call) => call.arm === arm);
+  const bill = billCalls(accounting);
+  const rereadsIn = findRereads();
+  const charges = calls.flatMap((call): Charge[] => {
     const { outcome: reply } = call;
-    if (call.arm !== arm || reply.kind !== "reply") return [];
+    if (reply.kind !== "reply") return [];
     const stepIndex = header.scenario.stepIds.indexOf(call.step);
     const isHelper = call.purpose !== "step";
     const output = outputTokens(call, tokenizer);
-    // The clock is declared, not measured: slow local inference would expire every cache entry.
-    const { inputTokens, sharedTokens, bills } = count(call, stepIndex * thinkTimeSeconds, output);
+    const { inputTokens, sharedTokens, bills, problems } = bill(
+      call,
+      secondsAt(stepIndex, header.settings),
+      output,
+    );
     return [
       {
         stepIndex,
@@ -94,18 +93,24 @@ export function armTrialOf(
         cacheEligibleTokens: sharedTokens,
         cacheQualifiedTokens: sharedTokens >= (cacheMinPrefix ?? DEFAULT_CACHE_MIN_PREFIX) ? sharedTokens : 0,
         toolCalls: (replyOf(call)?.calls ?? []).map(({ name }) => name),
-        rereads: isHelper ? 0 : rereadsIn(call),
+        rereads: isHelper ? [] : rereadsIn(call),
+        namedModel: modelNamedBy(call, header),
         bills,
+        problems,
       },
     ];
   });
   const grades = attempt.grades.filter((grade) => grade.arm === arm);
-  const toolSets = new Set(attempt.calls.filter((call) => call.arm === arm).map(({ tools }) => tools));
+  const toolSets = new Set(calls.map(({ tools }) => tools));
   return {
     trial: attempt.trial,
     charges,
     grades,
     conduct: grades.map((grade) => conductOf(grade, attempt, header)),
+    firstHeldIn: grades.map((grade) =>
+      grade.passed ? undefined : firstHeldIn(grade, attempt, header.scenario.stepIds),
+    ),
+    dropped: droppedIn(calls),
     toolsOffered: [...toolSets].flatMap((tools = []) => tools.map(({ name }) => name)),
     smoke: attempt.smokes.find((smoke) => smoke.arm === arm),
   };

@@ -2,6 +2,7 @@ import type { Tokenizer } from "../../conversation/tokenizer.ts";
 import { InputError } from "../../core/errors.ts";
 import { isSampled } from "../../core/sampling.ts";
 import type { RunRecord } from "../../journal/record.ts";
+import { withNamedPrices } from "../prices/own-price.ts";
 import { compareFingerprints } from "../statistics/fingerprint.ts";
 import { mean } from "../statistics/sample.ts";
 import { judgeCostIncrease, judgeUnpairedShares } from "../statistics/unpaired.ts";
@@ -156,12 +157,12 @@ function compareVariant(
 }
 
 /** Both runs are counted and priced as the base run was, so that only what they did differs. */
-export function compareRuns(
+export async function compareRuns(
   baseRecord: RunRecord,
   newRecord: RunRecord,
   gate: Gate,
   tokenizer: Tokenizer,
-): Comparison {
+): Promise<Comparison> {
   const refuse = (cause: string): InputError =>
     new InputError(`Cannot compare ${baseRecord.folder} with ${newRecord.folder}: ${cause}`);
   const [was, is] = [baseRecord.header.scenario, newRecord.header.scenario];
@@ -172,17 +173,17 @@ export function compareRuns(
   }
 
   const { prices, settings } = baseRecord.header;
-  const { encoding, thinkTimeSeconds, cacheMinPrefix } = settings;
+  const { encoding, thinkTimeSeconds, pausesSeconds, cacheMinPrefix } = settings;
   const header = {
     ...newRecord.header,
     // Deleting a rule does not get a change past it.
     scenario: { ...is, rules: (was.rules ?? is.rules) && { ...was.rules, ...is.rules } },
     prices,
-    settings: { ...newRecord.header.settings, encoding, thinkTimeSeconds, cacheMinPrefix },
+    settings: { ...newRecord.header.settings, encoding, thinkTimeSeconds, pausesSeconds, cacheMinPrefix },
   };
   const [base, next] = [
-    buildResults(baseRecord, tokenizer),
-    buildResults({ ...newRecord, header }, tokenizer),
+    buildResults(await withNamedPrices(baseRecord), tokenizer),
+    buildResults(await withNamedPrices({ ...newRecord, header }), tokenizer),
   ];
   if (base.run.model !== next.run.model || base.run.measuresModel !== next.run.measuresModel) {
     throw refuse(

@@ -1,4 +1,4 @@
-import { formatMean } from "../../core/format.ts";
+import { formatDuration, formatMean } from "../../core/format.ts";
 import { plural } from "../../core/text.ts";
 import type { Attempt, RunRecord } from "../../journal/record.ts";
 import { agentNotes } from "./agent-notes.ts";
@@ -12,6 +12,23 @@ export const OFFLINE_NOTE =
 const SETTLED_INTERVAL_TRIALS = 30;
 
 type Figures = Pick<Results, "run" | "prices" | "variants" | "savings">;
+
+function priceNotes({ prices, variants }: Figures): (string | false)[] {
+  const cards = prices.flatMap((card) => [card, ...(card.named ?? [])]);
+  const named = new Set(variants.flatMap(({ costs }) => costs.flatMap(({ models = [] }) => models)));
+  const unpriced = [...named].filter(
+    (name) => !cards.some((card) => card.name === name || card.model === name),
+  );
+  return [
+    ...new Set(
+      cards.flatMap(({ model, pricedAs }) =>
+        pricedAs ? `${model} has no known price, so that of ${pricedAs} is assumed.` : [],
+      ),
+    ),
+    unpriced.length > 0 &&
+      `Warning: ${unpriced.join(" and ")} has no known price, so its tokens are counted and its dollars are not. Give its rates with --prices FILE.`,
+  ];
+}
 
 export function notesOf(record: RunRecord, counted: readonly Attempt[], figures: Figures): string[] {
   const { run, variants, savings } = figures;
@@ -28,6 +45,16 @@ export function notesOf(record: RunRecord, counted: readonly Attempt[], figures:
     !run.measuresModel &&
       withoutNeeds.size > 0 &&
       `Steps with no needs pass offline whatever is sent, so they show nothing: ${withoutNeeds.size} of ${run.stepIds.length}.`,
+    ...variants.map(
+      ({ name, idleParts }) =>
+        idleParts.length > 0 &&
+        `In ${name}, ${idleParts.join(" and ")} never came into play, so this run does not test it.`,
+    ),
+    ...priceNotes(figures),
+    record.header.requested.like !== undefined &&
+      (run.settings.pausesSeconds
+        ? `The pauses between steps are drawn from your logs; the middle one is ${formatDuration(run.settings.thinkTimeSeconds)}.`
+        : `Steps are taken to be ${formatDuration(run.settings.thinkTimeSeconds)} apart, which is not from your logs.`),
     ...agentNotes(record, counted, figures),
     ...conductNotes(figures),
     savings.length > 0 &&

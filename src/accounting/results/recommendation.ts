@@ -1,105 +1,132 @@
-import { formatMean, formatPercent } from "../../core/format.ts";
+import { formatDuration, formatMean, formatPercent } from "../../core/format.ts";
+import { OWN_PRICE } from "../../core/price-card.ts";
 import { plural, shellQuote } from "../../core/text.ts";
-import type { Recommended, Results, Saving, Variant } from "./types.ts";
+import { bestAt, type Figures, LEAST_SAVING_PCT, savingPctOf, usdAt, whyNoCandidate } from "./candidates.ts";
+import type { Recommended, Results, Variant } from "./types.ts";
 import { hasOverflowed } from "./variant.ts";
+import { cacheConditions, whyCheaper } from "./why.ts";
 
-type Figures = Pick<Results, "run" | "prices" | "variants" | "savings">;
+const MAX_NAMED_ARMS = 3;
 
-const savingOf = ({ name }: Variant, { savings }: Figures): Saving | undefined =>
-  savings.find(({ variant }) => variant === name);
+export const UNTESTED = "A script stood in for the model, so quality is untested.";
 
-function isSound(variant: Variant, figures: Figures): boolean {
-  const saving = savingOf(variant, figures);
-  const isNoWorse = !saving || (!saving.didWorse && saving.verdict !== "fail");
-  return variant.stepsPassed > 0 && !hasOverflowed(variant) && isNoWorse;
+function certaintyOf(best: Variant, { run, savings }: Figures): string {
+  if (!run.measuresModel) return UNTESTED;
+  const saving = savings.find(({ variant }) => variant === best.name);
+  const ran = `The model that ran was ${run.model}, and another may behave differently.`;
+  if (run.trials === 1) return `${ran} This is one trial, which may not repeat: --trials auto finds out.`;
+  if (!saving) return `${ran} The figures are means of ${plural(run.trials, "trial")}.`;
+  return `${ran} The verdict on "no worse than ${saving.baseline}" is ${saving.verdict}: ${saving.verdictReason}.`;
 }
 
-function certaintyOf(variant: Variant, figures: Figures): string {
-  const { measuresModel, trials } = figures.run;
-  if (!measuresModel) return "No model was measured, so confirm it on one.";
-  if (trials === 1) return "That is one trial, which may not repeat: --trials auto finds out.";
-  const saving = savingOf(variant, figures);
-  if (!saving) return `That is the mean of ${plural(trials, "trial")}.`;
-  return `The verdict on "no worse" is ${saving.verdict}: ${saving.verdictReason}.`;
-}
-
-/** What a saving may owe to the set-up, and not to the strategy. */
-function caveatsOf(best: Variant, baseline: Variant, { run }: Figures): string[] {
-  const forgets = ({ recipe }: Variant): boolean =>
-    /^module:|history=(?!full)|session=(?!continue)/.test(recipe);
+/** What the answer may owe to the set-up, and not to the strategy. */
+function caveatsOf(best: Variant, baseline: Variant, figures: Figures): string[] {
+  const { scenario, settings } = figures.run;
   return [
+    certaintyOf(best, figures),
     best.agent !== baseline.agent &&
       !best.name.includes("agent=") &&
-      `It also uses another agent, ${best.agent} against ${baseline.agent}, which may be the whole difference.`,
+      `${best.name} also runs another agent, ${best.agent} against ${baseline.agent}, which may be the whole difference.`,
     best !== baseline &&
-      forgets(best) &&
-      run.scenario !== "long-session" &&
-      "It may drop what a later task refers to: --scenario long-session tests that.",
+      best.dropsContext &&
+      `${best.name} drops context that a later task may need${scenario === "long-session" ? "" : ": --scenario long-session tests that"}.`,
+    figures.variants.length > 1 &&
+      !settings.pausesSeconds &&
+      `Steps are taken to be ${formatDuration(settings.thinkTimeSeconds)} apart; --like LOGS takes your own pauses.`,
   ].filter((caveat) => caveat !== false);
 }
 
-function whyNone({ variants }: Figures): string {
-  if (variants.length === 0) return "No trial is complete, so there are no figures.";
-  const cause = variants.some(hasOverflowed)
-    ? " Requests overflowed: raise --context-window, or send less."
-    : "";
-  return variants.some(({ stepsPassed }) => stepsPassed > 0)
-    ? `Every strategy that passed a step overflowed, or did worse than the baseline.${cause}`
-    : `No strategy passed a step.${cause}`;
+/** "bounded passed only 3 of 6 steps; fresh failed the smoke test" */
+function ruledOut(variants: readonly Variant[], price: number, figures: Figures): string {
+  const clauses = variants.map((variant) => `${variant.name} ${whyNoCandidate(variant, price, figures)}`);
+  const more = clauses.length - MAX_NAMED_ARMS;
+  return clauses.slice(0, MAX_NAMED_ARMS).join("; ") + (more > 0 ? `; and so on for ${more} more` : "");
 }
 
-/** For each price: the cheapest arm that passed something, never overflowed, and did no worse than the baseline. */
+function whyNone(price: number, figures: Figures): string {
+  const { variants } = figures;
+  if (variants.length === 0) return "No trial is complete, so there are no figures.";
+  const fix = variants.some(hasOverflowed) ? " Raise --context-window, or send less." : "";
+  return variants.some(({ stepsPassed }) => stepsPassed > 0)
+    ? `Each is ruled out: ${ruledOut(variants, price, figures)}.${fix}`
+    : `No strategy passed a step.${fix}`;
+}
+
+function whyBest(best: Variant, baseline: Variant, price: number, figures: Figures): string[] {
+  const byCost = figures.variants.toSorted((a, b) => usdAt(a, price) - usdAt(b, price));
+  const isOut = (variant: Variant): boolean => whyNoCandidate(variant, price, figures) !== undefined;
+  const rival =
+    best !== baseline && !isOut(baseline) ? baseline : byCost.find((each) => each !== best && !isOut(each));
+  const passedOver = byCost.filter(
+    (each) => isOut(each) && (each === baseline || usdAt(each, price) < usdAt(best, price)),
+  );
+  const passed = `${formatMean(best.stepsPassed)} of ${best.stepsTotal} steps`;
+  const percent = rival ? savingPctOf(best, rival, price) : 0;
+  const standing = !rival
+    ? [`It passed ${passed}.`]
+    : percent >= LEAST_SAVING_PCT
+      ? [
+          `It costs ${formatPercent(percent)} less than ${rival.name}, and passed ${passed}.`,
+          whyCheaper(best, rival, price),
+        ]
+      : [`It passed ${passed}, and ${rival.name} costs the same to within ${LEAST_SAVING_PCT}%.`];
+  return [
+    ...standing,
+    ...(passedOver.length > 0 ? [`Ruled out: ${ruledOut(passedOver, price, figures)}.`] : []),
+    ...cacheConditions(rival ? [best, rival] : [best], price, figures),
+  ];
+}
+
 export function recommendationOf(figures: Figures): Recommended[] {
   const { run, prices, variants } = figures;
   const [baseline] = variants;
-  const sound = variants.filter((variant) => isSound(variant, figures));
   return prices.map(({ name: model }, price): Recommended => {
-    const usdOf = ({ costs }: Variant): number => costs[price]?.withCacheUsd ?? 0;
-    const [best] = sound.toSorted((a, b) => usdOf(a) - usdOf(b));
-    if (!baseline || !best)
-      return { model, variant: null, reason: whyNone(figures), savingPct: null, flags: null };
-
-    const isComparable = best !== baseline && sound.includes(baseline) && usdOf(baseline) > 0;
-    const savingPct = isComparable ? 100 * (1 - usdOf(best) / usdOf(baseline)) : null;
-    const passed = `It passed ${formatMean(best.stepsPassed)} of ${best.stepsTotal} steps`;
-    const hasCheaper = variants.some((variant) => usdOf(variant) < usdOf(best));
-    const standing =
-      savingPct !== null
-        ? `It costs a projected ${formatPercent(savingPct)} less than ${baseline.name}. ${passed}, and did no worse.`
-        : best !== baseline
-          ? `${passed}, while ${baseline.name} ${hasOverflowed(baseline) ? "overflowed" : "passed none"}.`
-          : variants.length === 1
-            ? `${passed}, with no other strategy to compare.`
-            : `${passed}, and ${hasCheaper ? "every cheaper strategy did worse or overflowed" : "nothing is cheaper"}.`;
+    const best = bestAt(price, figures);
+    const [why, caveats] =
+      baseline && best
+        ? [whyBest(best, baseline, price, figures).join(" "), caveatsOf(best, baseline, figures)]
+        : [whyNone(price, figures), baseline && !run.measuresModel ? [UNTESTED] : []];
+    const isComparable =
+      baseline &&
+      best !== baseline &&
+      baseline.stepsPassed > 0 &&
+      !hasOverflowed(baseline) &&
+      usdAt(baseline, price) > 0;
     const agent = run.settings.agent ? `--agent ${shellQuote(run.settings.agent)} ` : "";
-    const flags = `${agent}--strategy ${shellQuote(best.name)}`;
     return {
       model,
-      variant: best.name,
-      reason: [standing, certaintyOf(best, figures), ...caveatsOf(best, baseline, figures)].join(" "),
-      savingPct,
-      flags,
+      variant: best?.name ?? null,
+      tested: run.measuresModel,
+      reason: [why, ...caveats].join(" "),
+      why,
+      caveats,
+      savingPct: best && isComparable ? savingPctOf(best, baseline, price) : null,
+      flags: best ? `${agent}--strategy ${shellQuote(best.name)}` : null,
     };
   });
 }
 
-/** "keep the baseline, naive". */
-export const choiceOf = ({ variant }: Recommended, { variants }: Pick<Results, "variants">): string =>
-  variant === null
-    ? "no strategy can be advised"
-    : variant === variants[0]?.name
-      ? `keep the baseline, ${variant}`
-      : `use ${variant}`;
+/** "keep the baseline, naive". Only a model's run can say what to use. */
+export function choiceOf({ variant, tested }: Recommended, { variants }: Pick<Results, "variants">): string {
+  if (variant === null) return "no strategy can be advised";
+  if (variant === variants[0]?.name) return `keep the baseline, ${variant}`;
+  return tested ? `use ${variant}` : `${variant} is the cheapest`;
+}
+
+/** "At gpt-4o-mini prices", with the model that ran where one did. */
+export function atPrices(models: readonly string[], { run }: Pick<Results, "run">): string {
+  const names = models.map((model) => (model === OWN_PRICE ? "each agent's own" : model));
+  return `At ${new Intl.ListFormat("en-GB").format(names)} prices${run.measuresModel ? ` (tested on ${run.model})` : ""}`;
+}
 
 export function conclusionOf(recommendation: readonly Recommended[], figures: Figures): string {
-  const [first] = recommendation;
-  if (!first?.variant) return first?.reason ?? "";
+  if (recommendation.every(({ variant }) => variant === null)) return recommendation[0]?.reason ?? "";
   const choices = [...new Set(recommendation.map((each) => choiceOf(each, figures)))];
   const sentences = choices.map((choice) => {
     const models = recommendation
       .filter((each) => choiceOf(each, figures) === choice)
       .map(({ model }) => model);
-    return `On ${new Intl.ListFormat("en-GB").format(models)}, ${choice}.`;
+    return `${atPrices(models, figures)}, ${choice}.`;
   });
-  return [...sentences, ...(figures.run.measuresModel ? [] : ["No model was measured."])].join(" ");
+  return [...sentences, ...(figures.run.measuresModel ? [] : [UNTESTED])].join(" ");
 }

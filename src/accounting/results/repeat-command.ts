@@ -25,7 +25,7 @@ export function repeatCommand(header: Header, plan: Plan, backend: BackendFacts)
     ["context-window", backend.contextWindow],
     ["summary-threshold", settings.summaryThreshold],
     ["cache-min-prefix", settings.cacheMinPrefix],
-    ["think-time", settings.thinkTimeSeconds],
+    settings.pausesSeconds ? ["like", requested.like] : ["think-time", settings.thinkTimeSeconds],
     ["encoding", settings.encoding],
     ["margin", settings.margin],
     ["alpha", settings.alpha],

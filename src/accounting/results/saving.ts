@@ -2,7 +2,8 @@ import { formatMean } from "../../core/format.ts";
 import { isSampled } from "../../core/sampling.ts";
 import { sum } from "../../core/sum.ts";
 import { savingInterval } from "../statistics/intervals.ts";
-import { type Accounting, type ArmTrial, billed, type Charge } from "./arm-trial.ts";
+import { type ArmTrial, billed, type Charge } from "./arm-trial.ts";
+import type { Accounting } from "./bill-calls.ts";
 import { scoreOf, weigh } from "./evidence.ts";
 import type { CostSaving, Interval, Saving, Variant } from "./types.ts";
 import { hasOverflowed } from "./variant.ts";
@@ -91,10 +92,12 @@ export function savingOf(
     sum(charges, (charge) => charge.inputTokens + charge.outputTokens),
   );
   const costSaving = (price: number): Omit<CostSaving, "model"> => {
-    const [costNoCachePct, costNoCacheInterval] = compare((charges) => billed(charges, price, "noCacheUsd"));
-    const [costWithCachePct, costWithCacheInterval] = compare((charges) =>
-      billed(charges, price, "withCacheUsd"),
-    );
+    // A model with no price would look free.
+    const isPriced = [baseline, arm].every(({ variant }) => variant.costs[price]?.problem !== "unpriced");
+    const compareUsd = (field: "noCacheUsd" | "withCacheUsd"): [number, Interval] =>
+      isPriced ? compare((charges) => billed(charges, price, field)) : [0, null];
+    const [costNoCachePct, costNoCacheInterval] = compareUsd("noCacheUsd");
+    const [costWithCachePct, costWithCacheInterval] = compareUsd("withCacheUsd");
     return { costNoCachePct, costWithCachePct, costNoCacheInterval, costWithCacheInterval };
   };
 

@@ -1,6 +1,7 @@
 import { formatCount, formatPercent } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
 import { plural, shellQuote } from "../../core/text.ts";
+import { LEAST_SAVING_PCT, whyNoCandidate } from "./candidates.ts";
 import type { Results, StepResult, Variant } from "./types.ts";
 
 export interface Screened {
@@ -22,7 +23,7 @@ export interface Screened {
 export interface Recommendation {
   readonly model: string;
   readonly strategy: string;
-  /** A model's trials showed it to be no worse than the baseline, or it is the baseline and passed something. */
+  /** A model's trials showed it to be no worse than the baseline, or it is a baseline that nothing rules out. */
   readonly held: boolean;
   readonly savingPct: number;
   /** The advice in a sentence, with the flag to paste. */
@@ -92,12 +93,16 @@ export function screen({ variants, prices }: Results): Screened[] {
   });
 }
 
-function recommend({ run, variants, savings }: Results, model: string, price: number): Recommendation[] {
+function recommend(results: Results, model: string, price: number): Recommendation[] {
+  const { run, variants, savings } = results;
   const [baseline] = variants;
   if (!baseline) return [];
   const cheaper = savings
     .map((saving) => ({ ...saving, savingPct: saving.byPrice[price]?.costWithCachePct ?? 0 }))
-    .filter(({ savingPct }) => savingPct > 0)
+    .filter(
+      ({ savingPct }, at) =>
+        savingPct >= LEAST_SAVING_PCT && !whyNoCandidate(variants[at + 1] as Variant, price, results),
+    )
     .sort((a, b) => b.savingPct - a.savingPct);
   const flag = (strategy: string): string => `--strategy ${shellQuote(strategy)}`;
   const less = (percent: number): string =>
@@ -108,8 +113,8 @@ function recommend({ run, variants, savings }: Results, model: string, price: nu
   );
   if (winner) {
     const standing = run.measuresModel
-      ? "the cheapest that held"
-      : "cheapest offline, not confirmed on any model";
+      ? `the cheapest that held on ${run.model}`
+      : "the cheapest offline, with its quality untested";
     const advice = `${model}: ${standing}, at ${less(winner.savingPct)}: ${flag(winner.variant)}`;
     return [
       { model, strategy: winner.variant, held: run.measuresModel, savingPct: winner.savingPct, advice },
@@ -124,7 +129,7 @@ function recommend({ run, variants, savings }: Results, model: string, price: nu
     {
       model,
       strategy: baseline.name,
-      held: run.measuresModel && baseline.stepsPassed > 0,
+      held: run.measuresModel && !whyNoCandidate(baseline, price, results),
       savingPct: 0,
       advice,
     },

@@ -46,13 +46,34 @@ export interface StepResult extends TokenCounts {
   readonly lackedFiles: boolean;
   /** The earlier steps whose failure is why this one failed. */
   readonly blockedBy: readonly string[];
+  /** The step in which the arm had been given a missing need, which it then dropped. */
+  readonly firstHeldIn?: string;
+  readonly rereadFiles: readonly Reread[];
 }
+
+export interface Reread {
+  readonly file: string;
+  /** A step's id. */
+  readonly firstReadIn: string;
+  /** At the primary price: its share of the request that brought it back. */
+  readonly usd: number;
+}
+
+/**
+ * Why an arm's dollars are not what the provider would bill: a model has no price, a request does not fit its context
+ * window, or the cache needs breakpoints that the program does not send.
+ */
+export type PriceProblem = "unpriced" | "window" | "breakpoints";
 
 /** Projected dollars at one price. */
 export interface Cost {
   readonly model: string;
   readonly noCacheUsd: number;
   readonly withCacheUsd: number;
+  readonly cacheReadTokens: number;
+  readonly problem: PriceProblem | null;
+  /** For `own`: the models that the arm is priced as. */
+  readonly models?: readonly string[];
   /** With cache; null where no step passed. */
   readonly perPassedStepUsd: number | null;
   /** Adds up to `withCacheUsd`. */
@@ -86,6 +107,11 @@ export interface Variant extends TokenCounts {
   readonly agent: string;
   /** For an outside program, where it says. */
   readonly agentVersion?: string;
+  readonly firstRequestTokens: number;
+  /** Some request lacked what an earlier one had held, or a tool had given. */
+  readonly dropsContext: boolean;
+  /** The history parts of its recipe that never changed a request. */
+  readonly idleParts: readonly string[];
   /** By the name of the tool. */
   readonly toolCalls: Readonly<Record<string, number>>;
   /** Offered, and called in no trial. */
@@ -151,12 +177,17 @@ export interface Cheapest {
   readonly overAllSteps?: string;
 }
 
-/** What to use at one price. */
+/** The answer at one price. */
 export interface Recommended {
   readonly model: string;
-  /** Null where no arm passed something, never overflowed, and did no worse than the baseline. */
+  /** Null where every arm is ruled out. */
   readonly variant: string | null;
+  /** A model ran. If not, the variant is only the cheapest, and its quality is not known. */
+  readonly tested: boolean;
+  /** `why`, then the `caveats`. */
   readonly reason: string;
+  readonly why: string;
+  readonly caveats: readonly string[];
   /** Projected with cache, over all steps. Null for the baseline, and where that overflowed or passed nothing. */
   readonly savingPct: number | null;
   /** What to paste to run it. */

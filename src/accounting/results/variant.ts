@@ -1,8 +1,11 @@
+import { OWN_PRICE } from "../../core/price-card.ts";
 import { sum } from "../../core/sum.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Bill } from "../prices/charge.ts";
 import { passRateInterval } from "../statistics/intervals.ts";
-import { type Accounting, type ArmTrial, billed, type Charge } from "./arm-trial.ts";
+import { type ArmTrial, billed, type Charge } from "./arm-trial.ts";
+import type { Accounting } from "./bill-calls.ts";
+import { idlePartsOf } from "./idle-parts.ts";
 import type { Cost, StepResult, TokenCounts, TrialResult, Variant } from "./types.ts";
 
 function tokenCounts(charges: readonly Charge[], trials: number): TokenCounts {
@@ -17,7 +20,7 @@ function tokenCounts(charges: readonly Charge[], trials: number): TokenCounts {
     calls: charges.length / trials,
     helperCalls: mean((charge) => Number(charge.isHelper)),
     helperTokens: mean((charge) => (charge.isHelper ? charge.inputTokens + charge.outputTokens : 0)),
-    rereads: mean((charge) => charge.rereads),
+    rereads: mean((charge) => charge.rereads.length),
     largestRequestTokens: charges.reduce((most, { inputTokens }) => Math.max(most, inputTokens), 0),
     providerInputTokens: allReported ? mean((charge) => charge.providerInputTokens ?? 0) : null,
   };
@@ -30,7 +33,7 @@ function toolCallsByName(charges: readonly Charge[], trials: number): Variant["t
   return Object.fromEntries([...counts].map(([name, count]) => [name, count / trials]));
 }
 
-function stepResults({ trial, charges: all, grades, conduct }: ArmTrial): StepResult[] {
+function stepResults({ trial, charges: all, grades, conduct, firstHeldIn }: ArmTrial): StepResult[] {
   return grades.map((grade, index) => {
     const { blockedBy = [] } = grade;
     const reason =
@@ -56,6 +59,10 @@ function stepResults({ trial, charges: all, grades, conduct }: ArmTrial): StepRe
       loopedOn: conduct[index]?.loopedOn ?? [],
       lackedFiles: grade.lackedFiles ?? false,
       blockedBy,
+      ...(firstHeldIn[index] && { firstHeldIn: firstHeldIn[index] }),
+      rereadFiles: charges.flatMap(({ rereads, bills }) =>
+        rereads.map(({ share, ...found }) => ({ ...found, usd: share * (bills[0]?.withCacheUsd ?? 0) })),
+      ),
     };
   });
 }
@@ -88,13 +95,18 @@ function costs(
 ): Cost[] {
   const ofSteps = charges.filter(({ isHelper }) => !isHelper);
   const ofHelpers = charges.filter(({ isHelper }) => isHelper);
-  return prices.map(({ name }, index) => {
+  return prices.map(({ name, model }, index) => {
     const mean = (some: readonly Charge[], field: keyof Bill): number => billed(some, index, field) / trials;
     const withCacheUsd = mean(charges, "withCacheUsd");
     return {
       model: name,
       noCacheUsd: mean(charges, "noCacheUsd"),
       withCacheUsd,
+      cacheReadTokens: mean(charges, "cacheReadTokens"),
+      problem: charges.map(({ problems }) => problems[index]).find(Boolean) ?? null,
+      ...(name === OWN_PRICE && {
+        models: [...new Set(ofSteps.map(({ namedModel }) => namedModel ?? model))],
+      }),
       perPassedStepUsd: stepsPassed > 0 ? withCacheUsd / stepsPassed : null,
       breakdown: {
         freshUsd: mean(ofSteps, "freshUsd"),
@@ -128,6 +140,9 @@ export function variantOf(
     ...strategy,
     ...(program?.version && { agentVersion: program.version }),
     ...counts,
+    firstRequestTokens: charges.find(({ isHelper }) => !isHelper)?.inputTokens ?? 0,
+    dropsContext: armTrials.some(({ dropped }) => Object.values(dropped).includes(true)),
+    idleParts: idlePartsOf(strategy, armTrials),
     toolCalls,
     unusedTools: [...offered].filter((name) => !Object.hasOwn(toolCalls, name)),
     flippedSteps: scenario.stepIds.filter((id) => outcomesOf(id) > 1),

@@ -73,7 +73,7 @@ export function openRelay({
           call: async (messages, purpose) => (await gateway.call({ messages }, purpose)).outcome,
           work: async (helpers) =>
             strategy.history(
-              { ...view, cache: isLatest && view.startsTask ? cache.betweenSteps : cache.withinStep },
+              { ...view, cache: isLatest && view.startsTask ? cache.before(task) : cache.withinStep },
               helpers,
             ),
         }),

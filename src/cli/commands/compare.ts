@@ -35,7 +35,7 @@ async function run(basePath: string, newPath: string, flags: Flags): Promise<voi
     margin = DEFAULT_SETTINGS.margin,
     alpha = DEFAULT_SETTINGS.alpha,
   } = flags;
-  const comparison = compareRuns(
+  const comparison = await compareRuns(
     base,
     next,
     { maxCostIncreasePct, margin, alpha },

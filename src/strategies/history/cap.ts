@@ -1,3 +1,4 @@
+import { CUT_NOTICE } from "../../conversation/messages.ts";
 import type { Entry } from "../../conversation/transcript.ts";
 import { formatCount } from "../../core/format.ts";
 import type { Helpers, HistoryPart } from "../types.ts";
@@ -17,7 +18,7 @@ function capText(text: string, maxTokens: number, { count }: Helpers): string {
   // A token is at least one byte, so most results need no counting.
   const tokens = Buffer.byteLength(text) <= maxTokens ? 0 : count(text);
   if (tokens <= maxTokens) return text;
-  const notice = `[... cut: the whole output has ${formatCount(tokens)} tokens ...]`;
+  const notice = `${CUT_NOTICE} ${formatCount(tokens)} tokens ...]`;
   for (
     let half = Math.floor((text.length * maxTokens) / tokens / 2);
     half > 0;

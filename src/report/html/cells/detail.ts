@@ -63,7 +63,7 @@ export function failureOf(
 ): string | undefined {
   if (stepIndex === undefined) return variant.trials[trial]?.smokeReason;
   const step = variant.steps[trial * variant.stepsTotal + stepIndex];
-  return step && !step.passed ? explainFailure(step, run.measuresModel) : undefined;
+  return step && !step.passed ? explainFailure(step, variant, run.measuresModel) : undefined;
 }
 
 function cacheUse(
@@ -141,7 +141,7 @@ function callDetail(
   const { store } = sources;
   const use = charge && cacheUse(charge, sources.results);
   const note = charge
-    ? `${plural(charge.inputTokens, "input token")}. ${use?.note} The reply has ${plural(charge.outputTokens, "token")}.${charge.rereads > 0 ? ` It holds ${plural(charge.rereads, "new re-read")}.` : ""}`
+    ? `${plural(charge.inputTokens, "input token")}. ${use?.note} The reply has ${plural(charge.outputTokens, "token")}.${charge.rereads.length > 0 ? ` It holds ${plural(charge.rereads.length, "new re-read")}.` : ""}`
     : "Refused as too long, so neither counted nor billed.";
   if (!store) return { title, note };
   const reply = outcome.kind === "reply" ? store(textOf(asMessage(outcome))) : undefined;

@@ -1,6 +1,6 @@
 import { contributionsOf } from "../../../accounting/results/ablation.ts";
 import { OFFLINE_NOTE } from "../../../accounting/results/notes.ts";
-import { choiceOf } from "../../../accounting/results/recommendation.ts";
+import { atPrices, choiceOf } from "../../../accounting/results/recommendation.ts";
 import type { Recommended, Results, Saving } from "../../../accounting/results/types.ts";
 import { hasLoops, toolCallsOf } from "../../../accounting/results/variant.ts";
 import { formatCount, formatMean, formatPercent } from "../../../core/format.ts";
@@ -22,7 +22,7 @@ function adviceCard(advice: Recommended, results: Results): Content {
   const variant = results.variants.find(({ name }) => name === advice.variant);
   if (!variant) return undefined;
   const choice = choiceOf(advice, results);
-  return html`<div class="card"><p class="label">On ${advice.model}</p>
+  return html`<div class="card"><p class="label">${atPrices([advice.model], results)}</p>
 <p class="headline">${wrappable(choice.charAt(0).toUpperCase() + choice.slice(1))}</p>
 <p class="muted">${describeVariant(variant)}</p>${paragraph(wrappable(advice.reason))}${advice.flags && command(advice.flags)}</div>`;
 }

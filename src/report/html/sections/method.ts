@@ -1,6 +1,6 @@
 import { describePrice } from "../../../accounting/prices/resolve.ts";
 import type { Results } from "../../../accounting/results/types.ts";
-import { formatCount } from "../../../core/format.ts";
+import { formatCount, formatDuration } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
 import { command, facts, list, paragraph, section, wrappable } from "../elements.ts";
 import { type Html, html } from "../markup.ts";
@@ -34,7 +34,7 @@ export function methodSection({ run, prices, variants }: Results, content: boole
       ["Context window", run.contextWindow !== null && plural(run.contextWindow, "token")],
       ["Tokenizer", run.encoding],
       ["Summary threshold", plural(settings.summaryThreshold, "token")],
-      ["Time between steps", `${settings.thinkTimeSeconds} s, declared, for cache expiry`],
+      ["Time between steps", settings.pausesSeconds ? `Drawn from your logs: ${settings.pausesSeconds.map(formatDuration).join(", ")}` : `${formatDuration(settings.thinkTimeSeconds)}, declared, for cache expiry`],
       [
         "Cache minimum",
         settings.cacheMinPrefix === undefined

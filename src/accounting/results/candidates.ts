@@ -1,0 +1,44 @@
+import { formatMean } from "../../core/format.ts";
+import type { PriceProblem, Results, Variant } from "./types.ts";
+import { hasOverflowed } from "./variant.ts";
+
+export type Figures = Pick<Results, "run" | "prices" | "variants" | "savings">;
+
+/** A smaller saving is within what the simulation itself gets wrong. */
+export const LEAST_SAVING_PCT = 2;
+
+/** The few words that stand beside the dollars, and a clause that says more. */
+export const PRICE_PROBLEMS: Readonly<Record<PriceProblem, { mark: string; clause: string }>> = {
+  unpriced: { mark: "no price", clause: "names a model with no known price" },
+  window: { mark: "too long for this model", clause: "sends requests that are too long for this model" },
+  breakpoints: {
+    mark: "would not be cached",
+    clause: "is priced with caching, which its program never asks this provider for",
+  },
+};
+
+export const usdAt = ({ costs }: Variant, price: number): number => costs[price]?.withCacheUsd ?? 0;
+
+/** Why an arm cannot be recommended at this price, as a clause; undefined if it can. */
+export function whyNoCandidate(variant: Variant, price: number, { savings }: Figures): string | undefined {
+  const { name, stepsPassed, stepsTotal, smokePassed, costs } = variant;
+  const saving = savings.find((each) => each.variant === name);
+  const problem = costs[price]?.problem;
+  if (hasOverflowed(variant)) return "sent a request that was too long for the model";
+  if (2 * stepsPassed <= stepsTotal) return `passed only ${formatMean(stepsPassed)} of ${stepsTotal} steps`;
+  if (smokePassed === false) return "failed the smoke test";
+  if (saving?.didWorse || saving?.verdict === "fail") return `failed steps that ${saving.baseline} passed`;
+  return problem ? PRICE_PROBLEMS[problem].clause : undefined;
+}
+
+export const savingPctOf = (variant: Variant, other: Variant, price: number): number =>
+  usdAt(other, price) > 0 ? 100 * (1 - usdAt(variant, price) / usdAt(other, price)) : 0;
+
+/** The cheapest candidate. A baseline that is one stays, unless that saves enough. */
+export function bestAt(price: number, figures: Figures): Variant | undefined {
+  const candidates = figures.variants.filter((variant) => !whyNoCandidate(variant, price, figures));
+  const [cheapest] = candidates.toSorted((a, b) => usdAt(a, price) - usdAt(b, price));
+  const [baseline] = figures.variants;
+  if (!cheapest || !baseline || !candidates.includes(baseline)) return cheapest;
+  return savingPctOf(cheapest, baseline, price) >= LEAST_SAVING_PCT ? cheapest : baseline;
+}

@@ -1,0 +1,66 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { report } from "../../src/library/report.ts";
+import { drawPauses } from "../../src/run/habits.ts";
+import { folderWith, quizScenario, runQuietly } from "../support/workspace.ts";
+import { claudeLines, jsonl, steadyRounds } from "../what-if/synthetic-logs.ts";
+
+const log = (name, model, gapSeconds, more = {}, tasks = 4) =>
+  jsonl(
+    claudeLines(
+      steadyRounds(3 * tasks, 10).map((round, at) => ({
+        ...round,
+        ...more,
+        model,
+        seconds: Math.floor(at / 3) * gapSeconds + 2 * (at % 3),
+        task: at % 3 === 0 ? "next" : undefined,
+      })),
+      name,
+    ),
+  );
+const scenario = () => quizScenario({}, { "repo/notes.txt": "word ".repeat(2000) });
+const costsOf = ({ variants }) => variants.map(({ costs }) => costs);
+const STRATEGY = ["append-only", "select=all,history=at-rest:1"];
+
+test("--like on logs of one model with tasks 20 minutes apart is that --price with --think-time 1200", async () => {
+  const like = folderWith({ "a.jsonl": log("a", "claude-sonnet-4-6", 1200) });
+  const run = (options) => runQuietly({ scenario: scenario(), strategy: STRATEGY, ...options });
+  const price = ["claude-sonnet-4-6"];
+  const [liked, typed, brisk] = [await run({ like }), await run({ price, thinkTime: 1200 }), await run({ price })];
+  expect(costsOf(liked.results)).toEqual(costsOf(typed.results));
+  expect(costsOf(liked.results)).not.toEqual(costsOf(brisk.results));
+  expect(liked.results.run.command).toContain("--like");
+
+  const resultsDir = folderWith();
+  expect(costsOf(await report(brisk.folder, { like, resultsDir }))[0]).toEqual(costsOf(typed.results)[0]);
+  expect(costsOf(await report(liked.folder, { thinkTime: 30, resultsDir }))[0]).toEqual(costsOf(brisk.results)[0]);
+});
+
+test("the two models with the most spend are the prices, with their cache lifetime, and a copy counts once", async () => {
+  const haiku = log("h", "claude-haiku-4-5-20251001", 60, {}, 8);
+  const like = folderWith({
+    "a.jsonl": log("a", "claude-opus-9", 60, { hour: true }),
+    "s.jsonl": log("s", "claude-sonnet-4-6", 60),
+    "h1.jsonl": haiku,
+    "h2.jsonl": haiku,
+    "h3.jsonl": haiku,
+  });
+  const { results } = await runQuietly({ scenario: quizScenario(), like });
+  expect(results.prices.map(({ name }) => name)).toEqual(["claude-opus-9:1h", "claude-sonnet-4-6"]);
+  expect(results.notes.join()).toContain("claude-opus-9 has no known price");
+});
+
+test("a folder with no logs is refused", async () => {
+  await expect(runQuietly({ like: folderWith({ "a.txt": "hello" }) })).rejects.toThrow("--like found no agent logs");
+});
+
+test("the drawn pauses have the logs' share of long ones", () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(900), { minLength: 1 }), fc.integer({ min: 1, max: 40 }), (pauses, count) => {
+      const share = (some) => some.filter((seconds) => seconds >= 300).length / some.length;
+      const drawn = drawPauses(pauses.toSorted((a, b) => a - b), count);
+      expect(Math.abs(share(drawn) - share(pauses))).toBeLessThanOrEqual(0.5 / count + 1e-9);
+    }),
+    { seed: 1 },
+  );
+});
