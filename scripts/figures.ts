@@ -1,6 +1,6 @@
 import type { Results, Saving, Variant } from "../src/accounting/results/types.ts";
 import { toolCallsOf } from "../src/accounting/results/variant.ts";
-import { formatCount, formatMean, formatPercent, usdColumn } from "../src/core/format.ts";
+import { formatCount, formatMean, formatPercent, formatUsd } from "../src/core/format.ts";
 
 /** Padded as Biome formats a table, so that generated docs pass the linter. Figures go right. */
 function markdownTable(headers: readonly string[], rows: readonly (readonly string[])[]): string {
@@ -22,7 +22,6 @@ type Extra = readonly [header: string, figure: (variant: Variant) => number];
 
 /** Every variant's tokens, costs and steps, with its change against the baseline. */
 export function variantsTable({ variants, savings, prices }: Results, extras: readonly Extra[] = []): string {
-  const formatUsd = usdColumn(variants.flatMap(({ costs }) => costs.map(({ withCacheUsd }) => withCacheUsd)));
   const rows = variants.map((variant) => {
     const { name, totalTokens, costs, stepsPassed, stepsTotal } = variant;
     const saving = savings.find((each) => each.variant === name);
@@ -88,9 +87,6 @@ export function blameLines({ variants }: Results): string {
 export function cacheAwareTable(
   cases: readonly (readonly [run: Results, price: number, turns: number])[],
 ): string {
-  const formatUsd = usdColumn(
-    cases.flatMap(([{ variants }, price]) => variants.map(({ costs }) => costs[price]?.withCacheUsd ?? 0)),
-  );
   const rows = cases.map(([{ variants, prices }, price, turns]) => {
     const [full = 0, mask = 0, aware = 0] = ["full", `mask:${turns}`, `cache-aware:${turns}`].map(
       (part) =>

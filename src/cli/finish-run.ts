@@ -1,9 +1,23 @@
 import type { SavedRun } from "../library/run.ts";
 import { notify } from "./print.ts";
 
+export function notifySaved(folder: string, { content }: { content?: boolean }): void {
+  const sharing =
+    content === false
+      ? "\nOnly report.html is safe to share: the other files hold paths, and the journal your code."
+      : "";
+  notify(
+    `Saved in ${folder}\nOpen report.html there for every step, or add --all for more here.${sharing}\n`,
+  );
+}
+
 /** Prints a run, between where it was saved and, if it stopped early, how to go on. */
-export function finishRun({ results, folder, stoppedBecause }: SavedRun, show: () => void): void {
-  notify(`Saved in ${folder}\n`);
+export function finishRun(
+  { results, folder, stoppedBecause }: SavedRun,
+  options: { content?: boolean },
+  show: () => void,
+): void {
+  notifySaved(folder, options);
   show();
   if (results.run.complete) return;
   notify(

@@ -23,5 +23,7 @@ export function repeatable(text: string, earlier: readonly string[] = []): strin
 
 export const jsonFlag = (): Option => new Option("--json", "print one JSON document and nothing else");
 
+export const allFlag = (): Option => new Option("--all", "print every table and note, not one screen");
+
 export const pricesFlag = (): Option =>
   new Option("--prices <file>", "your own rates or LiteLLM's price file, as a path or URL");

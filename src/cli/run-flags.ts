@@ -9,7 +9,7 @@ import {
   DEFAULT_SETTINGS,
 } from "../core/defaults.ts";
 import { BUILT_IN_SCENARIOS, DEFAULT_SCENARIO } from "../scenarios/built-in.ts";
-import { decimal, jsonFlag, pricesFlag, repeatable, wholeNumber } from "./flags.ts";
+import { allFlag, decimal, jsonFlag, pricesFlag, repeatable, wholeNumber } from "./flags.ts";
 
 // Defaults are only described here, not set: a resumed or replayed run must know which flags were typed.
 
@@ -135,7 +135,10 @@ export function addOutputFlags(command: Command): Command {
       repeatable,
     )
     .addOption(pricesFlag())
-    .option("--like <path>", "your agent's logs: take the prices, the pauses between steps and the cache lifetime from them")
+    .option(
+      "--like <path>",
+      "your agent's logs: take the prices, the pauses between steps and the cache lifetime from them",
+    )
     .option(
       "--think-time <seconds>",
       `declared gap between steps, for cache expiry (default: ${DEFAULT_SETTINGS.thinkTimeSeconds})`,
@@ -147,6 +150,10 @@ export function addOutputFlags(command: Command): Command {
       wholeNumber(0),
     )
     .option("--results-dir <folder>", `where outputs go (default: ${DEFAULT_RESULTS_DIR})`)
-    .option("--no-content", "leave prompts and code out of the reports, for sharing; the journal keeps them")
+    .option(
+      "--no-content",
+      "leave prompts, code and paths out of report.html, the only file that is then safe to share",
+    )
+    .addOption(allFlag())
     .addOption(jsonFlag());
 }

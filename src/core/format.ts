@@ -10,10 +10,10 @@ function dollars(usd: number, decimals: number): string {
   return `${usd < 0 ? "-" : ""}$${digits}`;
 }
 
-/** Cents for sums that have them, and enough decimals for the fractions of a cent that a short run costs. */
+/** Cents, or two significant digits below ten cents. */
 export function formatUsd(usd: number): string {
-  const size = Math.abs(usd);
-  return dollars(usd, size >= 1 || size === 0 ? 2 : size >= 0.1 ? 4 : 6);
+  const size = Number(Math.abs(usd).toPrecision(2));
+  return size < 1e-9 ? "$0.00" : dollars(usd, Math.max(2, 1 - Math.floor(Math.log10(size) + 1e-9)));
 }
 
 export function formatPercent(percent: number): string {

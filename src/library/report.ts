@@ -9,14 +9,17 @@ import type { Header } from "../journal/events.ts";
 import { findRun } from "../journal/folders.ts";
 import { mergeShards, saveMerged } from "../journal/merge.ts";
 import { readJournal } from "../journal/read.ts";
-import { checkOptions, type RunOptions } from "../run/options.ts";
 import { costingOf } from "../run/costing.ts";
+import { checkOptions, type RunOptions } from "../run/options.ts";
 import { settingsOf } from "../run/settings.ts";
 import { publish } from "./publish.ts";
 
 /** The flags of `report`, in camel case. What is left out stays as the run had it. */
 export interface ReportOptions
-  extends Pick<RunOptions, "price" | "prices" | "like" | "thinkTime" | "cacheMinPrefix" | "resultsDir" | "content"> {
+  extends Pick<
+    RunOptions,
+    "price" | "prices" | "like" | "thinkTime" | "cacheMinPrefix" | "resultsDir" | "content"
+  > {
   /** The strategy to measure the others against. */
   readonly baseline?: string;
   /** A YAML file, such as a scenario, whose `rules` replace those that the run had. */
@@ -47,7 +50,11 @@ export async function report(
   const merged = mergeShards(records);
   const strategies = withBaseline(merged.header.strategies, baseline);
   const { scenario, requested } = merged.header;
-  const { prices, settings } = await costingOf(options, settingsOf(options, merged.header.settings), scenario.stepIds.length);
+  const { prices, settings } = await costingOf(
+    options,
+    settingsOf(options, merged.header.settings),
+    scenario.stepIds.length,
+  );
   const rules = rulesFile === undefined ? undefined : await readRules(rulesFile);
   const saved = records.length > 1 ? saveMerged(merged, resultsDir) : merged;
   const header: Header = {
@@ -69,9 +76,5 @@ export async function report(
   const isOwnFolder = resolve(saved.folder) === resolve(resultsDir, "runs", header.id);
   const targets = isAsRun && isOwnFolder ? [saved.folder, resultsDir] : [resultsDir];
   // A sweep's screen was judged at the run's own prices, so it is shown only with those.
-  return publish(
-    { ...saved, header: isAsRun ? header : { ...header, screen: undefined } },
-    targets,
-    options,
-  );
+  return publish({ ...saved, header: isAsRun ? header : { ...header, screen: undefined } }, targets, options);
 }

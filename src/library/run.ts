@@ -22,15 +22,13 @@ export async function runAndPublish(given: RunOptions, host: Host, screenFolder?
   const [folder] = await Promise.all([running, preloadCharts()]);
   const record = readJournal(folder);
   const isNewest = newestRun(setup.resultsDir) === folder;
-  const results = await publish(
-    record,
-    isNewest ? [folder, setup.resultsDir] : [folder],
-    options,
-  ).catch((error) => {
-    if (!(error instanceof InputError || error instanceof StoppedError)) throw error;
-    throw new StoppedError(
-      `${error.message}\nThe journal is saved in ${folder}. The report command writes the reports from it.`,
-    );
-  });
+  const results = await publish(record, isNewest ? [folder, setup.resultsDir] : [folder], options).catch(
+    (error) => {
+      if (!(error instanceof InputError || error instanceof StoppedError)) throw error;
+      throw new StoppedError(
+        `${error.message}\nThe journal is saved in ${folder}. The report command writes the reports from it.`,
+      );
+    },
+  );
   return { results, folder, stoppedBecause: results.run.complete ? undefined : record.end?.detail };
 }

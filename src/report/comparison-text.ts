@@ -1,12 +1,11 @@
 import type { Comparison, VariantComparison } from "../accounting/results/compare.ts";
-import { formatChange, formatMean, formatPercent, usdColumn } from "../core/format.ts";
+import { formatChange, formatMean, formatPercent, formatUsd } from "../core/format.ts";
 import { oneLine, plural, printable } from "../core/text.ts";
 import { renderTable, wrapText } from "./table.ts";
 
 const HEADERS = ["variant", "steps passed", "correctness", "projected cost", "change", "cost"];
 
 function rowsOf(variants: readonly VariantComparison[]): string[][] {
-  const formatUsd = usdColumn(variants.flatMap(({ cost }) => [cost.baseUsd, cost.newUsd]));
   return variants.map(({ name, correctness, cost }) => [
     name,
     `${formatMean(correctness.base)} to ${formatMean(correctness.new)} of ${correctness.stepsTotal}`,

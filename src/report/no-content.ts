@@ -34,7 +34,7 @@ function withoutLocations(results: Results, record: RunRecord): Results {
       ...results.run,
       command: repeatCommand(bareHeader, plan, countedBackend(record)),
     },
-    notes: notesOf({ ...record, end: end?.cause === "done" ? end : undefined }, counted, results),
+    ...notesOf({ ...record, end: end?.cause === "done" ? end : undefined }, counted, results),
   };
 }
 

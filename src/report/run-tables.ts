@@ -1,9 +1,10 @@
 import { contributionsOf } from "../accounting/results/ablation.ts";
+import { PRICE_PROBLEMS } from "../accounting/results/candidates.ts";
 import type { Results, Saving, Variant } from "../accounting/results/types.ts";
 import { hasOverflowed, toolCallsOf } from "../accounting/results/variant.ts";
-import { formatCount, formatInterval, formatMean, formatPercent } from "../core/format.ts";
+import { formatCount, formatInterval, formatMean, formatPercent, formatUsd } from "../core/format.ts";
 import { type Column, renderTable } from "./table.ts";
-import { usdFormatOf } from "./terms.ts";
+import { priceMark } from "./terms.ts";
 
 const columnsOf = (first: string, ...figures: string[]): Column[] => [
   { header: first, align: "left", spills: true },
@@ -12,9 +13,7 @@ const columnsOf = (first: string, ...figures: string[]): Column[] => [
 
 const passOrFail = (passed: boolean | null): string => (passed === null ? "-" : passed ? "PASS" : "FAIL");
 
-type FormatUsd = (usd: number) => string;
-
-const perPassedStep = (usd: number | null | undefined, formatUsd: FormatUsd): string =>
+const perPassedStep = (usd: number | null | undefined): string =>
   typeof usd === "number" ? formatUsd(usd) : "n/a";
 
 const marked = (name: string, saving: Saving | undefined): string =>
@@ -30,14 +29,16 @@ function warningOn(saving: Saving, variant: Variant): string | undefined {
   if (!mark) return undefined;
   if (scope && !didWorse && !hasOverflowed(variant)) return `${scope}, as ${baseline} then overflowed`;
   return [
-    parityNote ? `not at parity: ${parityNote}` : `${mark} that ${baseline} passed, though it gained others`,
+    parityNote
+      ? `not like for like: ${parityNote}`
+      : `${mark} that ${baseline} passed, though it gained others`,
     scope,
   ]
     .filter(Boolean)
     .join("; ");
 }
 
-function variantRow(variant: Variant, formatUsd: FormatUsd): string[] {
+function variantRow(variant: Variant): string[] {
   return [
     variant.name,
     formatCount(variant.inputTokens),
@@ -54,18 +55,18 @@ function variantRow(variant: Variant, formatUsd: FormatUsd): string[] {
 }
 
 export function mainTable({ variants, savings }: Results, width: number): string {
-  const formatUsd = usdFormatOf({ variants });
   const rows = variants.flatMap((variant) => {
     const saving = savings.find((each) => each.variant === variant.name);
-    if (!saving || saving.stepsCompared === 0) return [variantRow(variant, formatUsd)];
+    const problem = variant.costs[0]?.problem;
+    const own = [
+      variantRow(variant),
+      ...(problem ? [[`  not a real cost: it ${PRICE_PROBLEMS[problem].clause}`]] : []),
+    ];
+    if (!saving || saving.stepsCompared === 0) return own;
     const warning = warningOn(saving, variant);
     const tokens = [saving.inputPct, saving.outputPct, saving.totalPct].map(formatPercent);
     const costs = [saving.costNoCachePct, saving.costWithCachePct].map(formatPercent);
-    return [
-      variantRow(variant, formatUsd),
-      ["  saving", ...tokens, "", "", ...costs],
-      ...(warning ? [[`  ${warning}`]] : []),
-    ];
+    return [...own, ["  saving", ...tokens, "", "", ...costs], ...(warning ? [[`  ${warning}`]] : [])];
   });
   const tokenHeaders = [
     "input\ntokens",
@@ -86,15 +87,19 @@ export function workTable({ variants }: Results, width: number): string {
   const rows = variants.map((variant) => [
     variant.name,
     ...[variant.calls, toolCallsOf(variant), variant.rereads].map(formatMean),
-    ...[variant.inputTokens, variant.inputTokens / (variant.calls || 1), variant.largestRequestTokens].map(
-      formatCount,
-    ),
+    ...[
+      variant.inputTokens,
+      variant.firstRequestTokens,
+      variant.inputTokens / (variant.calls || 1),
+      variant.largestRequestTokens,
+    ].map(formatCount),
   ]);
   const headers = [
     "requests",
     "tool\ncalls",
     "re-reads",
     "input\ntokens",
+    "first\nrequest",
     "mean\nrequest",
     "largest\nrequest",
   ];
@@ -103,18 +108,18 @@ export function workTable({ variants }: Results, width: number): string {
 
 /** The costs at the price with this index. */
 export function priceTable({ variants, savings }: Results, price: number, width: number): string {
-  const formatUsd = usdFormatOf({ variants });
-  const rows = variants.map(({ name, costs }) => {
-    const cost = costs[price];
+  const rows = variants.map((variant) => {
+    const { name, costs } = variant;
+    const [cost, mark] = [costs[price], priceMark(variant, price)];
     const saving = savings.find(({ variant, stepsCompared }) => variant === name && stepsCompared > 0);
     const percents = saving?.byPrice[price];
     return [
-      marked(name, saving),
+      marked(name, saving) + (mark ? ` (${mark})` : ""),
       formatUsd(cost?.noCacheUsd ?? 0),
       percents ? formatPercent(percents.costNoCachePct) : "",
       formatUsd(cost?.withCacheUsd ?? 0),
       percents ? formatPercent(percents.costWithCachePct) : "",
-      perPassedStep(cost?.perPassedStepUsd, formatUsd),
+      perPassedStep(cost?.perPassedStepUsd),
     ];
   });
   return renderTable(
@@ -125,7 +130,6 @@ export function priceTable({ variants, savings }: Results, price: number, width:
 }
 
 export function trialsTable({ variants, savings }: Results, width: number): string {
-  const formatUsd = usdFormatOf({ variants });
   const rows = variants.flatMap(({ name, passRate, passRateInterval, costs }) => {
     const saving = savings.find(({ variant }) => variant === name);
     const percents = saving ? [saving.totalPct, saving.costNoCachePct, saving.costWithCachePct] : [];
@@ -135,7 +139,7 @@ export function trialsTable({ variants, savings }: Results, width: number): stri
     return [
       [
         marked(name, saving),
-        perPassedStep(costs[0]?.perPassedStepUsd, formatUsd),
+        perPassedStep(costs[0]?.perPassedStepUsd),
         ...[100 * passRate, ...percents].map(formatPercent),
       ],
       [

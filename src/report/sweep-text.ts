@@ -1,7 +1,7 @@
 import type { Sweep } from "../accounting/results/sweep.ts";
-import { formatCount, usdColumn } from "../core/format.ts";
+import { formatCount, formatUsd } from "../core/format.ts";
 import { oneLine } from "../core/text.ts";
-import { renderRun } from "./run-text.ts";
+import { type RunView, renderRun } from "./run-text.ts";
 import { splitAdvice } from "./shared-text.ts";
 import { type Column, renderTable, wrapText } from "./table.ts";
 
@@ -13,8 +13,10 @@ const COLUMNS: readonly Column[] = [
   { header: "outcome", align: "left" },
 ];
 
-export function renderSweep({ screened, results, recommendations, calls }: Sweep, width: number): string {
-  const formatUsd = usdColumn(screened.map(({ costsUsd }) => costsUsd[0] ?? 0));
+export function renderSweep(
+  { screened, results, recommendations, calls }: Sweep,
+  { width, all }: RunView,
+): string {
   const rows = screened
     .toSorted((a, b) => Number(b.kept) - Number(a.kept))
     .map(({ name, totalTokens, costsUsd, stepsPassed, kept, reason }) => [
@@ -33,7 +35,12 @@ export function renderSweep({ screened, results, recommendations, calls }: Sweep
     .map(splitAdvice)
     .map(({ sentence, flag }) => `${wrapText(sentence.trimEnd(), width)}\n  ${flag}`);
   return [
-    `${heading}\n${renderTable(COLUMNS, rows, width)}`,
-    renderRun(results, width, [wrapText(calls.summary, width), ...advice].join("\n")),
+    all
+      ? `${heading}\n${renderTable(COLUMNS, rows, width)}`
+      : wrapText(
+          `Screened ${screened.length} strategies offline, and kept those below. --all says why each other was dropped.`,
+          width,
+        ),
+    renderRun(results, { width, all, advice: [wrapText(calls.summary, width), ...advice].join("\n") }),
   ].join("\n\n");
 }

@@ -19,7 +19,8 @@ export async function costingOf(
   const logs = like === undefined ? undefined : await import("./habits.ts");
   const habits = await logs?.readHabits(like as string, await loadPriceBook(pricesFile));
   const usual = habits?.prices.length ? habits.prices : undefined;
-  const prices = price || pricesFile || usual ? await resolvePrices(price ?? [], pricesFile, usual) : undefined;
+  const prices =
+    price || pricesFile || usual ? await resolvePrices(price ?? [], pricesFile, usual) : undefined;
   if (thinkTime !== undefined) {
     const { pausesSeconds: _, ...declared } = settings;
     return { prices, settings: declared };

@@ -66,7 +66,9 @@ export async function readHabits(path: string, book: PriceBook): Promise<Habits>
     .sort((a, b) => b.usd - a.usd)
     .flatMap(({ card, usd, hourLongUsd }) => priceName(card, book, 2 * hourLongUsd > usd ? ":1h" : "") ?? []);
   if (prices.length === 0 && spans.length === 0)
-    throw new InputError(`--like found no agent logs with usage or times in ${path}. Give a folder that analyze reads.`);
+    throw new InputError(
+      `--like found no agent logs with usage or times in ${path}. Give a folder that analyze reads.`,
+    );
   // Someone who starts a new session for each task pauses between sessions.
   spans.sort(([a], [b]) => a - b);
   const between = spans.slice(1).map(([startMs], at) => Math.max(0, startMs - (spans[at]?.[1] ?? 0)) / 1000);

@@ -25,13 +25,7 @@ import { costingOf } from "./costing.ts";
 import type { RunOptions } from "./options.ts";
 import { type Programs, preparePrograms } from "./programs.ts";
 import { requireResumable } from "./resume.ts";
-import {
-  planOf,
-  requireSameSettings,
-  requireUnchanged,
-  settingsOf,
-  trialNumbersOf,
-} from "./settings.ts";
+import { planOf, requireSameSettings, requireUnchanged, settingsOf, trialNumbersOf } from "./settings.ts";
 
 /** Everything that a run needs, checked before the first call. */
 export interface Setup {
@@ -211,6 +205,9 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
   if (resumed) requireResumable(resumed, options, setup);
   return {
     ...setup,
-    programs: await preparePrograms({ ...setup, ownModels: setup.prices[0]?.name === OWN_PRICE }, options.agent || options.strategy ? "." : folder),
+    programs: await preparePrograms(
+      { ...setup, ownModels: setup.prices[0]?.name === OWN_PRICE },
+      options.agent || options.strategy ? "." : folder,
+    ),
   };
 }

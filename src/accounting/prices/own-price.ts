@@ -20,7 +20,10 @@ export const lacksBreakpoints = ({ caching }: Exchange, card: PriceCard): boolea
   caching !== undefined && !caching.breakpoints && needsBreakpoints(card.cache);
 
 /** The record with a card for each model that its requests named, where it is priced as `own`. */
-export async function withNamedPrices(record: RunRecord, pricesFile = record.header.requested.pricesFile): Promise<RunRecord> {
+export async function withNamedPrices(
+  record: RunRecord,
+  pricesFile = record.header.requested.pricesFile,
+): Promise<RunRecord> {
   const { header } = record;
   if (!header.prices.some(({ name }) => name === OWN_PRICE)) return record;
   const { loadPriceBook } = await import("./price-book.ts");

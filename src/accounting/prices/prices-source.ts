@@ -32,8 +32,7 @@ async function download(address: string): Promise<string> {
 }
 
 export async function readPricesSource(place: string): Promise<PricesSource> {
-  if (!isUrl(place))
-    return { name: place, text: readTextFile(place, "prices file", MAX_BYTES) };
+  if (!isUrl(place)) return { name: place, text: readTextFile(place, "prices file", MAX_BYTES) };
   const name = withoutCredentials(place);
   try {
     return { name, text: await download(place) };

@@ -1,4 +1,5 @@
 import type { Tokenizer } from "../../conversation/tokenizer.ts";
+import { isSampled } from "../../core/sampling.ts";
 import { sum } from "../../core/sum.ts";
 import { allCalls, countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
 import { armTrialOf, callTokens } from "./arm-trial.ts";
@@ -17,10 +18,12 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
   const accounting = { header, prices, tokenizer };
   const counted = countedTrials(record);
   const backend = countedBackend(record);
+  const isSample =
+    backend.measuresModel && counted.length > 1 && isSampled({ ...header, model: backend.model });
 
   const arms = (counted.length === 0 ? [] : header.strategies).map((strategy): Arm => {
     const armTrials = counted.map((attempt) => armTrialOf(attempt, strategy.name, accounting));
-    return { armTrials, variant: variantOf(strategy, armTrials, accounting) };
+    return { armTrials, variant: variantOf(strategy, armTrials, accounting, isSample) };
   });
   const [baseline, ...others] = arms;
   const variants = arms.map(({ variant }) => variant);
@@ -58,6 +61,6 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
     ...figures,
     recommendation,
     conclusion: conclusionOf(recommendation, figures),
-    notes: notesOf(record, counted, figures),
+    ...notesOf(record, counted, figures),
   };
 }

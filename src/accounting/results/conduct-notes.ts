@@ -1,6 +1,7 @@
 import { ignoresTemperature } from "../../core/sampling.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { LOOP_FROM_CALLS } from "./conduct.ts";
+import { aside, type Note } from "./note.ts";
 import type { Results, StepResult, Variant } from "./types.ts";
 
 const MAX_LIST_LENGTH = 300;
@@ -58,8 +59,8 @@ function flipNotes({ run, variants }: Pick<Results, "run" | "variants">): string
 }
 
 /** What the figures do not show about how the agents worked. */
-export const conductNotes = (figures: Pick<Results, "run" | "variants">): string[] => [
+export const conductNotes = (figures: Pick<Results, "run" | "variants">): Note[] => [
   ...ruleNotes(figures),
-  ...toolNotes(figures.variants),
+  ...toolNotes(figures.variants).map(aside),
   ...flipNotes(figures),
 ];

@@ -4,10 +4,11 @@ import type { Attempt, RunRecord } from "../../journal/record.ts";
 import { agentNotes } from "./agent-notes.ts";
 import { backendNotes } from "./backend-notes.ts";
 import { conductNotes } from "./conduct-notes.ts";
+import { aside, type Note } from "./note.ts";
 import type { Results } from "./types.ts";
 
-export const OFFLINE_NOTE =
-  "Offline run: no model is measured. Tokens and grading are real, but a pass only means that the context was sufficient.";
+const OFFLINE_NOTE =
+  "Offline run: no model is measured. A script gives the right answer whenever it has been shown what it needs.";
 
 const SETTLED_INTERVAL_TRIALS = 30;
 
@@ -30,7 +31,11 @@ function priceNotes({ prices, variants }: Figures): (string | false)[] {
   ];
 }
 
-export function notesOf(record: RunRecord, counted: readonly Attempt[], figures: Figures): string[] {
+export function notesOf(
+  record: RunRecord,
+  counted: readonly Attempt[],
+  figures: Figures,
+): Pick<Results, "notes" | "warnings"> {
   const { run, variants, savings } = figures;
   const { end, plan } = record;
   const withoutNeeds = new Set(
@@ -40,8 +45,8 @@ export function notesOf(record: RunRecord, counted: readonly Attempt[], figures:
   );
   const recordedProvider = counted[0]?.backend.recordedProvider;
 
-  return [
-    !run.measuresModel && OFFLINE_NOTE,
+  const notes: Note[] = [
+    aside(!run.measuresModel && OFFLINE_NOTE),
     !run.measuresModel &&
       withoutNeeds.size > 0 &&
       `Steps with no needs pass offline whatever is sent, so they show nothing: ${withoutNeeds.size} of ${run.stepIds.length}.`,
@@ -73,18 +78,30 @@ export function notesOf(record: RunRecord, counted: readonly Attempt[], figures:
     ...savings.map(
       ({ variant, stepsCompared }) =>
         stepsCompared < run.stepIds.length &&
-        `Overflow: ${variant} is compared only on the steps before the first overflow in either arm (${formatMean(stepsCompared)} of ${run.stepIds.length}), ` +
-          "and claims no parity. Token and cost totals leave out the refused requests.",
+        `Overflow: ${variant} is compared only on the steps before the first overflow in either strategy (${formatMean(stepsCompared)} of ${run.stepIds.length}), ` +
+          "so it is not shown to be as correct. Token and cost totals leave out the refused requests.",
     ),
-    run.trials < SETTLED_INTERVAL_TRIALS &&
-      savings.some(({ totalInterval }) => totalInterval) &&
-      `With under ${SETTLED_INTERVAL_TRIALS} trials the savings' intervals are approximate: they cannot know of a rare, dear trial that has not come up.`,
+    aside(
+      run.trials < SETTLED_INTERVAL_TRIALS &&
+        savings.some(({ totalInterval }) => totalInterval) &&
+        `With under ${SETTLED_INTERVAL_TRIALS} trials the savings' ranges are rough: a rare, expensive trial may not have come up.`,
+    ),
     ...backendNotes(counted, figures),
-    variants.some(({ outputCountedLocally }) => outputCountedLocally) &&
-      "Output tokens marked * are counted locally, as the backend gave no count.",
-    run.helperModel !== run.model &&
-      `Helper calls went to ${run.helperModel}, and are priced like any other call.`,
-    `Dollars are projected, with simulated caching. Input tokens are counted locally with ${run.encoding}; ` +
-      "local counts are exact only for OpenAI's models.",
-  ].filter((note) => typeof note === "string");
+    aside(
+      variants.some(({ outputCountedLocally }) => outputCountedLocally) &&
+        "Output tokens marked * are counted locally, as the backend gave no count.",
+    ),
+    aside(
+      run.helperModel !== run.model &&
+        `Helper calls went to ${run.helperModel}, and are priced like any other call.`,
+    ),
+    aside(
+      `Dollars are projected, with simulated caching. Input tokens are counted locally with ${run.encoding}; ` +
+        "local counts are exact only for OpenAI's models.",
+    ),
+  ];
+  return {
+    notes: [...new Set(notes.flatMap((note) => (typeof note === "object" ? note.aside : note) || []))],
+    warnings: [...new Set(notes.flatMap((note) => (typeof note === "string" && note) || []))],
+  };
 }

@@ -10,20 +10,27 @@ const MAX_NAMED_ARMS = 3;
 
 export const UNTESTED = "A script stood in for the model, so quality is untested.";
 
-function certaintyOf(best: Variant, { run, savings }: Figures): string {
+function certaintyOf({ run }: Figures): string {
   if (!run.measuresModel) return UNTESTED;
-  const saving = savings.find(({ variant }) => variant === best.name);
-  const ran = `The model that ran was ${run.model}, and another may behave differently.`;
-  if (run.trials === 1) return `${ran} This is one trial, which may not repeat: --trials auto finds out.`;
-  if (!saving) return `${ran} The figures are means of ${plural(run.trials, "trial")}.`;
-  return `${ran} The verdict on "no worse than ${saving.baseline}" is ${saving.verdict}: ${saving.verdictReason}.`;
+  const ran = `Another model than ${run.model} may behave differently.`;
+  return run.trials === 1 ? `${ran} One trial may not repeat: --trials auto finds out.` : ran;
+}
+
+function verdictOn(best: Variant | undefined, { run, savings }: Figures): string[] {
+  const saving = savings.find(({ variant }) => variant === best?.name);
+  if (!best || !run.measuresModel || run.trials === 1) return [];
+  return [
+    saving
+      ? `The verdict on "no worse" is ${saving.verdict}: ${saving.verdictReason}.`
+      : `That is the mean of ${plural(run.trials, "trial")}.`,
+  ];
 }
 
 /** What the answer may owe to the set-up, and not to the strategy. */
 function caveatsOf(best: Variant, baseline: Variant, figures: Figures): string[] {
   const { scenario, settings } = figures.run;
   return [
-    certaintyOf(best, figures),
+    certaintyOf(figures),
     best.agent !== baseline.agent &&
       !best.name.includes("agent=") &&
       `${best.name} also runs another agent, ${best.agent} against ${baseline.agent}, which may be the whole difference.`,
@@ -97,7 +104,7 @@ export function recommendationOf(figures: Figures): Recommended[] {
       model,
       variant: best?.name ?? null,
       tested: run.measuresModel,
-      reason: [why, ...caveats].join(" "),
+      reason: [why, ...caveats, ...verdictOn(best, figures)].join(" "),
       why,
       caveats,
       savingPct: best && isComparable ? savingPctOf(best, baseline, price) : null,

@@ -141,7 +141,7 @@ export interface CostSaving {
   readonly costWithCacheInterval: Interval;
 }
 
-/** A variant against the baseline, in percent. Negative means dearer. */
+/** A variant against the baseline, in percent. Negative means more expensive. */
 export interface Saving extends Omit<CostSaving, "model"> {
   readonly variant: string;
   readonly baseline: string;
@@ -184,7 +184,7 @@ export interface Recommended {
   readonly variant: string | null;
   /** A model ran. If not, the variant is only the cheapest, and its quality is not known. */
   readonly tested: boolean;
-  /** `why`, then the `caveats`. */
+  /** `why`, the `caveats`, and after several trials the verdict. */
   readonly reason: string;
   readonly why: string;
   readonly caveats: readonly string[];
@@ -232,4 +232,6 @@ export interface Results {
   readonly conclusion: string;
   /** What a reader must know to read the figures rightly. */
   readonly notes: readonly string[];
+  /** The notes that must not be missed. */
+  readonly warnings: readonly string[];
 }

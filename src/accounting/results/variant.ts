@@ -123,6 +123,7 @@ export function variantOf(
   { program, ...strategy }: Accounting["header"]["strategies"][number],
   armTrials: readonly ArmTrial[],
   accounting: Accounting,
+  isSample: boolean,
 ): Variant {
   const { scenario } = accounting.header;
   const charges = armTrials.flatMap((armTrial) => armTrial.charges);
@@ -151,7 +152,8 @@ export function variantOf(
     stepsPassed,
     stepsTotal,
     passRate: stepsPassed / stepsTotal,
-    passRateInterval: passRateInterval(trials.map((trial) => trial.stepsPassed / stepsTotal)) ?? null,
+    passRateInterval:
+      (isSample && passRateInterval(trials.map((trial) => trial.stepsPassed / stepsTotal))) || null,
     smokePassed,
     passed: stepsPassed === stepsTotal && smokePassed !== false,
     costs: costs(charges, trials.length, stepsPassed, accounting),

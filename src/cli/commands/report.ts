@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { DEFAULT_RESULTS_DIR } from "../../core/defaults.ts";
 import type { ReportOptions } from "../../library/report.ts";
-import { notify, outputWidth, print, printJson } from "../print.ts";
+import { notifySaved } from "../finish-run.ts";
+import { outputWidth, print, printJson } from "../print.ts";
 import { addOutputFlags } from "../run-flags.ts";
 
 const EXAMPLES = `Examples:
@@ -12,16 +13,16 @@ const EXAMPLES = `Examples:
 
 async function run(
   folders: string[],
-  { json, ...options }: ReportOptions & { json?: boolean },
+  { json, all, ...options }: ReportOptions & { json?: boolean; all?: boolean },
 ): Promise<void> {
   const [{ report }, { renderRun }] = await Promise.all([
     import("../../library/report.ts"),
     import("../../report/run-text.ts"),
   ]);
   const results = await report(folders, options);
-  notify(`Saved in ${options.resultsDir ?? DEFAULT_RESULTS_DIR}\n`);
+  notifySaved(options.resultsDir ?? DEFAULT_RESULTS_DIR, options);
   if (json) printJson(results);
-  else print(renderRun(results, outputWidth()));
+  else print(renderRun(results, { width: outputWidth(), all }));
 }
 
 export function addReportCommand(program: Command): void {

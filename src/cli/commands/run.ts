@@ -44,9 +44,10 @@ async function showPrompts(options: RunOptions, json: boolean): Promise<void> {
 
 async function run({
   json = false,
+  all,
   dryRun,
   ...options
-}: RunOptions & { json?: boolean; dryRun?: boolean }): Promise<void> {
+}: RunOptions & { json?: boolean; all?: boolean; dryRun?: boolean }): Promise<void> {
   if (dryRun) return showPrompts(options, json);
   const [{ runAndPublish }, { terminalHost }, { keepHeapLevel }, { renderRun }] = await Promise.all([
     import("../../library/run.ts"),
@@ -56,7 +57,9 @@ async function run({
   ]);
   keepHeapLevel();
   const saved = await runAndPublish(options, terminalHost(interruptSignal()));
-  finishRun(saved, () => (json ? printJson(saved.results) : print(renderRun(saved.results, outputWidth()))));
+  finishRun(saved, options, () =>
+    json ? printJson(saved.results) : print(renderRun(saved.results, { width: outputWidth(), all })),
+  );
 }
 
 export function addRunCommand(program: Command): void {

@@ -15,7 +15,11 @@ The baseline is the first --strategy (default: ${DEFAULT_SWEEP_BASELINE}, or nat
 Further ones replace the default grid.
 `;
 
-async function run({ json, ...options }: SweepOptions & { json?: boolean }): Promise<void> {
+async function run({
+  json,
+  all,
+  ...options
+}: SweepOptions & { json?: boolean; all?: boolean }): Promise<void> {
   const [{ runSweep }, { terminalHost }, { keepHeapLevel }, { renderSweep }] = await Promise.all([
     import("../../library/sweep.ts"),
     import("../host.ts"),
@@ -24,7 +28,9 @@ async function run({ json, ...options }: SweepOptions & { json?: boolean }): Pro
   ]);
   keepHeapLevel();
   const saved = await runSweep(options, terminalHost(interruptSignal()));
-  finishRun(saved, () => (json ? printJson(saved.sweep) : print(renderSweep(saved.sweep, outputWidth()))));
+  finishRun(saved, options, () =>
+    json ? printJson(saved.sweep) : print(renderSweep(saved.sweep, { width: outputWidth(), all })),
+  );
 }
 
 export function addSweepCommand(program: Command): void {

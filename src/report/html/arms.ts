@@ -18,14 +18,14 @@ export interface Arm {
   /** Undefined for the baseline, and where an overflow left no step to compare. */
   readonly saving: Saving | undefined;
   readonly overflowed: boolean;
-  /** Its name, or its number where the name is too long for a chart. */
+  /** Its name, cut to what sets it apart where it is too long for a chart. */
   readonly label: string;
   readonly look: Look;
   /** One of the few arms with a look of their own. */
   readonly featured: boolean;
 }
 
-const MAX_LABEL_LENGTH = 12;
+const MAX_LABEL_LENGTH = 24;
 
 const LOOKS: readonly Look[] = [
   { color: "var(--series-0)", shape: "circle", glyph: "●", dash: [1, 0] },
@@ -37,8 +37,30 @@ const LOOKS: readonly Look[] = [
 ];
 const BACKGROUND: Look = { color: MUTED, shape: "circle", glyph: "•", dash: [1, 0] };
 
+/** Leaves out of each name the parts that all share, the axes' names and the folders. */
+function labelsOf(names: readonly string[]): string[] {
+  const recipes = names.filter((name) => name.includes("=")).map((name) => name.split(","));
+  const isShared = (part: string): boolean =>
+    recipes.length > 1 && recipes.every((parts) => parts.includes(part));
+  const short = names.map((name) => {
+    const parts = name.split(",");
+    const own = parts.every(isShared) ? parts : parts.filter((part) => !isShared(part));
+    const text = own.map((part) => part.replace(/^.*[=/\\]|\.(?:ya?ml|[cm]?[jt]s)$/g, "")).join(" ");
+    return name.length <= MAX_LABEL_LENGTH / 2 ? name : text;
+  });
+  const half = MAX_LABEL_LENGTH / 2;
+  const cut = short.map((text) =>
+    chartText(
+      text.length > MAX_LABEL_LENGTH ? `${text.slice(0, half - 1)}…${text.slice(-half)}` : text,
+      MAX_LABEL_LENGTH,
+    ),
+  );
+  return cut.map((label, at) => (cut.indexOf(label) < at ? `${label} (${at + 1})` : label));
+}
+
 export function armsOf({ variants, savings, cheapest, recommendation }: Results): Arm[] {
   const names = variants.map(({ name }) => name);
+  const labels = labelsOf(names);
   const winners = [...recommendation, ...cheapest].flatMap(({ variant }) => variant ?? []);
   const chosen = [...new Set([names[0], ...winners, ...names])].slice(0, LOOKS.length);
   const featured = names.filter((name) => chosen.includes(name));
@@ -49,19 +71,16 @@ export function armsOf({ variants, savings, cheapest, recommendation }: Results)
       variant,
       saving: savings.find((saving) => saving.variant === name && saving.stepsCompared > 0),
       overflowed: hasOverflowed(variant),
-      label: chartText(name, MAX_LABEL_LENGTH) === name ? name : `#${index + 1}`,
+      label: labels[index] ?? name,
       look: LOOKS[featured.indexOf(name)] ?? BACKGROUND,
       featured: featured.includes(name),
     };
   });
 }
 
-export const numberedName = ({ label, variant: { name } }: Arm): string =>
-  label === name ? name : `${label} ${name}`;
-
-export function armName({ label, look, variant: { name } }: Arm): Html {
+export function armName({ look, variant: { name } }: Arm): Html {
   const glyph = html`<span class="glyph" data-glyph="${look.glyph}" style="color:${look.color}" aria-hidden="true"></span>`;
-  return html`<span class="arm">${glyph}<span>${label !== name && html`<b>${label}</b> `}${wrappable(name)}</span></span>`;
+  return html`<span class="arm">${glyph}<span>${wrappable(name)}</span></span>`;
 }
 
 /** For a chart's legend, where a low line or a cheap point would otherwise read as a win. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../core/package-path.ts";
-import { type Content, html, trusted } from "./markup.ts";
+import { type Content, type Html, html, trusted } from "./markup.ts";
 
 /** With LF line ends, as a browser hashes a script after it has made them so. */
 export const readAsset = (name: string): string =>
@@ -14,9 +14,21 @@ export interface Page {
   readonly script?: string;
 }
 
+/** A link to each section, by its heading. */
+function navigation({ markup }: Html): Content {
+  const links = [...markup.matchAll(/<section id="([\w-]+)"><h2>([^<]+)<\/h2>/g)].map(
+    ([, id, heading = ""]) => html`<a href="#${id}">${trusted(heading)}</a>`,
+  );
+  return links.length > 1 && html`<nav aria-label="Sections">${links}</nav>`;
+}
+
 /** One self-contained file. Its policy forbids every request, and every script but its own. */
 export function renderDocument({ title, subtitle, body, script }: Page): string {
-  const scripts = script ? `'sha256-${createHash("sha256").update(script).digest("base64")}'` : "'none'";
+  const content = html`${body}`;
+  const own = [readAsset("page.js"), ...(script ? [script] : [])];
+  const scripts = own
+    .map((text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`)
+    .join(" ");
   const policy = `default-src 'none'; script-src ${scripts}; style-src 'unsafe-inline'; img-src data:; base-uri 'none'`;
   return html`<!doctype html>
 <html lang="en">
@@ -32,10 +44,10 @@ export function renderDocument({ title, subtitle, body, script }: Page): string 
 </head>
 <body>
 <main>
-<header><p class="label">token-bench</p><h1>${title}</h1><p class="subtitle">${subtitle}</p></header>
-${body}
+<header><p class="label">token-bench</p><h1>${title}</h1><p class="subtitle">${subtitle}</p>${navigation(content)}</header>
+${content}
 </main>
-${script && html`<script type="module">${trusted(script)}</script>`}
+${own.map((text) => html`<script type="module">${trusted(text)}</script>`)}
 </body>
 </html>
 `.markup;

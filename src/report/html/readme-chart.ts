@@ -1,7 +1,7 @@
 import type { Results } from "../../accounting/results/types.ts";
-import { usdColumn } from "../../core/format.ts";
+import { formatUsd } from "../../core/format.ts";
 import { plural } from "../../core/text.ts";
-import { armsOf, numberedName } from "./arms.ts";
+import { armsOf } from "./arms.ts";
 import { layersOf, PLOT_HEIGHT, panelsOf, stepCurve } from "./charts/tokens.ts";
 import { chartText, drawSvg, FONT_SIZE, MUTED } from "./charts/vega.ts";
 import { html } from "./markup.ts";
@@ -33,10 +33,8 @@ export async function inputTokensChart(results: Results): Promise<string> {
   const source = measuresModel
     ? `${model}, mean of ${plural(trials, "trial")}`
     : "offline: no model is measured";
-  const numbered = arms.filter(({ featured, label, variant }) => featured && label !== variant.name);
   const caption = [
     `${scenario}, ${source}`,
-    ...numbered.map(numberedName),
     ...arms.flatMap(({ label, saving }) => (saving?.didWorse ? `${label} ${saving.mark}` : [])),
   ].map((line) => chartText(line, 110));
   const svg = await drawSvg({
@@ -54,9 +52,6 @@ export async function inputTokensChart(results: Results): Promise<string> {
 
 /** What each strategy costs at each price, as an SVG file of its own. */
 export async function costChart(results: Results): Promise<string> {
-  const formatUsd = usdColumn(
-    results.variants.flatMap(({ costs }) => costs.map(({ withCacheUsd }) => withCacheUsd)),
-  );
   const panels = results.prices.map(({ name }, price) => ({
     title: { text: `Projected at ${name}`, fontSize: FONT_SIZE + 2, offset: 12, frame: "group" as const },
     width: 200,

@@ -45,7 +45,7 @@ export async function renderRunPage({
       content,
     }),
   ];
-  const where = run.measuresModel ? `${run.model} on ${run.provider}` : "Offline";
+  const where = run.measuresModel ? `${run.model} on ${run.provider}` : "Offline: no model is measured";
   return renderDocument({
     title: `Context strategies on ${run.scenario}`,
     subtitle: [where, plural(run.trials, "trial"), run.startedAt.slice(0, 10)].join(" · "),

@@ -43,19 +43,29 @@ function textPart(heading, id, whenEmpty, format = (text) => text) {
 
 const diffLines = (diff) => diff.split(/(?<=\n)/).map((line) => element("span", DIFF_LINES[line[0]], line));
 
-function messagesOf({ roles, texts, shadedMessages, shadedCharacters }, shading) {
+function messagesOf({ roles, texts, repeated, shadedMessages, shadedCharacters }, shading) {
   return texts.map((id, index) => {
     const text = textOf(id);
     const end = index < shadedMessages ? text.length : index === shadedMessages ? shadedCharacters : 0;
     const prefix = end > 0 && element("mark", shading, text.slice(0, end));
-    return [element("p", "label", ROLES[roles[index]]), element("pre", "", [prefix, text.slice(end)])];
+    const opens = index > 0 && index === repeated;
+    const label = element(
+      "p",
+      opens ? "label new" : "label",
+      `${ROLES[roles[index]]}${opens ? " (new from here)" : ""}`,
+    );
+    return [label, element("pre", "", [prefix, text.slice(end)])];
   });
 }
 
 function callPart({ title, note, shading, sent, reply, replyTitle, results = [] }) {
   const key =
     shading &&
-    element("span", `key ${shading}`, shading === "cached" ? "Cached prefix" : "Cache-eligible only");
+    element(
+      "span",
+      `key ${shading}`,
+      shading === "cached" ? "Read from the cache" : "Repeated, but not cached",
+    );
   return [
     element("h4", "", [title, key]),
     element("p", "muted", note),
@@ -81,6 +91,7 @@ function showTrial({ outcomes, details }, trial) {
     : element("p", "muted", "Details were left out to keep this file small. The run's journal has them.");
   body.replaceChildren(element("div", "", [element("p", "", [element("b", kind, label), reason]), parts]));
   body.scrollTop = 0;
+  for (const label of body.querySelectorAll(".new")) label.parentElement.scrollTop = label.offsetTop;
 }
 
 function openCell(cell) {

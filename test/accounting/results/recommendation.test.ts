@@ -25,7 +25,7 @@ test("offline, a strategy that forgets is only called the cheapest, with why and
     reason: expect.stringMatching(/fewer input tokens.*quality is untested.*--scenario long-session/),
   });
   const page = readFileSync(join(folder, "report.html"), "utf8").split('<div id="pieces"')[0];
-  for (const output of [JSON.stringify(results), renderRun(results, 100), page.split("</style>")[1]])
+  for (const output of [JSON.stringify(results), renderRun(results, { width: 100, all: true }), page.split("</style>")[1]])
     expect(output).not.toMatch(/\buse\b/i);
 });
 

@@ -4,7 +4,7 @@ import type { Results } from "../../../accounting/results/types.ts";
 import { messagesOf } from "../../../conversation/exchange.ts";
 import { textOf, toolsAsMessages } from "../../../conversation/messages.ts";
 import { asMessage } from "../../../conversation/reply.ts";
-import { formatCount } from "../../../core/format.ts";
+import { formatCount, formatUsd } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
 import type { Call, Grade, ToolResult } from "../../../journal/events.ts";
 import type { Attempt } from "../../../journal/record.ts";
@@ -22,6 +22,8 @@ interface CallDetail {
     /** A letter for each message: system, user, assistant, tool result, or the definitions of the tools. */
     readonly roles: string;
     readonly texts: readonly number[];
+    /** How many messages open it as they opened the request before. */
+    readonly repeated: number;
     readonly shadedMessages: number;
     readonly shadedCharacters: number;
   };
@@ -85,8 +87,8 @@ function cacheUse(
     ? "its cache rules are not known"
     : eligible < minimum
       ? `that is under its minimum of ${formatCount(minimum)}`
-      : "it holds no live entry that it can use for them";
-  const note = `The first ${formatCount(eligible)} repeat the previous request, but are only cache-eligible: ${cache} reads none, as ${cause}.`;
+      : "they have expired from it, or were never stored";
+  const note = `The first ${formatCount(eligible)} repeat the previous request, but ${cache} reads none, as ${cause}.`;
   return { tokens: eligible, shading: "eligible", note };
 }
 
@@ -102,6 +104,12 @@ function sentDetail(
   return {
     roles: messages.map(({ role }, at) => (at < tools.length ? "d" : role[0])).join(""),
     texts: messages.map((message) => store(textOf(message))),
+    repeated: call.parent
+      ? tools.length + call.kept
+      : Math.max(
+          0,
+          messages.findIndex(({ role }) => role !== "system"),
+        ),
     shadedMessages: end.messages,
     shadedCharacters: shown(end.text).length,
   };
@@ -121,6 +129,7 @@ function changeDetail(
   const sent = {
     roles: added.map(({ role }) => role[0]).join(""),
     texts: added.map((message) => store(textOf(message))),
+    repeated: 0,
     shadedMessages: 0,
     shadedCharacters: 0,
   };
@@ -129,6 +138,14 @@ function changeDetail(
     sent,
   };
 }
+
+const rereadNotes = ({ rereads, bills }: Charge, namesFiles: boolean): string =>
+  rereads
+    .map(
+      ({ file, firstReadIn, share }) =>
+        ` It brings back ${namesFiles ? shown(file) : "a file"}, first read in step ${shown(firstReadIn)}, for ${formatUsd(share * (bills[0]?.withCacheUsd ?? 0))}.`,
+    )
+    .join("");
 
 function callDetail(
   call: Call,
@@ -141,7 +158,7 @@ function callDetail(
   const { store } = sources;
   const use = charge && cacheUse(charge, sources.results);
   const note = charge
-    ? `${plural(charge.inputTokens, "input token")}. ${use?.note} The reply has ${plural(charge.outputTokens, "token")}.${charge.rereads.length > 0 ? ` It holds ${plural(charge.rereads.length, "new re-read")}.` : ""}`
+    ? `${plural(charge.inputTokens, "input token")}. ${use?.note} The reply has ${plural(charge.outputTokens, "token")}.${rereadNotes(charge, store !== undefined)}`
     : "Refused as too long, so neither counted nor billed.";
   if (!store) return { title, note };
   const reply = outcome.kind === "reply" ? store(textOf(asMessage(outcome))) : undefined;

@@ -1,4 +1,4 @@
-import { usdColumn } from "../../../core/format.ts";
+import { formatUsd } from "../../../core/format.ts";
 import { sum } from "../../../core/sum.ts";
 import { legend } from "../elements.ts";
 import { type Html, html } from "../markup.ts";
@@ -41,7 +41,6 @@ function textures(id: string): Html {
 
 /** Stacked dollar bars from zero, each under its label. `id` must be unique in the page. */
 export function drawBars(id: string, description: string, bars: readonly Bar[]): Promise<Html> {
-  const formatUsd = usdColumn(bars.map(({ amountsUsd }) => sum(amountsUsd)));
   const rows = bars.map(({ label, remark, amountsUsd }, row) => {
     const usd = sum(amountsUsd, Number);
     const ending = remark ? ` (${remark})` : "";

@@ -33,10 +33,15 @@ export function tradeOffsOf(arms: readonly Arm[], price: number): TradeOff[] {
   });
   return scored.map(({ arm, usd, merits }) => {
     const beaten = scored.some((rival) => {
+      if (rival.arm.variant.costs[price]?.problem) return false;
       const leads = rival.merits.map((merit, index) => merit - (merits[index] ?? 0));
       return leads.every((lead) => lead > -ROUNDING) && leads.some((lead) => lead > ROUNDING);
     });
-    return { arm, usd, best: !beaten && !arm.overflowed && arm.variant.passRate > 0 };
+    return {
+      arm,
+      usd,
+      best: !beaten && !arm.overflowed && arm.variant.passRate > 0 && !arm.variant.costs[price]?.problem,
+    };
   });
 }
 

@@ -1,13 +1,22 @@
 import { contributionsOf } from "../../../accounting/results/ablation.ts";
-import { OFFLINE_NOTE } from "../../../accounting/results/notes.ts";
-import { atPrices, choiceOf } from "../../../accounting/results/recommendation.ts";
-import type { Recommended, Results, Saving } from "../../../accounting/results/types.ts";
+import { atPrices, choiceOf, UNTESTED } from "../../../accounting/results/recommendation.ts";
+import type { Recommended, Results, Saving, Variant } from "../../../accounting/results/types.ts";
 import { hasLoops, toolCallsOf } from "../../../accounting/results/variant.ts";
-import { formatCount, formatMean, formatPercent } from "../../../core/format.ts";
+import { formatCount, formatMean, formatPercent, formatUsd } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
-import { describeVariant, termsOf, usdFormatOf } from "../../terms.ts";
+import { describeVariant, priceMark, termsOf } from "../../terms.ts";
 import { type Arm, armName } from "../arms.ts";
-import { caveat, command, facts, list, paragraph, table, wrappable } from "../elements.ts";
+import {
+  type Column,
+  caveat,
+  command,
+  facts,
+  folded,
+  list,
+  paragraph,
+  table,
+  wrappable,
+} from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";
 
 /** A saving never stands without the warning that it was not earned at equal correctness. */
@@ -15,26 +24,38 @@ export const savingCell = (saving: Saving | undefined, percent: number | undefin
   saving &&
   percent !== undefined && [formatPercent(percent), saving.mark && html` <small>${saving.mark}</small>`];
 
+export function costCell(variant: Variant, price: number): Content {
+  const mark = priceMark(variant, price);
+  return [formatUsd(variant.costs[price]?.withCacheUsd ?? 0), mark && html` <small>${mark}</small>`];
+}
+
 export const passOrFail = (passed: boolean): Html =>
   passed ? html`<span class="pass">✓ pass</span>` : html`<span class="fail">✗ fail</span>`;
 
 function adviceCard(advice: Recommended, results: Results): Content {
   const variant = results.variants.find(({ name }) => name === advice.variant);
-  if (!variant) return undefined;
   const choice = choiceOf(advice, results);
   return html`<div class="card"><p class="label">${atPrices([advice.model], results)}</p>
 <p class="headline">${wrappable(choice.charAt(0).toUpperCase() + choice.slice(1))}</p>
-<p class="muted">${describeVariant(variant)}</p>${paragraph(wrappable(advice.reason))}${advice.flags && command(advice.flags)}</div>`;
+${variant && html`<p class="muted">${describeVariant(variant)}</p>`}${paragraph(wrappable(advice.why))}${advice.flags && command(advice.flags)}</div>`;
 }
 
 /** Cost and steps come first, where a phone shows them. */
 function summaryTable(arms: readonly Arm[], results: Results): Html {
   const { run, prices, variants } = results;
-  const [showsWork, usd] = [hasLoops(variants), usdFormatOf(results)];
-  const caption = `${run.trials > 1 ? `Means of ${plural(run.trials, "trial")}` : "One trial"}, with cost projected at ${prices[0]?.name}`;
+  const showsWork = hasLoops(variants);
+  const caption = `${run.trials > 1 ? `Means of ${plural(run.trials, "trial")}` : "One trial"}, with dollars projected from counted tokens and a simulated cache`;
+  const atEachPrice = prices.flatMap(({ name }, price): (Column<Arm> | false)[] => [
+    { header: `Cost at ${name}`, cell: ({ variant }) => costCell(variant, price) },
+    arms.length > 1 && {
+      header: `Saving at ${name}`,
+      cell: ({ saving, index }) =>
+        index === 0 ? "baseline" : (savingCell(saving, saving?.byPrice[price]?.costWithCachePct) ?? "n/a"),
+    },
+  ]);
   return table(caption, arms, [
     { header: "Strategy", cell: armName },
-    { header: "Cost with cache", cell: ({ variant }) => usd(variant.costs[0]?.withCacheUsd ?? 0) },
+    ...atEachPrice.slice(0, 1),
     {
       header: "Steps passed",
       cell: ({ variant, overflowed, saving }) => [
@@ -44,10 +65,12 @@ function summaryTable(arms: readonly Arm[], results: Results): Html {
           : saving?.didWorse && html` <small>${saving.mark}</small>`,
       ],
     },
+    ...atEachPrice.slice(1),
     arms.some(({ variant }) => variant.smokePassed !== null) && {
       header: "Smoke test",
       cell: ({ variant }) => passOrFail(variant.smokePassed === true),
     },
+    { header: "First request, tokens", cell: ({ variant }) => formatCount(variant.firstRequestTokens) },
     { header: "Total tokens", cell: ({ variant }) => formatCount(variant.totalTokens) },
     arms.length > 1 && {
       header: "Token saving",
@@ -57,12 +80,6 @@ function summaryTable(arms: readonly Arm[], results: Results): Html {
     showsWork && { header: "Requests", cell: ({ variant }) => formatMean(variant.calls) },
     showsWork && { header: "Tool calls", cell: ({ variant }) => formatMean(toolCallsOf(variant)) },
     showsWork && { header: "Re-reads", cell: ({ variant }) => formatMean(variant.rereads) },
-    { header: "Input tokens", cell: ({ variant }) => formatCount(variant.inputTokens) },
-    {
-      header: "Output tokens",
-      cell: ({ variant }) => formatCount(variant.outputTokens) + (variant.outputCountedLocally ? "*" : ""),
-    },
-    { header: "Cost, no cache", cell: ({ variant }) => usd(variant.costs[0]?.noCacheUsd ?? 0) },
   ]);
 }
 
@@ -79,17 +96,27 @@ function ablationTable(results: Results): Html {
 
 /** `sweepAdvice` asks for more evidence than a run's own, and takes its place. */
 export function answerSection(results: Results, arms: readonly Arm[], sweepAdvice: Content): Html {
-  const { run, conclusion, recommendation, variants, notes } = results;
-  const advice = html`<p class="lead">${wrappable(conclusion)}</p>
-<div class="cards">${recommendation.map((each) => adviceCard(each, results))}</div>`;
+  const { run, conclusion, recommendation, variants, notes, warnings } = results;
+  const caveats = sweepAdvice
+    ? run.measuresModel
+      ? []
+      : [UNTESTED]
+    : [...new Set(recommendation.flatMap((each) => each.caveats))];
+  const advice =
+    arms.length > 0
+      ? html`<div class="cards">${recommendation.map((each) => adviceCard(each, results))}</div>`
+      : html`<p class="lead">${wrappable(conclusion)}</p>`;
   const glossary = [
     ...variants.map((variant) => [variant.name, describeVariant(variant)] as const),
-    ...termsOf(results),
+    ...termsOf(results, true),
   ];
+  const asides = notes.filter((note) => !warnings.includes(note));
   return html`<section id="answer" aria-label="The answer">
 ${sweepAdvice || advice}
-${!run.measuresModel && caveat(OFFLINE_NOTE)}
-${arms.length > 0 && [summaryTable(arms, results), run.ablation && ablationTable(results), facts(glossary)]}
-${list(notes.filter((note) => note !== OFFLINE_NOTE).map(wrappable))}
+${caveats.length > 0 && caveat(wrappable(caveats.join(" ")))}
+${arms.length > 0 && [summaryTable(arms, results), run.ablation && ablationTable(results)]}
+${list(warnings.map(wrappable))}
+${arms.length > 0 && facts(glossary.filter(([term]) => term !== "*"))}
+${folded("More notes", list(asides.map(wrappable)))}
 </section>\n`;
 }

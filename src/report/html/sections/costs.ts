@@ -1,31 +1,31 @@
 import type { Results } from "../../../accounting/results/types.ts";
-import { usdFormatOf } from "../../terms.ts";
-import { type Arm, armName, numberedName } from "../arms.ts";
+import { formatUsd } from "../../../core/format.ts";
+import { priceMark } from "../../terms.ts";
+import { type Arm, armName } from "../arms.ts";
 import { type Bar, COST_PARTS, costLegend, drawBars } from "../charts/bars.ts";
 import { figure, folded, panels, paragraph, section, table } from "../elements.ts";
 import type { Html } from "../markup.ts";
-import { savingCell } from "./answer.ts";
+import { costCell, savingCell } from "./answer.ts";
 
 /** A longer recipe is shown by its parts alone, so that its end is not cut off. */
 const MAX_WHOLE_NAME_LENGTH = 32;
 
 function barOf(arm: Arm, price: number): Bar {
-  const name = numberedName(arm);
+  const { name } = arm.variant;
   return {
     label:
       name.length > MAX_WHOLE_NAME_LENGTH
         ? name.replace(/\b(agent|select|history|layout)=/g, "").replaceAll(",", ", ")
         : name,
-    remark: arm.overflowed ? "overflowed" : (arm.saving?.mark ?? false),
+    remark: arm.overflowed ? "overflowed" : (priceMark(arm.variant, price) ?? arm.saving?.mark ?? false),
     amountsUsd: COST_PARTS.map(({ field }) => arm.variant.costs[price]?.breakdown[field] ?? 0),
   };
 }
 
 function costTable(name: string, price: number, arms: readonly Arm[]): Html {
-  const formatUsd = usdFormatOf({ variants: arms.map(({ variant }) => variant) });
   return table(`Projected at ${name}`, arms, [
     { header: "Strategy", cell: armName },
-    { header: "With cache", cell: ({ variant }) => formatUsd(variant.costs[price]?.withCacheUsd ?? 0) },
+    { header: "With cache", cell: ({ variant }) => costCell(variant, price) },
     arms.length > 1 && {
       header: "Saving with cache",
       cell: ({ saving }) => savingCell(saving, saving?.byPrice[price]?.costWithCachePct),

@@ -1,11 +1,11 @@
 import type { Results } from "../../../accounting/results/types.ts";
-import { formatCount } from "../../../core/format.ts";
+import { formatCount, formatUsd } from "../../../core/format.ts";
 import { oneLine, plural } from "../../../core/text.ts";
-import { type Arm, armName } from "../arms.ts";
+import type { Arm } from "../arms.ts";
 import { type Cell, cellRows, firstFailure } from "../cells/cells.ts";
 import { failureOf } from "../cells/detail.ts";
 import { type GridSources, viewerData } from "../cells/viewer-data.ts";
-import { caveat, firstRows, folded, legend, paragraph, section, table, wrappable } from "../elements.ts";
+import { caveat, firstRows, folded, paragraph, section, table, wrappable } from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";
 
 const MAX_REASON_LENGTH = 280;
@@ -18,6 +18,30 @@ const DIALOG = html`<dialog aria-labelledby="cell-title">
 <noscript><p>Opening a cell needs JavaScript.</p></noscript>\n`;
 
 const passesOf = ({ outcomes }: Cell): number => outcomes.filter((outcome) => outcome === "pass").length;
+
+const rereadsOf = ({ arm, stepIndex, stepName }: Cell) =>
+  arm.variant.steps
+    .filter(({ id }) => stepIndex !== undefined && id === stepName)
+    .flatMap(({ trial, rereadFiles }) => rereadFiles.map((reread) => ({ ...reread, arm, stepName, trial })));
+
+function rereadTable(cells: readonly Cell[], { prices, run }: Results): Content {
+  const rereads = cells.flatMap(rereadsOf);
+  if (rereads.length === 0) return undefined;
+  return [
+    html`<h3>Files read again</h3>`,
+    paragraph(
+      "The strategy had dropped these, so the model read them again. The cost is that of the request which brought each back.",
+    ),
+    table(...firstRows(`Re-reads, at ${prices[0]?.name} prices`, rereads, MAX_LISTED_FAILURES), [
+      { header: "Step", cell: ({ stepName }) => stepName },
+      { header: "Strategy", prose: true, cell: ({ arm }) => wrappable(arm.variant.name) },
+      run.trials > 1 && { header: "Trial", cell: ({ trial }) => trial },
+      { header: "File", prose: true, cell: ({ file }) => file },
+      { header: "First read in", cell: ({ firstReadIn }) => firstReadIn },
+      { header: "Cost", cell: ({ usd }) => formatUsd(usd) },
+    ]),
+  ];
+}
 
 function cellButton(cell: Cell, index: number): Html {
   const { arm, stepName, outcomes } = cell;
@@ -32,8 +56,9 @@ function cellButton(cell: Cell, index: number): Html {
           ? ["overflow", "⊘"]
           : ["fail", "✗"];
   const text = trials === 1 ? kind : `${passes}/${trials}`;
+  const hasReread = rereadsOf(cell).length > 0;
   const spoken = trials === 1 ? kind : `${text} passed${overflows > 0 ? `, ${overflows} overflowed` : ""}`;
-  return html`<button type="button" class="cell ${kind}" data-cell="${index}" aria-haspopup="dialog" aria-label="${stepName}, ${arm.label}: ${spoken}">${symbol} ${text}</button>`;
+  return html`<button type="button" class="cell ${kind}" data-cell="${index}" aria-haspopup="dialog" aria-label="${stepName}, ${arm.variant.name}: ${spoken}${hasReread && ", with a re-read"}">${symbol} ${text}${hasReread && html`<small>↻ re-read</small>`}</button>`;
 }
 
 function failureTable(cells: readonly Cell[], results: Results): Content {
@@ -58,7 +83,6 @@ export function gridSection(arms: readonly Arm[], sources: GridSources): Html {
   const rows = cellRows(arms, results.run.stepIds, trials);
   const cells = rows.flat();
   const { markup, kept, leftOut } = viewerData(cells, sources);
-  const numbered = arms.filter(({ label, variant }) => label !== variant.name);
   const caption =
     trials.length > 1
       ? `Passes in ${plural(trials.length, "trial")}: ✓ all, ◐ some, ✗ none, ⊘ all overflowed`
@@ -68,8 +92,8 @@ export function gridSection(arms: readonly Arm[], sources: GridSources): Html {
     [...rows.entries()],
     [
       { header: "Step", cell: ([, [first]]) => first?.stepName },
-      ...arms.map(({ label, index }) => ({
-        header: label,
+      ...arms.map(({ variant, index }) => ({
+        header: wrappable(variant.name),
         cell: ([row, ofRow]: [number, Cell[]]) => cellButton(ofRow[index] as Cell, row * arms.length + index),
       })),
     ],
@@ -78,16 +102,16 @@ export function gridSection(arms: readonly Arm[], sources: GridSources): Html {
     paragraph(
       content
         ? "Open a cell for what was sent, the reply, the diff and the check's output."
-        : "This page was written with --no-content, so it holds no prompts, replies or code. Open a cell for its token counts.",
+        : "This page was written with --no-content, so it holds no prompts, replies or code. Only this page is safe to share, not the files beside it. Open a cell for its token counts.",
     ),
     leftOut > 0 &&
       caveat(
         `To keep this file small, details are kept for ${formatCount(kept)} of ${formatCount(kept + leftOut)} outcomes: ` +
           "the first trials and the failures come first. The grid counts every trial, and the run's journal holds them all.",
       ),
-    numbered.length > 0 && legend(numbered.map(armName)),
     html`<div class="grid">${grid}</div>`,
     content && failureTable(cells, results),
+    rereadTable(cells, results),
     DIALOG,
     markup,
   ]);

@@ -1,6 +1,6 @@
 import { describePrice } from "../../../accounting/prices/resolve.ts";
 import type { Results } from "../../../accounting/results/types.ts";
-import { formatCount, formatDuration } from "../../../core/format.ts";
+import { formatCount, formatDuration, formatPercent } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
 import { command, facts, list, paragraph, section, wrappable } from "../elements.ts";
 import { type Html, html } from "../markup.ts";
@@ -17,8 +17,7 @@ export function methodSection({ run, prices, variants }: Results, content: boole
   return section("method", "Method", [
     paragraph(
       "A trial puts every strategy through the same steps, each on a fresh copy of the repo, with one model and one seed. " +
-        "The first strategy is the baseline, and a negative saving means dearer. Parity means that the baseline passed " +
-        "something, and that the strategy was seen to do no worse.",
+        "The first strategy is the baseline, and a negative saving means more expensive.",
     ),
     facts([
       ["Model", run.measuresModel ? `${run.model}, on ${run.provider}` : "None: the run was offline"],
@@ -34,14 +33,22 @@ export function methodSection({ run, prices, variants }: Results, content: boole
       ["Context window", run.contextWindow !== null && plural(run.contextWindow, "token")],
       ["Tokenizer", run.encoding],
       ["Summary threshold", plural(settings.summaryThreshold, "token")],
-      ["Time between steps", settings.pausesSeconds ? `Drawn from your logs: ${settings.pausesSeconds.map(formatDuration).join(", ")}` : `${formatDuration(settings.thinkTimeSeconds)}, declared, for cache expiry`],
+      [
+        "Time between steps",
+        settings.pausesSeconds
+          ? `Drawn from your logs: ${settings.pausesSeconds.map(formatDuration).join(", ")}`
+          : `${formatDuration(settings.thinkTimeSeconds)}, declared, for cache expiry`,
+      ],
       [
         "Cache minimum",
         settings.cacheMinPrefix === undefined
           ? "Each provider's own"
           : plural(settings.cacheMinPrefix, "token"),
       ],
-      ["Verdict", `Margin ${settings.margin} of the steps, alpha ${settings.alpha}`],
+      [
+        "Verdict",
+        `"As correct" allows losing ${formatPercent(100 * settings.margin)} of the steps, and is wrong at most ${formatPercent(100 * settings.alpha)} of the time`,
+      ],
       ["Prices", list(rules)],
       ["Run", `${run.id}, started ${run.startedAt}`],
     ]),

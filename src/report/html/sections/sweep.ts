@@ -1,6 +1,6 @@
 import type { Recommendation, Screened, Sweep } from "../../../accounting/results/sweep.ts";
 import type { Results } from "../../../accounting/results/types.ts";
-import { formatCount, usdColumn } from "../../../core/format.ts";
+import { formatCount, formatUsd } from "../../../core/format.ts";
 import { splitAdvice } from "../../shared-text.ts";
 import { command, paragraph, section, table, wrappable } from "../elements.ts";
 import { type Html, html } from "../markup.ts";
@@ -15,7 +15,6 @@ export const sweepAdvice = ({ recommendations, calls }: Omit<Sweep, "results">):
   html`<div class="cards">${recommendations.map(adviceCard)}</div>${paragraph(calls.summary)}`;
 
 export function screenSection(screened: readonly Screened[], { run, prices }: Results): Html {
-  const formatUsd = usdColumn(screened.flatMap(({ costsUsd }) => costsUsd));
   const rows = screened.toSorted((a, b) => Number(b.kept) - Number(a.kept));
   return section("screen", "The offline screen", [
     paragraph(

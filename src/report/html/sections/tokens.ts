@@ -29,6 +29,7 @@ export async function tokensSection({ run }: Results, arms: readonly Arm[]): Pro
     { header: "Strategy", cell: armName },
     { header: "Input tokens", cell: ({ variant }) => formatCount(variant.inputTokens) },
     arms.length > 1 && { header: "Saving", cell: ({ saving }) => savingCell(saving, saving?.inputPct) },
+    { header: "Output tokens", cell: ({ variant }) => formatCount(variant.outputTokens) },
     { header: "Cache-eligible", cell: ({ variant }) => formatCount(variant.cacheEligibleTokens) },
     { header: "Cache-qualified", cell: ({ variant }) => formatCount(variant.cacheQualifiedTokens) },
     { header: "Helper calls", cell: ({ variant }) => formatMean(variant.helperCalls) },
@@ -39,7 +40,7 @@ export async function tokensSection({ run }: Results, arms: readonly Arm[]): Pro
   ]);
   return section("tokens", "Input tokens for each step", [
     paragraph([
-      "Where each request is longer than the last, the total grows quadratically; where they stay flat, it grows in a line. ",
+      "A rising line means that each step sends more than the one before. ",
       "Helper calls count in their step.",
       arms.some(({ overflowed }) => overflowed) &&
         " A step's mean leaves out the trials in which it overflowed, and a line stops where all did.",

@@ -1,22 +1,21 @@
 import type { Results } from "../../../accounting/results/types.ts";
-import { formatInterval, formatPercent } from "../../../core/format.ts";
+import { formatInterval, formatPercent, formatUsd } from "../../../core/format.ts";
 import { isSampled } from "../../../core/sampling.ts";
 import { verdictGrounds } from "../../shared-text.ts";
-import { usdFormatOf } from "../../terms.ts";
 import { type Arm, armName, markedName } from "../arms.ts";
 import { drawTradeOffs, type TradeOff, tradeOffsOf } from "../charts/trade-offs.ts";
 import { figure, folded, legend, panels, paragraph, section, table, wrappable } from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";
-import { savingCell } from "./answer.ts";
+import { costCell, savingCell } from "./answer.ts";
 
 /** Why the trials are no sample that an interval could describe, if they are not. */
 function whyNoIntervals({ run }: Results): string | undefined {
   if (!run.measuresModel) return "an offline run measures no model";
+  if (run.trials === 1) return "there was one trial";
   return !isSampled(run) ? "at temperature 0, repeated trials are not new samples" : undefined;
 }
 
 function tradeOffTable(name: string, price: number, rows: readonly TradeOff[], withIntervals: boolean): Html {
-  const formatUsd = usdFormatOf({ variants: rows.map(({ arm }) => arm.variant) });
   return table(`Projected at ${name}, with cache`, rows, [
     { header: "Strategy", cell: ({ arm }) => armName(arm) },
     { header: "Best trade-off", cell: ({ best }) => (best ? "yes" : "no") },
@@ -25,7 +24,7 @@ function tradeOffTable(name: string, price: number, rows: readonly TradeOff[], w
       header: "Pass rate, 95% interval",
       cell: ({ arm }) => formatInterval(arm.variant.passRateInterval, 100),
     },
-    { header: "Cost", cell: ({ usd }) => formatUsd(usd) },
+    { header: "Cost", cell: ({ arm }) => costCell(arm.variant, price) },
     {
       header: "Per passed step",
       cell: ({ arm }) => {
@@ -46,20 +45,16 @@ function tradeOffTable(name: string, price: number, rows: readonly TradeOff[], w
   ]);
 }
 
-function verdictTable({ run, savings }: Results): Content {
-  if (!run.measuresModel || savings.length === 0) return undefined;
-  return table(
-    `Verdicts on "no worse than ${savings[0]?.baseline}", for this scenario and model only`,
-    savings,
-    [
-      { header: "Strategy", cell: ({ variant }) => wrappable(variant) },
-      {
-        header: "Verdict",
-        prose: true,
-        cell: (saving) => html`<b>${saving.verdict}</b>: ${verdictGrounds(saving)}`,
-      },
-    ],
-  );
+function verdictTable({ savings }: Results): Content {
+  if (savings.length === 0) return undefined;
+  return table(`Is it as correct as ${savings[0]?.baseline}? For this scenario and model only`, savings, [
+    { header: "Strategy", cell: ({ variant }) => wrappable(variant) },
+    {
+      header: "Verdict",
+      prose: true,
+      cell: (saving) => html`<b>${saving.verdict}</b>: ${verdictGrounds(saving)}`,
+    },
+  ]);
 }
 
 export async function tradeOffsSection(results: Results, arms: readonly Arm[]): Promise<Html> {
