@@ -1,21 +1,23 @@
 import { textOf } from "../../conversation/messages.ts";
 import { formatCount } from "../../core/format.ts";
+import { OWN_PRICE } from "../../core/price-card.ts";
 import { hashText, plural } from "../../core/text.ts";
 import type { Attempt, RunRecord } from "../../journal/record.ts";
 import { needsBreakpoints } from "../cache/asked.ts";
+import { aside, type Note } from "./note.ts";
 import type { Results, Variant } from "./types.ts";
 
 type Figures = Pick<Results, "run" | "prices" | "variants">;
 
 const namesOf = (variants: readonly Variant[]): string => variants.map(({ name }) => name).join("; ");
 
-function loopNotes({ run, variants }: Figures): (string | false)[] {
+function loopNotes({ run, variants }: Figures): Note[] {
   const looping = variants.filter(({ agent }) => agent !== "one-shot");
   const idle = looping.filter(({ calls, toolCalls }) => calls > 0 && Object.keys(toolCalls).length === 0);
   return [
     !run.measuresModel &&
       looping.length > 0 &&
-      "The scripted model knows where to look and never errs, so its request counts are a floor: a real model makes more.",
+      "The script knows where to look and never errs, so a real model would send more requests.",
     run.measuresModel &&
       idle.length > 0 &&
       `No tool was ever called in ${namesOf(idle)}. If the model or its server cannot call tools, choose another --model, or give --agent one-shot.`,
@@ -29,11 +31,11 @@ function loopNotes({ run, variants }: Figures): (string | false)[] {
   ];
 }
 
-function windowNotes({ prices, variants }: Figures): (string | false)[] {
-  return prices.map(({ name, contextWindow = Number.POSITIVE_INFINITY }) => {
-    const over = variants.filter(({ largestRequestTokens }) => largestRequestTokens > contextWindow);
+function windowNotes({ prices, variants }: Figures): Note[] {
+  return prices.map(({ name, contextWindow = 0 }, price) => {
+    const over = name === OWN_PRICE ? [] : variants.filter(({ costs }) => costs[price]?.problem === "window");
     const largest = Math.max(...over.map(({ largestRequestTokens }) => largestRequestTokens));
-    return (
+    return aside(
       over.length > 0 &&
       `Warning: requests of up to ${formatCount(largest)} tokens do not fit the context window of ${name} (${formatCount(contextWindow)}), ` +
         `so at that price the dollars are fiction for ${namesOf(over)}. Give --context-window ${contextWindow} to fail those steps.`
@@ -45,9 +47,9 @@ function programNotes(
   { header }: RunRecord,
   counted: readonly Attempt[],
   { prices }: Figures,
-): (string | false)[] {
+): Note[] {
   const abandoned = counted.flatMap((attempt) => attempt.abandoned.flat());
-  const marking = prices.filter(({ cache }) => needsBreakpoints(cache)).map(({ name }) => name);
+  const marking = prices.filter(({ name, cache }) => name !== OWN_PRICE && needsBreakpoints(cache)).map(({ name }) => name);
   const programs = header.strategies.flatMap(({ name: arm, program }) => {
     if (!program) return [];
     const { name, version, model, resumes, readsRepo } = program;
@@ -60,19 +62,21 @@ function programNotes(
       (call) => call.arm === arm && call.caching && !call.caching.breakpoints,
     );
     return [
-      `${name}${version ? ` ${version}` : ""} ${which}, on which its prompt can depend.`,
+      aside(`${name}${version ? ` ${version}` : ""} ${which}, on which its prompt can depend.`),
       Boolean(readsRepo) &&
         `Warning: the program of ${name} lies in the repo, so your checkout was not hidden from it, and it could have read answers there. Move the program out of the repo.`,
       !resumes && `${name} cannot resume a conversation, so each of its steps starts afresh.`,
-      Boolean(sendsNoBreakpoints) &&
-        marking.length > 0 &&
-        `${name} speaks a protocol with no cache breakpoints. At ${marking.join(" and ")} it is priced as if a gateway placed them well; without one, its cost is that with no cache.`,
+      aside(
+        Boolean(sendsNoBreakpoints) &&
+          marking.length > 0 &&
+          `${name} speaks a protocol with no cache breakpoints. At ${marking.join(" and ")} it is priced as if a gateway placed them well; without one, its cost is that with no cache.`,
+      ),
     ];
   });
   return [
-    ...new Set(programs),
+    ...programs,
     abandoned.length > 0 &&
-      `An unfinished arm started again after a stop. Its ${plural(abandoned.length, "earlier call")} stay in the journal, and out of the figures.`,
+      `An unfinished strategy started again after a stop. Its ${plural(abandoned.length, "earlier call")} stay in the journal, and out of the figures.`,
   ];
 }
 
@@ -90,7 +94,7 @@ function requestsOf(counted: readonly Attempt[], arm: string): string {
   return JSON.stringify(sent);
 }
 
-function idleSettingNotes({ header }: RunRecord, counted: readonly Attempt[]): (string | false)[] {
+function idleSettingNotes({ header }: RunRecord, counted: readonly Attempt[]): Note[] {
   const programs = header.strategies.filter(({ program }) => program);
   if (counted.length === 0 || new Set(programs.map(({ agent }) => agent)).size < 2) return [];
   const arms = programs.map((arm) => ({ ...arm, requests: requestsOf(counted, arm.name) }));
@@ -108,7 +112,7 @@ export const agentNotes = (
   record: RunRecord,
   counted: readonly Attempt[],
   figures: Figures,
-): (string | false)[] => [
+): Note[] => [
   ...loopNotes(figures),
   ...programNotes(record, counted, figures),
   ...idleSettingNotes(record, counted),
