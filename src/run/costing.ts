@@ -1,4 +1,3 @@
-import { loadPriceBook } from "../accounting/prices/price-book.ts";
 import { resolvePrices } from "../accounting/prices/resolve.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import type { Settings } from "../journal/events.ts";
@@ -17,7 +16,7 @@ export async function costingOf(
   steps: number,
 ): Promise<Costing> {
   const logs = like === undefined ? undefined : await import("./habits.ts");
-  const habits = await logs?.readHabits(like as string, await loadPriceBook(pricesFile));
+  const habits = await logs?.readHabits(like as string, pricesFile);
   const usual = habits?.prices.length ? habits.prices : undefined;
   const prices =
     price || pricesFile || usual ? await resolvePrices(price ?? [], pricesFile, usual) : undefined;

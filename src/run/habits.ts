@@ -1,12 +1,6 @@
-import type { PriceBook } from "../accounting/prices/price-book.ts";
-import { InputError } from "../core/errors.ts";
+import { loadPriceBook, type PriceBook } from "../accounting/prices/price-book.ts";
 import type { PriceCard } from "../core/price-card.ts";
-import { countOnce } from "../logs/count-once.ts";
-import { findLogs } from "../logs/find-logs.ts";
-import { readSessions } from "../logs/read-sessions.ts";
-import type { Session } from "../logs/session.ts";
-import { loggedPricing } from "../what-if/pricing/prices.ts";
-import { priceRecorded } from "../what-if/pricing/recorded.ts";
+import { costSessions } from "../what-if/analyze.ts";
 
 /** How a user works, as their logs show it. */
 export interface Habits {
@@ -17,17 +11,6 @@ export interface Habits {
 }
 
 const PRICED_MODELS = 2;
-
-/** Each session, with the requests that an earlier log holds too left uncounted. */
-export async function* sessionsAt(path: string): AsyncGenerator<Session> {
-  const { groups } = await findLogs([path]);
-  const sinceMs = Number.NEGATIVE_INFINITY;
-  const claims = [];
-  for (const group of groups) claims.push((await readSessions(group, { wantsText: false, sinceMs })).claims);
-  const shares = countOnce(claims, sinceMs);
-  for (const [at, group] of groups.entries())
-    yield* (await readSessions(group, { wantsText: true, sinceMs, shares: shares[at] })).sessions;
-}
 
 /** A name that gives this card's model again: its maker's, or else with its seller. */
 function priceName({ model, provider }: PriceCard, book: PriceBook, suffix: string): string | undefined {
@@ -40,37 +23,30 @@ function priceName({ model, provider }: PriceCard, book: PriceBook, suffix: stri
   });
 }
 
-export async function readHabits(path: string, book: PriceBook): Promise<Habits> {
-  const pricing = loggedPricing(book);
+export async function readHabits(path: string, pricesFile: string | undefined): Promise<Habits> {
+  const { sessions } = await costSessions({ paths: [path], prices: pricesFile, strategy: ["full"] });
+  const book = await loadPriceBook(pricesFile);
   const spend = new Map<string, { card: PriceCard; usd: number; hourLongUsd: number }>();
-  const pauses: number[] = [];
-  const spans: (readonly [startMs: number, endMs: number])[] = [];
-  for await (const session of sessionsAt(path)) {
-    for (const { card, recorded, billed } of priceRecorded(session, pricing, true)) {
-      if (!card || !recorded) continue;
+  const cards = new Map<string, PriceCard | undefined>();
+  for (const { requests, tasks } of sessions) {
+    const isHourLong = 2 * tasks.filter(({ hourLong }) => hourLong).length > tasks.length;
+    for (const { model = "", usd } of requests) {
+      if (!cards.has(model)) cards.set(model, book.logged(model, undefined, false));
+      const card = cards.get(model);
+      if (!card || usd === 0) continue;
       const sums = spend.get(card.model) ?? { card, usd: 0, hourLongUsd: 0 };
-      sums.usd += recorded.withCacheUsd;
-      sums.hourLongUsd += billed.hourLong ? recorded.withCacheUsd : 0;
-      spend.set(card.model, sums);
+      spend.set(card.model, { card, usd: sums.usd + usd, hourLongUsd: sums.hourLongUsd + (isHourLong ? usd : 0) });
     }
-    const requests = session.conversations
-      .flatMap(({ isSubagent, requests }) => (isSubagent ? [] : requests))
-      .filter(({ sentMs }) => sentMs !== undefined);
-    for (const { isCounted, added, idleSeconds } of requests.slice(1))
-      if (isCounted && added.some(({ role, isNote }) => role === "user" && !isNote)) pauses.push(idleSeconds);
-    if (requests[0]) spans.push([requests[0].atMs, requests.at(-1)?.atMs ?? 0]);
   }
-
   const prices = [...spend.values()]
-    .filter(({ usd }) => usd > 0)
     .sort((a, b) => b.usd - a.usd)
     .flatMap(({ card, usd, hourLongUsd }) => priceName(card, book, 2 * hourLongUsd > usd ? ":1h" : "") ?? []);
-  if (prices.length === 0 && spans.length === 0)
-    throw new InputError(
-      `--like found no agent logs with usage or times in ${path}. Give a folder that analyze reads.`,
-    );
+
+  const pauses = sessions.flatMap(({ tasks }) => tasks.flatMap(({ pauseSeconds }) => pauseSeconds ?? []));
   // Someone who starts a new session for each task pauses between sessions.
-  spans.sort(([a], [b]) => a - b);
+  const spans = sessions
+    .map(({ requests }) => [requests[0]?.atMs ?? 0, requests.at(-1)?.atMs ?? 0] as const)
+    .sort(([a], [b]) => a - b);
   const between = spans.slice(1).map(([startMs], at) => Math.max(0, startMs - (spans[at]?.[1] ?? 0)) / 1000);
   return {
     prices: prices.slice(0, PRICED_MODELS),

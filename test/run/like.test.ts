@@ -26,14 +26,20 @@ test("--like on logs of one model with tasks 20 minutes apart is that --price wi
   const like = folderWith({ "a.jsonl": log("a", "claude-sonnet-4-6", 1200) });
   const run = (options) => runQuietly({ scenario: scenario(), strategy: STRATEGY, ...options });
   const price = ["claude-sonnet-4-6"];
-  const [liked, typed, brisk] = [await run({ like }), await run({ price, thinkTime: 1200 }), await run({ price })];
+  const [liked, typed, brisk] = [
+    await run({ like }),
+    await run({ price, thinkTime: 1200 }),
+    await run({ price }),
+  ];
   expect(costsOf(liked.results)).toEqual(costsOf(typed.results));
   expect(costsOf(liked.results)).not.toEqual(costsOf(brisk.results));
   expect(liked.results.run.command).toContain("--like");
 
   const resultsDir = folderWith();
   expect(costsOf(await report(brisk.folder, { like, resultsDir }))[0]).toEqual(costsOf(typed.results)[0]);
-  expect(costsOf(await report(liked.folder, { thinkTime: 30, resultsDir }))[0]).toEqual(costsOf(brisk.results)[0]);
+  expect(costsOf(await report(liked.folder, { thinkTime: 30, resultsDir }))[0]).toEqual(
+    costsOf(brisk.results)[0],
+  );
 });
 
 test("the two models with the most spend are the prices, with their cache lifetime, and a copy counts once", async () => {
@@ -51,14 +57,19 @@ test("the two models with the most spend are the prices, with their cache lifeti
 });
 
 test("a folder with no logs is refused", async () => {
-  await expect(runQuietly({ like: folderWith({ "a.txt": "hello" }) })).rejects.toThrow("--like found no agent logs");
+  await expect(runQuietly({ like: folderWith({ "a.txt": "hello" }) })).rejects.toThrow(
+    /no .*log/i,
+  );
 });
 
 test("the drawn pauses have the logs' share of long ones", () => {
   fc.assert(
     fc.property(fc.array(fc.nat(900), { minLength: 1 }), fc.integer({ min: 1, max: 40 }), (pauses, count) => {
       const share = (some) => some.filter((seconds) => seconds >= 300).length / some.length;
-      const drawn = drawPauses(pauses.toSorted((a, b) => a - b), count);
+      const drawn = drawPauses(
+        pauses.toSorted((a, b) => a - b),
+        count,
+      );
       expect(Math.abs(share(drawn) - share(pauses))).toBeLessThanOrEqual(0.5 / count + 1e-9);
     }),
     { seed: 1 },

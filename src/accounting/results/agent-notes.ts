@@ -37,19 +37,17 @@ function windowNotes({ prices, variants }: Figures): Note[] {
     const largest = Math.max(...over.map(({ largestRequestTokens }) => largestRequestTokens));
     return aside(
       over.length > 0 &&
-      `Warning: requests of up to ${formatCount(largest)} tokens do not fit the context window of ${name} (${formatCount(contextWindow)}), ` +
-        `so at that price the dollars are fiction for ${namesOf(over)}. Give --context-window ${contextWindow} to fail those steps.`
+        `Warning: requests of up to ${formatCount(largest)} tokens do not fit the context window of ${name} (${formatCount(contextWindow)}), ` +
+          `so at that price the dollars are fiction for ${namesOf(over)}. Give --context-window ${contextWindow} to fail those steps.`,
     );
   });
 }
 
-function programNotes(
-  { header }: RunRecord,
-  counted: readonly Attempt[],
-  { prices }: Figures,
-): Note[] {
+function programNotes({ header }: RunRecord, counted: readonly Attempt[], { prices }: Figures): Note[] {
   const abandoned = counted.flatMap((attempt) => attempt.abandoned.flat());
-  const marking = prices.filter(({ name, cache }) => name !== OWN_PRICE && needsBreakpoints(cache)).map(({ name }) => name);
+  const marking = prices
+    .filter(({ name, cache }) => name !== OWN_PRICE && needsBreakpoints(cache))
+    .map(({ name }) => name);
   const programs = header.strategies.flatMap(({ name: arm, program }) => {
     if (!program) return [];
     const { name, version, model, resumes, readsRepo } = program;
@@ -108,11 +106,7 @@ function idleSettingNotes({ header }: RunRecord, counted: readonly Attempt[]): N
 }
 
 /** What a reader must know of the agents to read the figures rightly. */
-export const agentNotes = (
-  record: RunRecord,
-  counted: readonly Attempt[],
-  figures: Figures,
-): Note[] => [
+export const agentNotes = (record: RunRecord, counted: readonly Attempt[], figures: Figures): Note[] => [
   ...loopNotes(figures),
   ...programNotes(record, counted, figures),
   ...idleSettingNotes(record, counted),

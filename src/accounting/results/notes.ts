@@ -7,8 +7,8 @@ import { conductNotes } from "./conduct-notes.ts";
 import { aside, type Note } from "./note.ts";
 import type { Results } from "./types.ts";
 
-const OFFLINE_NOTE =
-  "Offline run: no model is measured. A script gives the right answer whenever it has been shown what it needs.";
+export const OFFLINE_NOTE =
+  "Offline run: no model is measured. Tokens and grading are real, but a pass only means that the context was sufficient.";
 
 const SETTLED_INTERVAL_TRIALS = 30;
 

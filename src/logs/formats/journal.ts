@@ -4,6 +4,8 @@ import { followRequests, messagesOf } from "../../conversation/exchange.ts";
 import { type Message, textOf, toolsAsMessages } from "../../conversation/messages.ts";
 import { replyOf } from "../../conversation/reply.ts";
 import { loadTokenizer, type Tokenizer } from "../../conversation/tokenizer.ts";
+import { secondsAt } from "../../core/clock.ts";
+import { OWN_PRICE } from "../../core/price-card.ts";
 import type { Call } from "../../journal/events.ts";
 import { isFields } from "./plain-fields.ts";
 import type { LogFormat, LoggedRequest, LogSink, RecordedRun } from "./reader.ts";
@@ -50,10 +52,10 @@ function readThread(run: RecordedRun, thread: string, tokenizer: Tokenizer, sink
     const stepIndex = header.scenario.stepIds.indexOf(call.step);
     requests.push({
       ids: [[header.id, call.attempt, call.arm, call.step, call.index].join("\n")],
-      model,
+      model: model === OWN_PRICE ? (call.namedModel ?? header.prices[0]?.model) : model,
       hourLong: lifetime?.toLowerCase() === "1h",
       usage: undefined,
-      atMs: (Date.parse(header.startedAt) || 0) + stepIndex * header.settings.thinkTimeSeconds * 1000,
+      atMs: (Date.parse(header.startedAt) || 0) + secondsAt(stepIndex, header.settings) * 1000,
       resumed: false,
       callIndex,
       added,

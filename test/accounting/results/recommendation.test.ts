@@ -8,12 +8,15 @@ import { folderWith, QUIZ, quizScenario, runQuietly, serve } from "../../support
 
 const twoSteps = (files = {}) => quizScenario({ steps: QUIZ.steps.slice(0, 2) }, files);
 const resultsOf = async (options) => (await runQuietly({ scenario: twoSteps(), ...options })).results;
-const adviceOn = async (strategy, options = {}) => (await resultsOf({ strategy, ...options })).recommendation[0];
+const adviceOn = async (strategy, options = {}) =>
+  (await resultsOf({ strategy, ...options })).recommendation[0];
 
 test("a saving that may come from another agent says so", async () => {
   expect(await adviceOn(["native", "append-only"])).toMatchObject({
     variant: "append-only",
-    reason: expect.stringContaining("another agent, one-shot against tools, which may be the whole difference."),
+    reason: expect.stringContaining(
+      "another agent, one-shot against tools, which may be the whole difference.",
+    ),
   });
 });
 
@@ -25,15 +28,27 @@ test("offline, a strategy that forgets is only called the cheapest, with why and
     reason: expect.stringMatching(/fewer input tokens.*quality is untested.*--scenario long-session/),
   });
   const page = readFileSync(join(folder, "report.html"), "utf8").split('<div id="pieces"')[0];
-  for (const output of [JSON.stringify(results), renderRun(results, { width: 100, all: true }), page.split("</style>")[1]])
+  for (const output of [
+    JSON.stringify(results),
+    renderRun(results, { width: 100, all: true }),
+    page.split("</style>")[1],
+  ])
     expect(output).not.toMatch(/\buse\b/i);
 });
 
 test("a real run names the model that ran beside the one whose prices it shows", async () => {
   const scenario = twoSteps();
   const { options } = await serve(perfectModel(scenario), ["tiny-1"]);
-  const results = await resultsOf({ ...options, scenario, strategy: ["naive", "none"], price: ["gpt-4o-mini"] });
-  expect(results.recommendation[0]).toMatchObject({ tested: true, reason: expect.stringContaining("tiny-1") });
+  const results = await resultsOf({
+    ...options,
+    scenario,
+    strategy: ["naive", "none"],
+    price: ["gpt-4o-mini"],
+  });
+  expect(results.recommendation[0]).toMatchObject({
+    tested: true,
+    reason: expect.stringContaining("tiny-1"),
+  });
   expect(results.conclusion).toBe("At gpt-4o-mini prices (tested on tiny-1), use none.");
 });
 
@@ -49,7 +64,10 @@ test("parts that never came into play are named, and an arm that costs the same 
 });
 
 test("a saving under 2% leaves the baseline", async () => {
-  const scenario = quizScenario({ steps: QUIZ.steps.slice(0, 1) }, { "repo/notes.txt": "word ".repeat(3000) });
+  const scenario = quizScenario(
+    { steps: QUIZ.steps.slice(0, 1) },
+    { "repo/notes.txt": "word ".repeat(3000) },
+  );
   const module = `export default { select: ({ repo }) => ({ excerpts: [...repo.values()]
     .filter(({ path }) => path !== "hotel.py").map(({ path, text }) => ({ path, text, scope: "whole" })) }) };`;
   const strategy = ["naive", join(folderWith({ "less.mjs": module }), "less.mjs")];
@@ -99,7 +117,10 @@ test("--price own bills each request as the model that it named, with the breakp
   expect(builtIn[0]).toMatchObject({ models: ["gpt-5.5"], withCacheUsd: builtIn[1].withCacheUsd });
   expect([unknown[0].problem, savings[1].costWithCachePct]).toEqual(["unpriced", 0]);
   expect(notes.join()).toContain("house-model has no known price");
-  expect(recommendation[0]).toMatchObject({ variant: strategy[1], why: expect.stringContaining("It runs claude") });
+  expect(recommendation[0]).toMatchObject({
+    variant: strategy[1],
+    why: expect.stringContaining("It runs claude"),
+  });
 });
 
 test("a part that is of two axes needs its axis", async () => {
