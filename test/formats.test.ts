@@ -10,7 +10,11 @@ const FORMATS = packagePath("test/fixtures/formats");
 
 describe.each(readdirSync(FORMATS))("files saved in format %s", (version) => {
   const folder = join(FORMATS, version);
-  const { conclusion, notes, ...saved } = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"));
+  // Sentences may be reworded, and an offline run no longer gives an interval, as it samples nothing.
+  const { conclusion, notes, ...saved } = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"), (key, value) =>
+    key === "passRateInterval" ? null : value,
+  );
+  for (const each of saved.recommendation ?? []) each.reason = expect.any(String);
 
   test("the journal still gives every field of its results", async () => {
     expect(await report(folder, { resultsDir: folderWith() })).toMatchObject(saved);

@@ -35,7 +35,11 @@ export async function readHabits(path: string, pricesFile: string | undefined): 
       const card = cards.get(model);
       if (!card || usd === 0) continue;
       const sums = spend.get(card.model) ?? { card, usd: 0, hourLongUsd: 0 };
-      spend.set(card.model, { card, usd: sums.usd + usd, hourLongUsd: sums.hourLongUsd + (isHourLong ? usd : 0) });
+      spend.set(card.model, {
+        card,
+        usd: sums.usd + usd,
+        hourLongUsd: sums.hourLongUsd + (isHourLong ? usd : 0),
+      });
     }
   }
   const prices = [...spend.values()]

@@ -102,6 +102,8 @@ test("figures are never rounded into a better result", () => {
     "5.9",
     "6",
     "0.0%",
-    "$0.002307",
+    "$0.0023",
   ]);
+  const dollars = [0, 0.000095, 0.01, 0.0996, 0.1234, -0.05, 1234.567].map(formatUsd);
+  expect(dollars).toEqual(["$0.00", "$0.000095", "$0.010", "$0.10", "$0.12", "-$0.050", "$1,234.57"]);
 });

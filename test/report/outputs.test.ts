@@ -34,28 +34,38 @@ describe("CSV", () => {
 describe("the terminal report", () => {
   test.each([100, 60, 36])("fits %i columns with long recipes and several trials", async (width) => {
     const { results } = await runQuietly({ scenario: quizScenario(), ablate: true, trials: 2 });
-    const withoutFlags = renderRun(results, width).replace(/^ {2}--.*$/gm, "");
-    expect(widthOf(withoutFlags)).toBeLessThanOrEqual(width);
+    for (const all of [false, true]) {
+      const withoutFlags = renderRun(results, { width, all }).replace(/^ {2}--.*$/gm, "");
+      expect(widthOf(withoutFlags)).toBeLessThanOrEqual(width);
+    }
   });
 
-  test("labels its figures, names what was lost, and ends with what to use", async () => {
+  test("two arms fit one screen however much fails, and --all has the rest", async () => {
+    const steps = Array.from({ length: 30 }, (_, at) => ({ ...QUIZ.steps[at % 4], id: `step-${at}` }));
+    const { results } = await runQuietly({ scenario: quizScenario({ steps }), strategy: ["naive", "select=search:1"] });
+    for (const width of [80, 100]) expect(renderRun(results, { width }).split("\n").length).toBeLessThanOrEqual(40);
+    expect(renderRun(results, { width: 80 })).toMatch(/failed step-0: .*And \d+ more: add --all/s);
+    expect(renderRun(results, { width: 80, all: true })).toContain("failed step-29");
+  });
+
+  test("labels its figures, names what was lost, and ends with the answer", async () => {
     const { results } = await runQuietly({
       scenario: quizScenario(),
       strategy: ["naive", "select=search:1"],
     });
-    const text = flat(renderRun(results, 100));
-    expect(text).toMatch(/no model is measured.*Projected at gpt-4o-mini.*Projected at claude-haiku-4.5/);
-    expect(text).toContain('alpha: the context lacked "ALPHA = 11"');
+    const text = flat(renderRun(results, { width: 100 }));
+    expect(text).toMatch(/no model is measured.*At gpt-4o-mini prices, projected/);
+    expect(text).toContain('alpha: the strategy never sent "ALPHA = 11"');
     expect(text).toMatch(
-      /On claude-haiku-4.5, keep the baseline, naive\. It passed 4 of 4 .* --strategy naive$/,
+      /At claude-haiku-4.5 prices, keep the baseline, naive\. It passed 4 of 4 .* under 4,096 tokens\. --strategy naive /,
     );
     expect(text).toContain(
       "select=search:1: files: the definitions that the task's words lead to, up to 1 tokens",
     );
-    expect(text).toContain("not at parity: it did worse, passing 0 of 4 steps against 4");
+    expect(text).toContain("not like for like: it did worse, passing 0 of 4 steps against 4");
   });
 
-  test("marks an arm that lost steps in the ablation and trials tables, and gives dollars one precision", async () => {
+  test("marks an arm that lost steps in the ablation and trials tables", async () => {
     const { results } = await runQuietly({
       scenario: quizScenario(),
       strategy: ["naive", "select=search:1,layout=stable"],
@@ -63,22 +73,11 @@ describe("the terminal report", () => {
       trials: 2,
       price: ["gpt-4o-mini", "claude-opus-4.5"],
     });
-    const [, ablation, trials] = flat(renderRun(results, 200)).split(/What each technique|Across trials/);
+    const [, ablation, trials] = flat(renderRun(results, { width: 200, all: true })).split(/What each technique|Across trials/);
     expect(ablation).toMatch(
       /search:1 alone \(lost steps\).*stable alone [-\d].*all together \(lost steps\)/,
     );
     expect(trials).toContain("select=search:1,layout=stable (lost steps)");
-    const rows = renderRun(results, 200)
-      .split("\n")
-      .filter((line) => line.startsWith("naive "));
-    expect(
-      new Set(
-        rows
-          .join()
-          .match(/(?<=\$\d+\.)\d+/g)
-          .map(({ length }) => length),
-      ).size,
-    ).toBe(1);
   });
 
   test("says that offline passes show nothing for steps with no needs", async () => {
@@ -87,11 +86,11 @@ describe("the terminal report", () => {
       scenario: quizScenario({ steps }),
       strategy: ["naive", "select=search:1"],
     });
-    expect(flat(renderRun(results, 100))).toContain("whatever is sent, so they show nothing: 4 of 4");
+    expect(flat(renderRun(results, { width: 100 }))).toContain("whatever is sent, so they show nothing: 4 of 4");
   });
 
   test("never advises an arm that traded one step for another", async () => {
-    const { options } = await serve((_, index) => (index < 4 ? "ANSWER: 11" : "ANSWER: 22"));
+    const { options } = await serve((_, index) => `ANSWER: ${[11, 22, 33, 0, 0, 22, 33, 44][index]}`);
     const { results } = await runQuietly({ ...options, scenario: quizScenario() });
     expect(results.savings[0]).toMatchObject({ parity: true, mark: "lost steps" });
     expect(results.recommendation.map(({ variant }) => variant)).toEqual(["naive", "naive"]);
@@ -139,7 +138,7 @@ describe("reporting a saved run", () => {
     const { results } = await runQuietly({ scenario, prices, strategy: ["append-only", "history=none"] });
     expect(results.cheapest.map(({ variant }) => variant)).toEqual(["append-only", "history=none"]);
     expect(results.conclusion).toContain(
-      "On cheap-cache, keep the baseline, append-only. On dear-cache, use history=none.",
+      "At cheap-cache prices, keep the baseline, append-only. At dear-cache prices, history=none is the cheapest.",
     );
   });
 });

@@ -47,13 +47,13 @@ test("compare fails on a rule that is newly broken, and not on one that already 
   const [tested, untested] = [await run(30), await run(3)];
   const gate = { maxCostIncreasePct: 5, margin: 0.1, alpha: 0.05 };
   const tokenizer = await loadTokenizer("o200k_base");
-  expect(compareRuns(tested, untested, gate, tokenizer)).toMatchObject({
+  expect(await compareRuns(tested, untested, gate, tokenizer)).toMatchObject({
     verdict: "fail",
     variants: [
       { correctness: { verdict: "pass" }, newlyBroken: [{ rule: "testAfterEdit", steps: ["set-a"] }] },
     ],
   });
-  expect(compareRuns(untested, untested, gate, tokenizer).verdict).toBe("pass");
+  expect((await compareRuns(untested, untested, gate, tokenizer)).verdict).toBe("pass");
 });
 
 test("a call repeated in a loop is named", async () => {

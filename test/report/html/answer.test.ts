@@ -42,7 +42,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
       );
     expect(cells).toEqual(
       ["24/24", "16/24 lost steps", "22/24 lost steps"].flatMap((steps) => [
-        [expect.stringMatching(/^\$0\.\d{6}$/), true],
+        [expect.stringMatching(/^\$0\.0?\d\d$/), true],
         [steps, true],
       ]),
     );
@@ -55,9 +55,9 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
     const { resultsDir } = await runQuietly({ scenario, contextWindow: 700 });
     const { page } = await openFile(browser, pageIn(resultsDir));
     expect(await page.textContent(".card")).toMatch(
-      /Use optimized.*passed 4 of 4 steps, while naive overflowed/s,
+      /Optimized is the cheapest.*passed 4 of 4 steps.*naive sent a request that was too long/is,
     );
-    expect(await page.textContent("#answer table")).not.toMatch(/not at parity|lost/);
+    expect(await page.textContent("#answer table")).not.toMatch(/lost/);
   });
 
   test("opens a step on its reason and task, says that no check ran, and names a helper's answer", async () => {
@@ -95,6 +95,39 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
       "Task,Request 1 of 3,Reply,Result of list,Result of grep,Request 2 of 3,Reply,Result of read,Request 3 of 3,Reply,Diff",
     );
     expect(await page.textContent("#answer thead")).toContain("RequestsTool callsRe-reads");
+  });
+
+  test("marks a re-read and says what it cost, and tells a dropped fact from one never looked at", async () => {
+    const [first, second] = QUIZ.steps;
+    const steps = [{ ...first, task: "What is ALPHA? We agreed on plan Z." }, second, { ...first, id: "again" }];
+    const scenario = quizScenario(
+      { steps: [...steps, { ...second, id: "plan", needs: ["plan Z"] }] },
+      { "repo/alpha.py": "ALPHA = 11  # the first of the four values in this quiz\n" },
+    );
+    const { resultsDir } = await runQuietly({ scenario, agent: "tools", strategy: ["native", "fresh"] });
+    const { page } = await openFile(browser, pageIn(resultsDir), PHONE);
+    await page.getByRole("button", { name: "again, fresh: pass, with a re-read" }).click();
+    expect(await page.textContent("#cell-body")).toMatch(/brings back alpha\.py, first read in step alpha, for \$0\.0+\d\d\./);
+    expect(await page.textContent("#grid")).toContain('the strategy dropped "plan Z", which the model was given in step alpha');
+  });
+
+  test("links to its sections, sorts a table, and keeps names and headers in view on a phone", async () => {
+    const { page } = await openFile(browser, await pageOf("results/published/runs/offline-long-session"), PHONE);
+    const names = () => page.locator("#answer tbody th").allTextContents();
+    await page.getByRole("button", { name: "Total tokens" }).click();
+    expect(await names()).toEqual(["append-only", "cache-aware", "optimized"]);
+    await page.getByRole("button", { name: "Total tokens" }).click();
+    expect(await names()).toEqual(["optimized", "cache-aware", "append-only"]);
+    expect((await page.locator("#answer tbody th").first().boundingBox()).x).toBeGreaterThan(0);
+
+    await page.getByRole("link", { name: "What passed and what failed" }).click();
+    await page.locator(".cell").last().scrollIntoViewIfNeeded();
+    const [box, header] = [await page.locator(".grid .scroll").boundingBox(), await page.locator(".grid th").first().boundingBox()];
+    expect(header.y).toBeCloseTo(box.y, -1);
+
+    await page.locator(".cell").nth(30).click();
+    const offset = await page.locator("dialog .new").last().evaluate((label) => label.offsetTop - label.parentElement.scrollTop);
+    expect(offset).toBeLessThan(360);
   });
 
   test("scrolls an open step with Page Down, and keeps it open when a drag ends outside", async () => {

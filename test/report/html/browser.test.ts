@@ -5,12 +5,11 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { messageTokens } from "../../../src/conversation/chat-tokens.ts";
 import { messagesOf } from "../../../src/conversation/exchange.ts";
 import { loadTokenizer } from "../../../src/conversation/tokenizer.ts";
-import { formatCount, formatInterval, formatPercent } from "../../../src/core/format.ts";
+import { formatCount, formatInterval, formatPercent, formatUsd } from "../../../src/core/format.ts";
 import { analyze, type Results } from "../../../src/index.ts";
 import { readJournal } from "../../../src/journal/read.ts";
 import { noAdvice } from "../../../src/report/analysis-words.ts";
 import { writeAnalysisPage } from "../../../src/report/html/analysis-page.ts";
-import { usdFormatOf } from "../../../src/report/terms.ts";
 import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
 import { folderWith, quizScenario, runQuietly } from "../../support/workspace.ts";
 import { HOSTILE, hostileRun, pageIn } from "./runs.ts";
@@ -50,13 +49,15 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
       "grid",
       "method",
     ]);
-    expect(await page.textContent(".lead")).toBe(results.conclusion);
-    expect(await page.textContent(".caveat")).toContain("no model is measured");
+    for (const { why } of results.recommendation) expect(await page.textContent(".cards")).toContain(why);
+    expect(await page.textContent("#trade-offs")).toContain(`${results.savings[0].verdict}: an offline run`);
+    expect(results.variants[0].passRateInterval).toBeNull();
+    expect(await page.textContent(".caveat")).toContain("quality is untested");
     expect(await page.textContent("#method .command")).toBe(results.run.command);
     expect(await rowsOf(page, "#answer")).toMatchObject(
-      results.variants.map(({ name, inputTokens, totalTokens }, index) => ({
+      results.variants.map(({ name, firstRequestTokens, totalTokens }, index) => ({
         Strategy: name,
-        "Input tokens": formatCount(inputTokens),
+        "First request, tokens": formatCount(firstRequestTokens),
         "Total tokens": formatCount(totalTokens),
         "Token saving": index === 0 ? "baseline" : formatPercent(results.savings[0].totalPct),
       })),
@@ -68,7 +69,6 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
         ),
       ),
     );
-    const formatUsd = usdFormatOf(results);
     for (const price of results.prices.keys()) {
       const costs = results.variants.map((variant) => variant.costs[price]);
       expect(await rowsOf(page, "#costs", price)).toMatchObject(
@@ -145,7 +145,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     await page.selectOption("dialog select", { label: "Trial 3: ✓ Passed" });
     expect(await page.getByRole("group", { name: "Reply" }).innerText()).toBe("ANSWER: 44");
     expect(await page.locator("img, i, [onload]").count()).toBe(0);
-    expect(await page.locator("script").count()).toBe(2);
+    expect(await page.locator("script").count()).toBe(3);
     expect(disturbances).toEqual([]);
   });
 

@@ -143,5 +143,5 @@ test("the standalone chart has its own colours, no background, and escaped names
   expect(svg).toMatch(/^<svg xmlns="http:\/\/www.w3.org\/2000\/svg"/);
   expect(svg).not.toMatch(/var\(|undefined|<rect|<i>|<svg onload/);
   expect(svg).toContain("&lt;i&gt;quiz");
-  expect(svg).toContain("#2 history=none,layout=stable");
+  expect(svg).toContain(">none stable<");
 });
