@@ -11,8 +11,9 @@ const FORMATS = packagePath("test/fixtures/formats");
 describe.each(readdirSync(FORMATS))("files saved in format %s", (version) => {
   const folder = join(FORMATS, version);
   // Sentences may be reworded, and an offline run no longer gives an interval, as it samples nothing.
-  const { conclusion, notes, ...saved } = JSON.parse(readFileSync(join(folder, "results.json"), "utf8"), (key, value) =>
-    key === "passRateInterval" ? null : value,
+  const { conclusion, notes, ...saved } = JSON.parse(
+    readFileSync(join(folder, "results.json"), "utf8"),
+    (key, value) => (key === "passRateInterval" ? null : value),
   );
   for (const each of saved.recommendation ?? []) each.reason = expect.any(String);
 

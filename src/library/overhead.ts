@@ -24,6 +24,8 @@ export interface OverheadOptions {
   readonly allowCommands?: boolean;
   readonly model?: string;
   readonly encoding?: Settings["encoding"];
+  /** The path of the user's logs. */
+  readonly like?: string;
   /** The path of an earlier result. */
   readonly baseline?: string;
   /** In percent. */
@@ -150,11 +152,21 @@ export async function measureOverhead(
   const differences = (["agent", "agentVersion", "model"] as const)
     .filter((key) => baseline?.[key] !== undefined && baseline[key] !== facts[key])
     .map((key) => `Warning: the baseline was taken with ${baseline?.[key]}, and this with ${facts[key]}.`);
+  const totalTokens = sum(parts, ({ tokens }) => tokens);
+  const cost =
+    options.like === undefined
+      ? undefined
+      : await (await import("../what-if/overhead-cost.ts")).overheadCost(
+          totalTokens,
+          file.name,
+          options.like,
+        );
   return {
     ...facts,
     encoding,
-    totalTokens: sum(parts, ({ tokens }) => tokens),
-    parts,
+    totalTokens,
+    parts: parts.map((part) => ({ ...part, usd: cost && (cost.usd * part.tokens) / totalTokens })),
+    cost,
     baseline: baseline && growthOf(baseline, parts, options.maxGrowth),
     notes: [...differences, ...serverNotes(servers, parts, request), UNSEEN],
   };

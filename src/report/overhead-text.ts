@@ -1,5 +1,8 @@
 import type { Part } from "../conversation/itemise.ts";
-import { formatCount, formatPercent } from "../core/format.ts";
+import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
+import { sum } from "../core/sum.ts";
+import { plural } from "../core/text.ts";
+import type { OverheadCost } from "../what-if/overhead-cost.ts";
 import { renderTable, wrapText } from "./table.ts";
 
 /** How the total compares with an earlier one. */
@@ -21,10 +24,14 @@ export interface Overhead {
   readonly model: string | undefined;
   readonly encoding: string;
   readonly totalTokens: number;
-  readonly parts: readonly Part[];
+  readonly parts: readonly (Part & { readonly usd?: number | undefined })[];
+  /** With `--like`. */
+  readonly cost: OverheadCost | undefined;
   readonly baseline: Growth | undefined;
   readonly notes: readonly string[];
 }
+
+const SHOWN_PARTS = 18;
 
 const LABELS = [
   { header: "kind", align: "left" },
@@ -47,19 +54,42 @@ function renderGrowth(
   return [...table, wrapText(verdict, width)];
 }
 
-export function renderOverhead(overhead: Overhead, width: number): string {
-  const { agent, agentVersion, model, encoding, totalTokens, parts, baseline, notes } = overhead;
-  const rows = parts.map(({ kind, name, tokens }) => [
+export function renderOverhead(overhead: Overhead, width: number, all = false): string {
+  const { agent, agentVersion, model, encoding, totalTokens, parts, cost, baseline, notes } = overhead;
+  const largest = parts.toSorted((a, b) => b.tokens - a.tokens);
+  // What the repo adds is what a user can change, so it is shown however small.
+  const shown = largest.filter(
+    ({ kind }, at) => all || at < SHOWN_PARTS || kind === "mcp" || kind === "instructions",
+  );
+  const rest = largest.filter((part) => !shown.includes(part));
+  const others = {
+    kind: "",
+    name: `${rest.length} more (--all)`,
+    tokens: sum(rest, ({ tokens }) => tokens),
+    usd: sum(rest, ({ usd = 0 }) => usd),
+  };
+  const rows = [...shown, ...(rest.length > 0 ? [others] : [])].map(({ kind, name, tokens, usd = 0 }) => [
     kind,
     name,
     formatCount(tokens),
     formatPercent((100 * tokens) / totalTokens),
+    formatUsd(usd),
   ]);
+  const dollars = cost
+    ? ` Over the ${plural(cost.requests, "request")} in your logs, from ${cost.from} to ${cost.to}, that is a projected ${formatUsd(cost.usd)}.`
+    : "";
   const who = [agent, agentVersion, model && `on ${model}`].filter(Boolean).join(" ");
   const counting = `Tokens are counted locally with ${encoding}, which is exact only for OpenAI's models.`;
   return [
-    wrapText(`${who} sends ${formatCount(totalTokens)} tokens with every request, before any work.`, width),
-    renderTable([...LABELS, { header: "tokens" }, { header: "share" }], rows, width),
+    wrapText(
+      `${who} sends ${formatCount(totalTokens)} tokens with every request, before any work.${dollars}`,
+      width,
+    ),
+    renderTable(
+      [...LABELS, { header: "tokens" }, { header: "share" }, ...(cost ? [{ header: "cost" }] : [])],
+      rows,
+      width,
+    ),
     [...notes, counting].map((note) => wrapText(note, width, "    ")).join("\n"),
     ...(baseline ? renderGrowth(baseline, width) : []),
   ].join("\n\n");

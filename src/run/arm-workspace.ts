@@ -3,6 +3,7 @@ import type { Repo } from "../repo/snapshot.ts";
 import { layoutOf } from "../scenarios/grader.ts";
 import { testsToRun } from "../scenarios/history/commit.ts";
 import { workspaceAround } from "../scenarios/history/workspace.ts";
+import { whyBehindLink } from "../scenarios/links.ts";
 import { COMMAND_TIMEOUT_SECONDS, PYTHON_TIMEOUT_SECONDS } from "../scenarios/load.ts";
 import { commitOf, type Step } from "../scenarios/scenario.ts";
 import { withTestPaths } from "../scenarios/test-command.ts";
@@ -35,6 +36,7 @@ export function workspaceOf(
   const workspace: Workspace = {
     original: repo,
     repo,
+    whyUnwritable: (path) => whyBehindLink(scenario, step, path),
     runPython: (code) =>
       grader.runCheck({ kind: "python", code, timeoutSeconds: PYTHON_TIMEOUT_SECONDS }, workspace.repo),
     runTests: header.settings.offersTests ? runTests : undefined,

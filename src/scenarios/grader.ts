@@ -10,6 +10,7 @@ import { deletedPaths, editedFiles } from "./changes.ts";
 import type { commandGrader } from "./command-grader.ts";
 import { commitLayout, withTestsOf } from "./history/layout.ts";
 import { referenceOf } from "./history/reference.ts";
+import { whyBehindLink } from "./links.ts";
 import {
   type CodeCheck,
   type CommandSpec,
@@ -67,9 +68,10 @@ export async function editOf(
   repo: Repo,
 ): ReturnType<typeof applyReply> {
   const commit = step.commit && reply === step.key.reference && commitOf(scenario, step.commit);
-  return commit && reply === referenceOf(commit)
-    ? { ok: true, changed: commit.fix, dropped: [] }
-    : applyReply(repo, reply, step.file, step.task);
+  if (commit && reply === referenceOf(commit)) return { ok: true, changed: commit.fix, dropped: [] };
+  const edit = await applyReply(repo, reply, step.file, step.task);
+  const reason = edit.ok && edit.changed.map(({ path }) => whyBehindLink(scenario, step, path)).find(Boolean);
+  return reason ? { ok: false, reason } : edit;
 }
 
 /** Code that was taken for an example may be what the check missed, so a failure names it. */

@@ -6,6 +6,8 @@ export interface Workspace {
   /** As the step found them. */
   readonly original: Repo;
   repo: Repo;
+  /** Why no file can be made at a path that `repo` has room for. */
+  whyUnwritable?(path: string): string | undefined;
   /** In the sandbox. What the code writes is thrown away. */
   runPython(code: string): Promise<CheckResult>;
   /** The scenario's `test` command, in a scratch copy. Undefined where there is none, or commands are not allowed. */

@@ -42,8 +42,12 @@ describe("the terminal report", () => {
 
   test("two arms fit one screen however much fails, and --all has the rest", async () => {
     const steps = Array.from({ length: 30 }, (_, at) => ({ ...QUIZ.steps[at % 4], id: `step-${at}` }));
-    const { results } = await runQuietly({ scenario: quizScenario({ steps }), strategy: ["naive", "select=search:1"] });
-    for (const width of [80, 100]) expect(renderRun(results, { width }).split("\n").length).toBeLessThanOrEqual(40);
+    const { results } = await runQuietly({
+      scenario: quizScenario({ steps }),
+      strategy: ["naive", "select=search:1"],
+    });
+    for (const width of [80, 100])
+      expect(renderRun(results, { width }).split("\n").length).toBeLessThanOrEqual(40);
     expect(renderRun(results, { width: 80 })).toMatch(/failed step-0: .*And \d+ more: add --all/s);
     expect(renderRun(results, { width: 80, all: true })).toContain("failed step-29");
   });
@@ -73,7 +77,9 @@ describe("the terminal report", () => {
       trials: 2,
       price: ["gpt-4o-mini", "claude-opus-4.5"],
     });
-    const [, ablation, trials] = flat(renderRun(results, { width: 200, all: true })).split(/What each technique|Across trials/);
+    const [, ablation, trials] = flat(renderRun(results, { width: 200, all: true })).split(
+      /What each technique|Across trials/,
+    );
     expect(ablation).toMatch(
       /search:1 alone \(lost steps\).*stable alone [-\d].*all together \(lost steps\)/,
     );
@@ -86,7 +92,9 @@ describe("the terminal report", () => {
       scenario: quizScenario({ steps }),
       strategy: ["naive", "select=search:1"],
     });
-    expect(flat(renderRun(results, { width: 100 }))).toContain("whatever is sent, so they show nothing: 4 of 4");
+    expect(flat(renderRun(results, { width: 100 }))).toContain(
+      "whatever is sent, so they show nothing: 4 of 4",
+    );
   });
 
   test("never advises an arm that traded one step for another", async () => {

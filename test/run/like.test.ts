@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { report } from "../../src/library/report.ts";
 import { drawPauses } from "../../src/run/habits.ts";
+import { overheadCost } from "../../src/what-if/overhead-cost.ts";
 import { folderWith, quizScenario, runQuietly } from "../support/workspace.ts";
 import { claudeLines, jsonl, steadyRounds } from "../what-if/synthetic-logs.ts";
 
@@ -57,9 +58,7 @@ test("the two models with the most spend are the prices, with their cache lifeti
 });
 
 test("a folder with no logs is refused", async () => {
-  await expect(runQuietly({ like: folderWith({ "a.txt": "hello" }) })).rejects.toThrow(
-    /no .*log/i,
-  );
+  await expect(runQuietly({ like: folderWith({ "a.txt": "hello" }) })).rejects.toThrow(/no .*log/i);
 });
 
 test("the drawn pauses have the logs' share of long ones", () => {
@@ -74,4 +73,12 @@ test("the drawn pauses have the logs' share of long ones", () => {
     }),
     { seed: 1 },
   );
+});
+
+test("overhead's tokens are written at a session's start, and read from then on", async () => {
+  const like = folderWith({ "a.jsonl": log("a", "claude-sonnet-4-6", 60) });
+  expect(await overheadCost(10_000, "claude-code", like)).toMatchObject({
+    requests: 12,
+    usd: expect.closeTo((10_000 * (3.75 + 11 * 0.3)) / 1e6, 9),
+  });
 });

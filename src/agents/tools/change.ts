@@ -45,6 +45,8 @@ export const write = changing(
     (given, workspace) => {
       const path = safePath(given.path);
       if (!workspace.repo.has(path)) checkCanCreate(workspace.repo, path);
+      const obstacle = workspace.whyUnwritable?.(path);
+      if (obstacle) throw new Refusal(obstacle);
       save(workspace, path, withLf(given.text));
       return `Wrote ${path}.`;
     },

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { ENCODINGS } from "../../conversation/encodings.ts";
 import { DEFAULT_SETTINGS } from "../../core/defaults.ts";
 import type { OverheadOptions } from "../../library/overhead.ts";
-import { decimal, jsonFlag } from "../flags.ts";
+import { allFlag, decimal, jsonFlag } from "../flags.ts";
 import { notify, outputWidth, print, printJson } from "../print.ts";
 
 const EXAMPLES = `Examples:
@@ -13,7 +13,11 @@ const EXAMPLES = `Examples:
 Exit codes: 0 done, 1 grew too much, 2 bad input, 3 the program sent no request.
 `;
 
-async function run({ json, ...options }: OverheadOptions & { json?: boolean }): Promise<void> {
+async function run({
+  json,
+  all,
+  ...options
+}: OverheadOptions & { json?: boolean; all?: boolean }): Promise<void> {
   const [{ measureOverhead }, { renderOverhead }] = await Promise.all([
     import("../../library/overhead.ts"),
     import("../../report/overhead-text.ts"),
@@ -21,7 +25,7 @@ async function run({ json, ...options }: OverheadOptions & { json?: boolean }): 
   const overhead = await measureOverhead(options, notify);
   if (overhead.baseline?.passed === false) process.exitCode = 1;
   if (json) printJson(overhead);
-  else print(renderOverhead(overhead, outputWidth()));
+  else print(renderOverhead(overhead, outputWidth(), all));
 }
 
 export function addOverheadCommand(program: Command): void {
@@ -33,6 +37,7 @@ export function addOverheadCommand(program: Command): void {
     .option("--repo <dir>", "the checkout, which is copied as it is now", ".")
     .option("--allow-commands", "let the program, and the repo's MCP servers and hooks, run on this machine")
     .option("--model <name>", "the model that the program is told, in place of its default")
+    .option("--like <path>", "your agent's logs: also give what these tokens would have cost over them")
     .option("--baseline <file>", "an earlier --json output to compare with")
     .option("--max-growth <percent>", "the rise in the total that is allowed", percent, 5)
     .addOption(
@@ -40,6 +45,7 @@ export function addOverheadCommand(program: Command): void {
         .choices(ENCODINGS)
         .default(DEFAULT_SETTINGS.encoding),
     )
+    .addOption(allFlag())
     .addOption(jsonFlag())
     .addHelpText("before", EXAMPLES)
     .action(run);

@@ -99,7 +99,11 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
 
   test("marks a re-read and says what it cost, and tells a dropped fact from one never looked at", async () => {
     const [first, second] = QUIZ.steps;
-    const steps = [{ ...first, task: "What is ALPHA? We agreed on plan Z." }, second, { ...first, id: "again" }];
+    const steps = [
+      { ...first, task: "What is ALPHA? We agreed on plan Z." },
+      second,
+      { ...first, id: "again" },
+    ];
     const scenario = quizScenario(
       { steps: [...steps, { ...second, id: "plan", needs: ["plan Z"] }] },
       { "repo/alpha.py": "ALPHA = 11  # the first of the four values in this quiz\n" },
@@ -107,12 +111,20 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
     const { resultsDir } = await runQuietly({ scenario, agent: "tools", strategy: ["native", "fresh"] });
     const { page } = await openFile(browser, pageIn(resultsDir), PHONE);
     await page.getByRole("button", { name: "again, fresh: pass, with a re-read" }).click();
-    expect(await page.textContent("#cell-body")).toMatch(/brings back alpha\.py, first read in step alpha, for \$0\.0+\d\d\./);
-    expect(await page.textContent("#grid")).toContain('the strategy dropped "plan Z", which the model was given in step alpha');
+    expect(await page.textContent("#cell-body")).toMatch(
+      /brings back alpha\.py, first read in step alpha, for \$0\.0+\d\d\./,
+    );
+    expect(await page.textContent("#grid")).toContain(
+      'the strategy dropped "plan Z", which the model was given in step alpha',
+    );
   });
 
   test("links to its sections, sorts a table, and keeps names and headers in view on a phone", async () => {
-    const { page } = await openFile(browser, await pageOf("results/published/runs/offline-long-session"), PHONE);
+    const { page } = await openFile(
+      browser,
+      await pageOf("results/published/runs/offline-long-session"),
+      PHONE,
+    );
     const names = () => page.locator("#answer tbody th").allTextContents();
     await page.getByRole("button", { name: "Total tokens" }).click();
     expect(await names()).toEqual(["append-only", "cache-aware", "optimized"]);
@@ -122,11 +134,17 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
 
     await page.getByRole("link", { name: "What passed and what failed" }).click();
     await page.locator(".cell").last().scrollIntoViewIfNeeded();
-    const [box, header] = [await page.locator(".grid .scroll").boundingBox(), await page.locator(".grid th").first().boundingBox()];
+    const [box, header] = [
+      await page.locator(".grid .scroll").boundingBox(),
+      await page.locator(".grid th").first().boundingBox(),
+    ];
     expect(header.y).toBeCloseTo(box.y, -1);
 
     await page.locator(".cell").nth(30).click();
-    const offset = await page.locator("dialog .new").last().evaluate((label) => label.offsetTop - label.parentElement.scrollTop);
+    const offset = await page
+      .locator("dialog .new")
+      .last()
+      .evaluate((label) => label.offsetTop - label.parentElement.scrollTop);
     expect(offset).toBeLessThan(360);
   });
 
