@@ -7,8 +7,8 @@ import type { TestResult } from "../runners/reports.ts";
 import type { TestRun } from "../runners/runners.ts";
 
 const MIN_BUDGET_SECONDS = 5;
-/** Files are timed this many at once, since starting a runner can take longer than its tests. */
-const BATCH = 12;
+/** Files are timed in batches, since starting a runner can take longer than its tests. Each is twice the one before. */
+const FIRST_BATCH = 3;
 /** The time to be spent on timing files, in a check's budgets: at the start, and more with each commit. */
 const TIMING = { first: 5, each: 1 };
 const LOAD_SECONDS = 0.02;
@@ -37,12 +37,13 @@ export function isInFile({ suite }: TestResult, path: string): boolean {
   return suite === path || `${suite}.`.startsWith(`${path.replace(/\.py$/, "").replaceAll("/", ".")}.`);
 }
 
-/** The other test files that use what the commit changes, with those that are nearest to it first. */
+/** The other test files that use what the commit changes, with those that are nearest to it, and smallest, first. */
 function candidatesOf(commit: Commit, own: readonly string[]): string[][] {
   const changed = workingFiles(commit).map(({ path }) => path);
   const kinds = new Set(own.map(kindOf));
   const taken = new Set(own.map(unitOf));
-  const rings = testsUsing(changed, commit.end);
+  const sizeOf = (path: string): number => commit.end.get(path)?.text.length ?? 0;
+  const rings = testsUsing(changed, commit.end).map((ring) => ring.toSorted((a, b) => sizeOf(a) - sizeOf(b)));
   const stems = changed.flatMap((path) => /[a-z\d]+/i.exec(posix.basename(path)) ?? []);
   const namedAfter = rings.flat().filter((path) => stems.some((stem) => posix.basename(path).includes(stem)));
   return [namedAfter, ...rings].map((ring) =>
@@ -103,14 +104,14 @@ export async function chooseGuards(search: Search): Promise<{ files: string[]; r
       });
   };
   const untimed = budget > ownRun.seconds ? rings.flat().filter((path) => !memory.seconds.has(path)) : [];
-  for (let at = 0; at < untimed.length; at += BATCH) {
-    const batch = untimed.slice(at, at + BATCH);
+  for (let size = FIRST_BATCH; untimed.length > 0; size *= 2) {
+    const batch = untimed.splice(0, size);
     const nearer = rings.flat().slice(0, rings.flat().indexOf(batch[0] as string));
     const filled = sum(fitting(), (path) => (nearer.includes(path) ? secondsOf(path) : 0));
     if (ownRun.seconds + filled > 0.9 * budget) break;
     const queue = [batch];
     for (const files of queue) {
-      const limit = files === batch && files.length > 1 ? 2 * budget : budget;
+      const limit = (files === batch ? 2 : 1) * budget;
       if (memory.budgets > 0) queue.push(...(await time(files, limit)));
     }
   }

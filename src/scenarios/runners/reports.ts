@@ -148,5 +148,11 @@ export function readJestReport(text: string): Report {
       message: failureMessages?.[0]?.split("\n")[0],
     }));
   });
-  return { tests };
+  const failures = files.flatMap(({ name, message, assertionResults }) => [
+    ...(message ? [`FAIL ${suiteAt(name)}\n${message}\n`] : []),
+    ...assertionResults.flatMap(({ title, failureMessages }) =>
+      (failureMessages ?? []).map((text) => `FAIL ${suiteAt(name)}: ${title}\n${text}\n`),
+    ),
+  ]);
+  return { tests, output: failures.join("") };
 }

@@ -64,10 +64,9 @@ function nodeTest(command: Words, line: string): Runner {
 const JEST_OR_VITEST = /(?<=^|[\s/\\])(?:jest|vitest)(?:\.[cm]?js|\.cmd)?(?: run)?(?=\s|$)/;
 
 function jestLike(command: Words, line: string): Runner {
+  const isVitest = JEST_OR_VITEST.exec(line)?.[0].startsWith("vitest");
   const flags = (file: string): Words =>
-    JEST_OR_VITEST.exec(line)?.[0].startsWith("vitest")
-      ? ["--reporter=default", "--reporter=json", `--outputFile.json=${file}`]
-      : ["--json", `--outputFile=${file}`];
+    isVitest ? ["--reporter=json", `--outputFile.json=${file}`] : ["--json", `--outputFile=${file}`];
   const script = command.findIndex(
     (word, at) => /^-\w*c$/.test(command[at - 1] ?? "") && JEST_OR_VITEST.test(word),
   );
@@ -84,7 +83,8 @@ function jestLike(command: Words, line: string): Runner {
               ),
             ),
     }),
-    read: readJestReport,
+    // Jest prints its failures as well.
+    read: (text) => (isVitest ? readJestReport(text) : { tests: readJestReport(text).tests }),
   };
 }
 
