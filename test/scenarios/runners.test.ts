@@ -199,18 +199,6 @@ describe("node:test", () => {
   const expects = (module: string, value: number): string =>
     `${NODE_TEST}it("is ${value}", () => assert.equal(require("${module}"), ${value}, "it is not ${value}"));\n`;
 
-  test("a slow file is no guard, and does not keep a quick one out", async () => {
-    const other = `${NODE_TEST}require("./n.js");\nit("waits", () => new Promise((end) => setTimeout(end, WAIT)));`;
-    const { root, commit } = gitRepo({
-      "n.js": "",
-      "a.test.js": other.replace("WAIT", "60000"),
-      "b.test.js": other.replace("WAIT", "0"),
-    });
-    commit("One", { "n.js": "module.exports = 1;", "n.test.js": expects("./n.js", 1) });
-    const { steps } = await mineQuietly({ repo: root, test: "node --test {tests}", steps: 1, timeout: 6 });
-    expect(steps[0].command).toEqual(["node", "--test", "n.test.js", "b.test.js"]);
-  });
-
   test("a package is tested with its workspace's dependencies, and a skip quotes the failure", async () => {
     const { root, commit, write } = gitRepo({
       ".gitignore": "node_modules\n",

@@ -10,7 +10,7 @@ const MIN_BUDGET_SECONDS = 5;
 /** Files are timed in batches, since starting a runner can take longer than its tests. Each is twice the one before. */
 const FIRST_BATCH = 3;
 /** The time to be spent on timing files, in a check's budgets: at the start, and more with each commit. */
-const TIMING = { first: 5, each: 1 };
+const TIMING = { first: 4, each: 1 };
 const LOAD_SECONDS = 0.02;
 
 /** What earlier commits have shown, which spares most runs for the next. */
