@@ -132,7 +132,7 @@ describe.each([
           expect.stringMatching(/one in .* was skipped$/),
           expect.stringMatching(/two in .* failed$/),
           expect.stringMatching(/three in .* failed$/),
-          expect.stringMatching(/did not run/),
+          expect.stringMatching(/2 other tests did not pass$/),
         ]);
       },
     );
