@@ -2,6 +2,9 @@ import type { Results } from "./accounting/results/types.ts";
 import { type Hooks, hostOf } from "./library/host.ts";
 import { runAndPublish } from "./library/run.ts";
 import type { RunOptions } from "./run/options.ts";
+import { analyzeLogs } from "./what-if/analyze.ts";
+import { type AnalyzeOptions, checkOptions } from "./what-if/options.ts";
+import type { Analysis } from "./what-if/types.ts";
 
 export type { Results } from "./accounting/results/types.ts";
 export type { TextMessage as Message } from "./conversation/messages.ts";
@@ -11,9 +14,13 @@ export { type ReportOptions, report } from "./library/report.ts";
 export { defineStrategy, type StrategyDefinition } from "./strategies/plugin.ts";
 export { historyPart, selectPart } from "./strategies/recipe.ts";
 export type { HistoryPart, SelectPart } from "./strategies/types.ts";
-export { type AnalyzeOptions, analyzeLogs as analyze } from "./what-if/analyze.ts";
-export type { Analysis } from "./what-if/types.ts";
-export type { Hooks, RunOptions };
+export type { Analysis, AnalyzeOptions, Hooks, RunOptions };
+
+/** What agent logs cost, where the money went, and what to change, as the `analyze` command gives it. */
+export async function analyze(options: AnalyzeOptions = {}): Promise<Analysis> {
+  checkOptions(options);
+  return analyzeLogs(options);
+}
 
 /** Runs a benchmark and saves it, as the `run` command does. `run.complete` is false if it stopped early. */
 export async function run(options: RunOptions = {}, hooks: Hooks = {}): Promise<Results> {

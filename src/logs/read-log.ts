@@ -2,33 +2,10 @@ import { fileProblem, InputError } from "../core/errors.ts";
 import { parseJson } from "../core/parse-json.ts";
 import { sum } from "../core/sum.ts";
 import { decodeText } from "../core/text.ts";
-import { atif } from "./formats/atif.ts";
-import { chatMessages, miniSweAgent } from "./formats/chat-messages.ts";
 import { claudeCode } from "./formats/claude-code.ts";
-import { codex } from "./formats/codex.ts";
-import { copilotCli } from "./formats/copilot-cli.ts";
-import { geminiCli } from "./formats/gemini-cli.ts";
-import { journal } from "./formats/journal.ts";
-import { opencode } from "./formats/opencode.ts";
-import { pi } from "./formats/pi.ts";
 import type { LogFacts, LogFormat, LoggedConversation, LogSink, SideBill } from "./formats/reader.ts";
-import { sweAgent } from "./formats/swe-agent.ts";
 import { type Lines, MAX_LINE_MB, readChunks, readLines } from "./lines.ts";
 
-/** The first that recognizes a value is taken. */
-const FORMATS: readonly LogFormat[] = [
-  claudeCode,
-  codex,
-  pi,
-  geminiCli,
-  copilotCli,
-  journal,
-  opencode,
-  atif,
-  sweAgent,
-  miniSweAgent,
-  chatMessages,
-];
 const SNIFFED_LINES = 200;
 const MAX_DOCUMENT_MB = 100;
 const NO_LOG = "not a log of a known format";
@@ -52,8 +29,17 @@ export interface LogReading {
 
 export type LogResult = ReadLog | { readonly skipped: string };
 
-const formatOf = (value: unknown): LogFormat | undefined =>
-  FORMATS.find(({ recognizes }) => recognizes(value));
+/** That of the first value to have one. The other readers' schemas are slow to load, so they wait until needed. */
+async function formatOf(values: readonly unknown[]): Promise<LogFormat | undefined> {
+  for (const value of values) {
+    if (claudeCode.recognizes(value)) return claudeCode;
+    const format = (await import("./formats/others.ts")).OTHER_FORMATS.find(({ recognizes }) =>
+      recognizes(value),
+    );
+    if (format) return format;
+  }
+  return undefined;
+}
 
 /** A reader, with the sink that gathers what it finds. */
 function openReading(format: LogFormat, path: string, wantsText: boolean) {
@@ -116,9 +102,9 @@ async function readDocument(path: string, wantsText: boolean): Promise<LogResult
     chunks.push(data);
   }
   const document = parseJson(decodeText(Buffer.concat(chunks))?.text ?? null);
-  const whole = formatOf(document);
+  const whole = await formatOf([document]);
   const values = whole || !Array.isArray(document) ? [document] : document;
-  const format = whole ?? values.slice(0, SNIFFED_LINES).map(formatOf).find(Boolean);
+  const format = whole ?? (await formatOf(values.slice(0, SNIFFED_LINES)));
   if (!format)
     return { skipped: document === undefined ? `${NO_LOG}, or its JSON is broken or cut short` : NO_LOG };
   const reading = openReading(format, path, wantsText);
@@ -139,7 +125,7 @@ async function readByFormat(path: string, { wantsText, onBytes }: LogReading): P
       if (text === "") continue;
       opening ??= text;
       if (/^(\[\s*([{]|$)|\{$)/.test(opening) || ++seen > SNIFFED_LINES) break sniffing;
-      const format = formatOf(parseJson(text));
+      const format = await formatOf([parseJson(text)]);
       reading = format && openReading(format, path, wantsText);
       if (reading) break;
     }

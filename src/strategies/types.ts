@@ -1,5 +1,5 @@
 import type { Purpose, TextMessage } from "../conversation/messages.ts";
-import type { Excerpt, Turn } from "../conversation/transcript.ts";
+import type { Entry, Excerpt, Turn } from "../conversation/transcript.ts";
 import type { Repo } from "../repo/snapshot.ts";
 
 /** What the primary price's prompt cache will do with the coming request. It tells nothing of later ones. */
@@ -38,6 +38,8 @@ export interface SelectView {
 export interface Helpers {
   /** Tokens in a text, by the run's tokenizer. */
   count(text: string): number;
+  /** An entry's tokens, where they are known without rendering it. */
+  readonly countEntry?: (entry: Entry) => number;
   /** Calls the helper model. The call is journalled, counted and priced. */
   ask(messages: readonly TextMessage[], purpose?: Exclude<Purpose, "step">): Promise<string>;
 }

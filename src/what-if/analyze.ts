@@ -8,27 +8,21 @@ import { DEFAULT_SUMMARY_TOKENS, DEFAULT_WHAT_IFS } from "./defaults.ts";
 import { addBreakdowns } from "./explaining/spending.ts";
 import { busiestModel, sessionNames } from "./names.ts";
 import { notesOnAnalysis } from "./notes.ts";
-import { type AnalyzeOptions, checkOptions } from "./options.ts";
-import { loadWhatIf, type NamedStrategy } from "./rewriting/strategies.ts";
+import type { AnalyzeOptions } from "./options.ts";
 import type { SessionCosts } from "./session-costs.ts";
 import type { Analysis, SessionSummary } from "./types.ts";
 
 export type { AnalyzeOptions };
 
-/** Each session's costs, with the strategies that its what-ifs follow. */
-export async function costSessions(
-  options: AnalyzeOptions,
-): Promise<CostedLogs<SessionCosts> & { strategies: NamedStrategy[] }> {
-  checkOptions(options);
-  const { summaryTokens = DEFAULT_SUMMARY_TOKENS, showText = false } = options;
-  const strategy = [...new Set(options.strategy?.length ? options.strategy : DEFAULT_WHAT_IFS)];
-  const strategies = await Promise.all(strategy.map(loadWhatIf));
-  const logs = await costLogs(
+export async function costSessions(options: AnalyzeOptions): Promise<CostedLogs<SessionCosts>> {
+  const { strategy: named = [], summaryTokens = DEFAULT_SUMMARY_TOKENS, showText = false } = options;
+  const strategy = [...new Set(named.length > 0 ? named : DEFAULT_WHAT_IFS)];
+  const hasPlugin = named.length > 0 && named.some((await import("../strategies/recipe.ts")).isModulePath);
+  return (await costLogs(
     options,
     { strategy, summaryTokens, showText },
-    strategies.some(({ isPlugin }) => isPlugin),
-  );
-  return { ...(logs as CostedLogs<SessionCosts>), strategies };
+    hasPlugin,
+  )) as CostedLogs<SessionCosts>;
 }
 
 function summaryOf(costs: SessionCosts, name: string): SessionSummary {
@@ -59,7 +53,8 @@ function summaryOf(costs: SessionCosts, name: string): SessionSummary {
 /** What agent logs cost, where the money went, and what to change. It writes nothing but its cache. */
 export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysis> {
   const logs = await costSessions(options);
-  const { sessions: costs, strategies } = logs;
+  const costs = logs.sessions;
+  const strategies = costs[0]?.strategies ?? [];
   const priceNames = [...new Set(options.price)];
   const names = sessionNames(costs);
   const sessions = costs.map((each, index) => summaryOf(each, names[index] ?? ""));

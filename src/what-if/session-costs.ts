@@ -18,6 +18,7 @@ import { type Priced, priceRecorded, type RecordedCosts, recordedCosts } from ".
 import { needsOf } from "./rewriting/blind-edits.ts";
 import { quotedLines } from "./rewriting/quoted-lines.ts";
 import { type Policy, rewriteBy } from "./rewriting/rewrite.ts";
+import type { NamedStrategy } from "./rewriting/strategies.ts";
 import { countedBill, whatIfOf } from "./rewriting/what-if.ts";
 import type { SessionSummary, WhatIf } from "./types.ts";
 
@@ -27,7 +28,7 @@ const LEAST_JUDGED_REPLY_TOKENS = 8;
 
 /** All that a session's costs depend on, beside the session. */
 export interface Costing {
-  readonly strategies: readonly Policy[];
+  readonly strategies: readonly NamedStrategy[];
   /** Each request as its own model. The simulator's error is measured under it. */
   readonly ownPricing: Pricing;
   readonly pricings: readonly [Pricing, ...Pricing[]];
@@ -52,6 +53,7 @@ export interface SessionCosts
     Breakdown,
     Pick<SessionSummary, "totalsOnly" | "simulated" | "placeholderOutputs" | "cacheBreaks"> {
   readonly simulatedUsd: number;
+  readonly strategies: readonly Pick<NamedStrategy, "name" | "about">[];
   /** The strategies' what-ifs at each price, and those of the client's settings at the first. */
   readonly atEachPrice: readonly [SessionWhatIfs, ...SessionWhatIfs[]];
   readonly settings: readonly WhatIf[];
@@ -206,6 +208,7 @@ export async function costSession(logged: Session, costing: Costing): Promise<Se
     simulatedUsd: simulated.withCacheUsd,
     placeholderOutputs: placeholdersIn(first),
     cacheBreaks: findCacheBreaks(session, paid, rates, own.rates),
+    strategies: costing.strategies.map(({ name, about }) => ({ name, about })),
     atEachPrice: whatIfs as [SessionWhatIfs],
     settings,
     tasks: tasksOf(session),

@@ -3,7 +3,7 @@ import { costLogs } from "./batch/cost-logs.ts";
 import type { Grouping } from "./defaults.ts";
 import { localDate, modelName, projectLabels } from "./names.ts";
 import { notesOnTotals } from "./notes.ts";
-import { checkOptions, type ReadOptions } from "./options.ts";
+import type { ReadOptions } from "./options.ts";
 import type { RequestCost } from "./pricing/recorded.ts";
 import type { Totals } from "./types.ts";
 
@@ -21,7 +21,6 @@ const KEYS: Readonly<Record<Grouping, (request: RequestCost, project: string) =>
 
 /** Recorded usage and its dollars, in groups. It tokenizes and simulates nothing. */
 export async function totalLogs(by: Grouping, options: ReadOptions = {}): Promise<Totals> {
-  checkOptions(options);
   const logs = await costLogs(options);
   const projects = projectLabels(logs.sessions);
   const empty = (key: string) => ({

@@ -171,7 +171,7 @@ describe("the simulation", () => {
     expect(session.simulated.cacheReadTokens).toBe(12_800 * 0.975);
   });
 
-  it("matches recorded input sizes, simulates without cached counts, gives full the recorded bill, and accounts for every dollar, on any log", async () => {
+  it("matches recorded input sizes, simulates without cached counts, gives a part that changes nothing the recorded bill, and accounts for every dollar, on any log", async () => {
     const round = fc.record({
       input: fc.integer({ min: 1, max: 30_000 }),
       readShare: fc.double({ min: 0, max: 1, noNaN: true }),
@@ -185,7 +185,8 @@ describe("the simulation", () => {
       fc.boolean(),
       async (rounds, isCodex) => {
         const lines = isCodex ? codexLines : claudeLines;
-        const options = { strategy: ["full", "mask:1"] };
+        // mask:1000 goes through the whole rewrite, and changes nothing.
+        const options = { strategy: ["mask:1000", "mask:1"] };
         const shown = await analyzeOne(
           lines(rounds.map((each) => ({ ...each, read: Math.floor(each.input * each.readShare) }))),
           options,

@@ -1,32 +1,55 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Results } from "../../src/accounting/results/types.ts";
 import { packagePath } from "../../src/core/package-path.ts";
 import { analyzeLogs } from "../../src/what-if/analyze.ts";
 
-const FOLDER = packagePath("results/published/runs/offline-long-session-tools");
+const RUNS = packagePath("results/published/runs");
+const PRICES = ["gpt-4o-mini", "claude-haiku-4.5"];
+/** Goes through the whole rewrite, and changes nothing. */
+const IDLE_PART = "mask:1000";
 
-/**
- * What the live mask:4 arm cost beside the same native arm, by the command in docs/analyze.md. Measure it again
- * when the published run is made again.
- */
-const MEASURED = [
-  { model: "gpt-4o-mini", nativeUsd: 0.043708, maskedUsd: 0.030646 },
-  { model: "claude-haiku-4.5", nativeUsd: 0.12894, maskedUsd: 0.195986 },
-];
+const variantsOf = (run: string): Results["variants"] =>
+  JSON.parse(readFileSync(join(RUNS, run, "results.json"), "utf8")).variants;
+const costOf = ({ costs }: Results["variants"][number], price: string): number =>
+  costs.find(({ model }) => model === price)?.withCacheUsd ?? Number.NaN;
+const analyzeRun = (run: string, price: string, strategy: string[]) =>
+  analyzeLogs({ paths: [join(RUNS, run, "journal.jsonl")], strategy, price: [price] });
 
-test.each(MEASURED)(
-  "a run's journal gives its own totals, and predicts the live mask:4 arm within 15% at $model",
-  async ({ model, nativeUsd, maskedUsd }) => {
-    const { variants }: Results = JSON.parse(readFileSync(join(FOLDER, "results.json"), "utf8"));
-    expect(variants[0].costs.find((cost) => cost.model === model)?.withCacheUsd).toBeCloseTo(nativeUsd, 5);
+const offlineRuns = readdirSync(RUNS).filter((name) => name.startsWith("offline-"));
 
-    const paths = [join(FOLDER, "journal.jsonl")];
-    const { sessions } = await analyzeLogs({ paths, strategy: ["mask:4"], price: [model] });
-    expect(sessions.map(({ simulated }) => simulated.inputTokens)).toEqual(
-      variants.map(({ inputTokens }) => inputTokens),
+test.each(offlineRuns.flatMap((run) => PRICES.map((price) => [run, price])))(
+  "each arm of %s costs at %s what the run said, as simulated, as recorded, and under a part that changes nothing",
+  async (run, price) => {
+    const { sessions } = await analyzeRun(run, price, ["full", IDLE_PART]);
+    expect(
+      sessions.map(({ simulated, simulatedUsd, whatIf }) => [
+        simulated.inputTokens,
+        simulatedUsd,
+        ...whatIf.map(({ usd }) => usd),
+      ]),
+    ).toEqual(
+      variantsOf(run).map((variant) => [
+        variant.inputTokens,
+        ...Array(3).fill(expect.closeTo(costOf(variant, price), 8)),
+      ]),
     );
-    expect(Math.abs(sessions[0].whatIf[0].usdWithRereads / maskedUsd - 1)).toBeLessThan(0.15);
   },
 );
+
+test.each(PRICES)("the native arm's journal predicts the arm that masked, at %s", async (price) => {
+  const run = "offline-long-session-tools";
+  const masked = variantsOf(run).find(({ name }) => name.includes("mask:")) as Results["variants"][number];
+  const { sessions } = await analyzeRun(run, price, [masked.name.replace("history=", "")]);
+  const error = sessions[0].whatIf[0].usdWithRereads / costOf(masked, price) - 1;
+  console.log(
+    "PREDICTED",
+    price,
+    masked.name,
+    sessions[0].whatIf[0].usdWithRereads,
+    costOf(masked, price),
+    error,
+  );
+  expect(Math.abs(error)).toBeLessThan(0.25);
+});

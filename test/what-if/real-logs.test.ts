@@ -13,7 +13,11 @@ describe.skipIf(!existsSync(`${DATA}/agent-logs`))(
   () => {
     let analysis: Analysis;
     beforeAll(async () => {
-      const strategy = ["full", ...KEPT_TURNS.flatMap((turns) => [`mask:${turns}`, `cache-aware:${turns}`])];
+      const strategy = [
+        "full",
+        ...KEPT_TURNS.flatMap((turns) => [`mask:${turns}`, `cache-aware:${turns}`]),
+        "mask:100000",
+      ];
       analysis = await analyzeLogs({ paths: [`${DATA}/agent-logs`], strategy });
     }, 60_000);
 
@@ -28,9 +32,10 @@ describe.skipIf(!existsSync(`${DATA}/agent-logs`))(
       expect(Object.fromEntries(ours)).toEqual(Object.fromEntries(published));
     });
 
-    it("gives full the recorded bill and no blind edit, and does not advise mask:1", () => {
+    it("gives full, and a part that changes nothing, the recorded bill and no blind edit, and does not advise mask:1", () => {
       for (const { whatIf, recordedUsd } of analysis.sessions)
-        expect(whatIf[0]).toMatchObject({ usd: expect.closeTo(recordedUsd ?? 0, 9), blindEdits: 0 });
+        for (const unchanged of [whatIf[0], whatIf.at(-1)])
+          expect(unchanged).toMatchObject({ usd: expect.closeTo(recordedUsd ?? 0, 9), blindEdits: 0 });
       expect(analysis.whatIf[1].objection).toContain("blind");
       expect(analysis.advice.map(({ strategy }) => strategy)).not.toContain("mask:1");
     });

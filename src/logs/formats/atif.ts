@@ -1,17 +1,6 @@
 import { z } from "zod";
-import {
-  anything,
-  argumentsOf,
-  checkedUsage,
-  flag,
-  idsByTime,
-  listOf,
-  optional,
-  text,
-  textOf,
-  timeMs,
-  tokens,
-} from "./fields.ts";
+import { anything, flag, listOf, optional, text, timeMs, tokens } from "./fields.ts";
+import { argumentsOf, checkedUsage, idsByTime, textOf } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage } from "./reader.ts";
 import { createThread, type Thread } from "./thread.ts";
 

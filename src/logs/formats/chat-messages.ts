@@ -1,15 +1,6 @@
 import { z } from "zod";
-import {
-  anything,
-  argumentsOf,
-  checkedUsage,
-  listOf,
-  optional,
-  text,
-  textOf,
-  timeMs,
-  tokens,
-} from "./fields.ts";
+import { anything, listOf, optional, text, timeMs, tokens } from "./fields.ts";
+import { argumentsOf, checkedUsage, textOf } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RequestFacts } from "./reader.ts";
 import { createThread, type Thread } from "./thread.ts";
 

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import {
   type Attachment,
   type ContentBlock,
@@ -8,7 +7,7 @@ import {
   lineOf,
 } from "./claude-line.ts";
 import { callsBehind, createReconciler } from "./claude-usage.ts";
-import { argumentsOf, textOf, unknownType } from "./fields.ts";
+import { argumentsOf, asText, isFields, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
 import { createThread, type OpenRequest, type Thread } from "./thread.ts";
 
@@ -191,19 +190,17 @@ function open(sink: LogSink): ValueReader {
   };
 }
 
-const bookkeeping = z.string().refine((type) => BOOKKEEPING.has(type));
-
-const signature = z.union([
-  z.object({ type: z.literal(["user", "assistant"]), message: z.object({}) }),
-  z.object({ type: bookkeeping, sessionId: z.string() }),
-  z.object({ type: bookkeeping, session_id: z.string() }),
-  z.object({ type: z.literal("summary"), leafUuid: z.string() }),
-  z.object({ type: z.literal("file-history-snapshot") }),
-]);
+function recognizes(line: unknown): boolean {
+  if (!isFields(line)) return false;
+  const { type } = line;
+  if (type === "user" || type === "assistant") return isFields(line.message);
+  const id = asText(line.sessionId) ?? asText(line.session_id) ?? asText(type === "summary" && line.leafUuid);
+  return type === "file-history-snapshot" || (BOOKKEEPING.has(asText(type) ?? "") && id !== undefined);
+}
 
 export const claudeCode: LogFormat = {
   name: "claude-code",
-  recognizes: (line) => signature.safeParse(line).success,
+  recognizes,
   bearsUsage: /[uU]sage"/,
   open,
 };

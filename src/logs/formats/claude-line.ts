@@ -1,4 +1,4 @@
-import { type LoggedUsage, type ModelUsage, modelUsageSchema, readUsage } from "./claude-usage.ts";
+import { type LoggedUsage, type ModelUsage, readModelUsage, readUsage } from "./claude-usage.ts";
 import { asList, asText, asTimeMs, type Fields, isFields } from "./plain-fields.ts";
 
 type Text = string | undefined;
@@ -116,7 +116,7 @@ export function lineOf(value: unknown): Line | undefined {
     isMeta: value.isMeta === true,
     isCompactSummary: value.isCompactSummary === true,
     message: isFields(message) ? messageOf(message) : undefined,
-    modelUsage: isFields(modelUsage) ? modelUsageSchema.safeParse(modelUsage).data : undefined,
+    modelUsage: readModelUsage(modelUsage),
     tools: asList(value.tools, asText),
     data: isFields(data) ? progressOf(data) : undefined,
     attachment: isFields(attachment) ? attachmentOf(attachment) : undefined,

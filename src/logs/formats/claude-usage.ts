@@ -1,6 +1,12 @@
-import { z } from "zod";
-import { checkedUsage, combineUsage, NOTHING_USED, tokens } from "./fields.ts";
-import { asList, asText, asTokens, isFields } from "./plain-fields.ts";
+import {
+  asList,
+  asText,
+  asTokens,
+  checkedUsage,
+  combineUsage,
+  isFields,
+  NOTHING_USED,
+} from "./plain-fields.ts";
 import type { LogSink, RecordedUsage, RequestFacts } from "./reader.ts";
 
 /** The counts of one model call. */
@@ -82,17 +88,24 @@ export function callsBehind(
   return [bill(own ?? overall, own?.model), ...others.map((call) => bill(call, call.model))];
 }
 
-export const modelUsageSchema = z.record(
-  z.string(),
-  z.object({
-    inputTokens: tokens,
-    cacheReadInputTokens: tokens,
-    cacheCreationInputTokens: tokens,
-    outputTokens: tokens,
-  }),
-);
+/** A process's totals for each model. */
+export type ModelUsage = readonly (readonly [model: string, total: RecordedUsage])[];
 
-export type ModelUsage = z.infer<typeof modelUsageSchema>;
+export function readModelUsage(value: unknown): ModelUsage | undefined {
+  if (!isFields(value)) return undefined;
+  return asList(Object.keys(value), (model) => {
+    const counts = value[model as string];
+    const call = readCall(
+      isFields(counts) && {
+        input_tokens: counts.inputTokens,
+        cache_read_input_tokens: counts.cacheReadInputTokens,
+        cache_creation_input_tokens: counts.cacheCreationInputTokens,
+        output_tokens: counts.outputTokens,
+      },
+    );
+    return call && ([model as string, call.usage ?? NOTHING_USED] as const);
+  });
+}
 
 export interface Reconciler {
   /** Adds a reply's usage, or with `sign` -1 takes back what a later line replaces. */
@@ -116,14 +129,7 @@ export function createReconciler(sink: LogSink): Reconciler {
       });
     },
     reconcile(modelUsage, id, atMs) {
-      for (const [model, counts] of Object.entries(modelUsage)) {
-        const total = {
-          ...NOTHING_USED,
-          inputTokens: counts.inputTokens + counts.cacheReadInputTokens + counts.cacheCreationInputTokens,
-          cacheReadTokens: counts.cacheReadInputTokens,
-          cacheWriteTokens: counts.cacheCreationInputTokens,
-          outputTokens: counts.outputTokens,
-        };
+      for (const [model, total] of modelUsage) {
         const { all, sinceResult } = seen(model);
         // One process repeats its earlier counts in each result; the next process starts from nothing.
         const usage = checkedUsage(

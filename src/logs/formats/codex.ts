@@ -1,15 +1,6 @@
 import { z } from "zod";
-import {
-  anything,
-  argumentsOf,
-  checkedUsage,
-  optional,
-  text,
-  textOf,
-  timeMs,
-  tokens,
-  unknownType,
-} from "./fields.ts";
+import { anything, optional, text, timeMs, tokens } from "./fields.ts";
+import { argumentsOf, checkedUsage, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
 import { createThread } from "./thread.ts";
 

@@ -1,17 +1,7 @@
 import { z } from "zod";
 import type { ToolCall } from "../../conversation/messages.ts";
-import {
-  anything,
-  argumentsOf,
-  checkedUsage,
-  combineUsage,
-  listOf,
-  NOTHING_USED,
-  optional,
-  text,
-  timeMs,
-  tokens,
-} from "./fields.ts";
+import { anything, listOf, optional, text, timeMs, tokens } from "./fields.ts";
+import { argumentsOf, checkedUsage, combineUsage, NOTHING_USED } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
 
 const metricsSchema = z.object({

@@ -1,16 +1,6 @@
 import { z } from "zod";
-import {
-  anything,
-  argumentsOf,
-  checkedUsage,
-  idsByTime,
-  listOf,
-  optional,
-  servedBy,
-  text,
-  timeMs,
-  tokens,
-} from "./fields.ts";
+import { anything, listOf, optional, text, timeMs, tokens } from "./fields.ts";
+import { argumentsOf, checkedUsage, idsByTime, servedBy } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage } from "./reader.ts";
 import { createThread } from "./thread.ts";
 

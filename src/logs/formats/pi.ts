@@ -1,18 +1,6 @@
 import { z } from "zod";
-import {
-  anything,
-  argumentsOf,
-  checkedUsage,
-  idsByTime,
-  listOf,
-  optional,
-  servedBy,
-  text,
-  textOf,
-  timeMs,
-  tokens,
-  unknownType,
-} from "./fields.ts";
+import { anything, listOf, optional, text, timeMs, tokens } from "./fields.ts";
+import { argumentsOf, checkedUsage, idsByTime, servedBy, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
 import { createThread } from "./thread.ts";
 

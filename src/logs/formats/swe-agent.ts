@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { parseJson } from "../../core/parse-json.ts";
 import { hashText } from "../../core/text.ts";
-import { anything, argumentsOf, checkedUsage, listOf, optional, tokens } from "./fields.ts";
+import { anything, listOf, optional, tokens } from "./fields.ts";
+import { argumentsOf, checkedUsage } from "./plain-fields.ts";
 import type { LogFormat, LogSink } from "./reader.ts";
 
 const callSchema = z.object({ function: z.object({ name: z.string(), arguments: anything }) });

@@ -1,5 +1,6 @@
-import { type Entry, renderEntry, type Turn } from "../../conversation/transcript.ts";
+import type { Entry, Turn } from "../../conversation/transcript.ts";
 import type { Helpers, HistoryPart } from "../types.ts";
+import { entryTokens } from "./entry-tokens.ts";
 import { maskTurn } from "./mask.ts";
 
 interface Size {
@@ -13,10 +14,10 @@ interface Size {
 
 const isAnswer = ({ kind }: Entry): boolean => kind === "reply" || kind === "tool";
 
-function measure(turn: Turn, { count }: Helpers): Size {
-  const counts = new Map(turn.entries.map((entry) => [entry, count(renderEntry(entry))]));
+function measure(turn: Turn, helpers: Helpers): Size {
+  const counts = new Map(turn.entries.map((entry) => [entry, entryTokens(entry, helpers)]));
   const tokensOf = (entries: readonly Entry[]): number =>
-    entries.reduce((sum, entry) => sum + (counts.get(entry) ?? count(renderEntry(entry))), 0);
+    entries.reduce((sum, entry) => sum + (counts.get(entry) ?? entryTokens(entry, helpers)), 0);
   const masked = maskTurn(turn).entries;
   return {
     tokens: tokensOf(turn.entries),
@@ -30,7 +31,7 @@ function measure(turn: Turn, { count }: Helpers): Size {
 function lastCopies(
   history: readonly Turn[],
   firstKept: number,
-  { count }: Helpers,
+  helpers: Helpers,
 ): { tokens: number; age: number }[] {
   const newest = new Map<string, { entry: Entry; age: number }>();
   for (const { index, entries } of history) {
@@ -39,7 +40,7 @@ function lastCopies(
   }
   return [...newest.values()]
     .filter(({ age }) => age > 0)
-    .map(({ entry, age }) => ({ tokens: count(renderEntry(entry)), age }));
+    .map(({ entry, age }) => ({ tokens: entryTokens(entry, helpers), age }));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -51,28 +51,30 @@ function programStamp(): string {
 }
 
 /** Gives each log's slot under these options, or none for a log that is being written. */
-export function openCache(options: {
-  readonly prices: string | undefined;
-}): (group: LogGroup) => CacheSlot | undefined {
+export function openCache(options: object): (group: LogGroup) => CacheSlot | undefined {
   const nowMs = Date.now();
   const isSettled = (changedMs: number): boolean =>
     Math.abs(nowMs - changedMs) > (changedMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
-  const common = attempt(() =>
-    hashText(programStamp() + (options.prices === undefined ? "" : readFileSync(options.prices, "latin1"))),
-  );
+  const optionsHash = hashText(JSON.stringify(options));
+  const program = attempt(() => hashText(programStamp()));
   const folder = attempt(cacheFolder);
   return ({ source, files }) => {
-    if (!common || !folder || !files.every(({ changedMs }) => isSettled(changedMs))) return undefined;
-    const name = hashText(JSON.stringify([options, source, resolve(source)]));
-    return { path: join(folder, name), stamp: JSON.stringify([common, name, files]) };
+    if (!program || !folder || !files.every(({ changedMs }) => isSettled(changedMs))) return undefined;
+    const name = hashText(JSON.stringify([optionsHash, source, resolve(source)]));
+    return { path: join(folder, name), stamp: JSON.stringify([program, name, files]) };
   };
 }
 
+const firstLine = (stamp: string, json: string | Buffer): string =>
+  `${createHash("sha1").update(stamp).update(json).digest("hex")}\n`;
+
 export function loadCosts({ path, stamp }: CacheSlot): LogCosts | undefined {
   return attempt(() => {
-    const text = readFileSync(path, "utf8");
-    const json = text.slice(text.indexOf("\n") + 1);
-    return text.startsWith(`${hashText(stamp + json)}\n`) ? JSON.parse(json) : undefined;
+    const bytes = readFileSync(path);
+    const json = bytes.subarray(bytes.indexOf("\n") + 1);
+    return bytes.toString("latin1", 0, bytes.length - json.length) === firstLine(stamp, json)
+      ? JSON.parse(json.toString())
+      : undefined;
   });
 }
 
@@ -81,7 +83,7 @@ export function saveCosts({ path, stamp }: CacheSlot, costs: LogCosts): void {
   const [json, temporary] = [JSON.stringify(costs), `${path}.${randomUUID()}`];
   const isSaved = attempt(() => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(temporary, `${hashText(stamp + json)}\n${json}`, { mode: 0o600 });
+    writeFileSync(temporary, firstLine(stamp, json) + json, { mode: 0o600 });
     renameSync(temporary, path);
     return true;
   });

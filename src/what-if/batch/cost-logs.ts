@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
+import { readPricesSource } from "../../accounting/prices/prices-source.ts";
 import { InputError } from "../../core/errors.ts";
 import { sum } from "../../core/sum.ts";
 import { countOnce, type Share } from "../../logs/count-once.ts";
 import { findLogs, type LogGroup, type Skipped, usualPlaces } from "../../logs/find-logs.ts";
-import { parseSince, type ReadOptions } from "../options.ts";
+import type { ReadOptions } from "../options.ts";
 import type { RecordedCosts } from "../pricing/recorded.ts";
 import { type LogCosts, loadCosts, openCache, pruneCache } from "./cache.ts";
 import type { DoJob, Job, JobOptions } from "./job.ts";
@@ -46,11 +46,8 @@ async function costGroups(
   { cache = true, onProgress }: ReadOptions,
   hasPlugin: boolean,
 ): Promise<LogCosts[]> {
-  // A module may depend on anything, and a pipe can be read only once.
-  const isRepeatable =
-    !hasPlugin &&
-    (options.prices === undefined || !!statSync(options.prices, { throwIfNoEntry: false })?.isFile());
-  const slotOf = cache && isRepeatable && !options.whatIfs?.showText ? openCache(options) : undefined;
+  // A module may depend on anything, and may keep state from one log to the next.
+  const slotOf = cache && !hasPlugin && !options.whatIfs?.showText ? openCache(options) : undefined;
   const slots = groups.map((group) => slotOf?.(group));
   const results = slots.map((slot) => slot && loadCosts(slot));
   const totalBytes = sum(groups, (group) => bytesOf({ group }));
@@ -85,7 +82,7 @@ async function costGroups(
       if (isDue(index)) indexes.set({ group, sinceMs, shares: shares[index], slot: slots[index] }, index);
     // With no log at all, a bad price is still refused.
     if (indexes.size === 0 && groups.length > 0) return;
-    await runJobs([...indexes.keys()], options, isRepeatable, prepare, (job, costs) => {
+    await runJobs([...indexes.keys()], options, !hasPlugin, prepare, (job, costs) => {
       results[indexes.get(job) as number] = costs;
       doneBytes += bytesOf(job);
       report(doneBytes);
@@ -111,8 +108,10 @@ export async function costLogs(
   whatIfs?: JobOptions["whatIfs"],
   hasPlugin = false,
 ): Promise<CostedLogs> {
-  const { paths = [], since, prices } = options;
-  const sinceMs = since === undefined ? Number.NEGATIVE_INFINITY : parseSince(since);
+  const { paths = [], since } = options;
+  const prices = options.prices === undefined ? undefined : await readPricesSource(options.prices);
+  const sinceMs =
+    since === undefined ? Number.NEGATIVE_INFINITY : (await import("../options.ts")).parseSince(since);
   const found = await findLogs(paths);
   const skipped = [...found.skipped];
   const groups = found.groups.flatMap(({ source, files }) => {

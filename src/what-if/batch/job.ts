@@ -1,4 +1,5 @@
 import { loadPriceBook } from "../../accounting/prices/price-book.ts";
+import type { PricesSource } from "../../accounting/prices/prices-source.ts";
 import type { Share } from "../../logs/count-once.ts";
 import type { LogGroup } from "../../logs/find-logs.ts";
 import { readSessions } from "../../logs/read-sessions.ts";
@@ -10,7 +11,7 @@ import { type CacheSlot, type LogCosts, saveCosts } from "./cache.ts";
 /** Every option that a log's costs depend on, as plain data. It goes to each thread, and into the cache's key. */
 export interface JobOptions {
   readonly price: readonly string[];
-  readonly prices: string | undefined;
+  readonly prices: PricesSource | undefined;
   /** Undefined where only recorded totals are wanted. */
   readonly whatIfs:
     | { readonly strategy: readonly string[]; readonly summaryTokens: number; readonly showText: boolean }

@@ -5,7 +5,7 @@ import type { LogCosts } from "./cache.ts";
 import type { DoJob, Job, JobOptions } from "./job.ts";
 
 /** A worker takes as long to start as this much takes to analyse. Totals alone are several times as fast. */
-const BYTES_PER_THREAD = { whatIfs: 12 * 2 ** 20, totals: 40 * 2 ** 20 };
+const BYTES_PER_THREAD = { whatIfs: 12 * 2 ** 20, totals: 48 * 2 ** 20 };
 /** Each thread has its own copy of the code and the tokenizer, and holds one session. */
 const MAX_THREADS = 4;
 /** Longer logs are left to the main thread, so that only one of them is in memory at a time. */

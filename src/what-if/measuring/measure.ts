@@ -81,7 +81,6 @@ function countTurns(
   function blocksOf(entries: readonly Entry[], position: number): LogBlock[] {
     const blocks: LogBlock[] = [];
     for (const entry of entries) {
-      counter.remember(entry);
       for (const piece of piecesOf(entry, position)) {
         // A tool call is part of the reply's message.
         const frame = piece.role === "call" && blocks.length > 0 ? 0 : framing;

@@ -44,7 +44,7 @@ export function openHistory(
   ratio: number,
   summaryTokens: number,
 ): History {
-  const { count } = counter;
+  const { count, countEntry } = counter;
   const turns: Turn[] = [];
   let shown: Turn[] = [];
   let calls: HelperCall[] = [];
@@ -64,7 +64,8 @@ export function openHistory(
       where: `The strategy ${part.name}, at request ${position} of a log,`,
       count,
       call: async (messages) => ({ kind: "reply", text: await ask(messages), finish: "stop" }),
-      work: async (helpers) => part.history({ ...view, history: [...view.history] }, helpers),
+      work: async (helpers) =>
+        part.history({ ...view, history: [...view.history] }, { ...helpers, countEntry }),
     });
 
   function adopt(kept: readonly Turn[]): Trimmed {
@@ -89,7 +90,7 @@ export function openHistory(
     };
   }
 
-  const helpers = { count, ask };
+  const helpers = { count, countEntry, ask };
   return {
     turns,
     trim(newest, { turn, cache, startsTask = false }, position) {
