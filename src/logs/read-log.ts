@@ -27,7 +27,8 @@ export interface LogReading {
   readonly onBytes?: ((bytes: number) => void) | undefined;
 }
 
-export type LogResult = ReadLog | { readonly skipped: string };
+/** `mayPass` marks a fault of the system, and not of the file's content. */
+export type LogResult = ReadLog | { readonly skipped: string; readonly mayPass?: boolean };
 
 /** That of the first value to have one. The other readers' schemas are slow to load, so they wait until needed. */
 async function formatOf(values: readonly unknown[]): Promise<LogFormat | undefined> {
@@ -146,7 +147,7 @@ export async function readLog(path: string, reading: LogReading): Promise<LogRes
   } catch (error) {
     if (error instanceof RangeError) return { skipped: "its JSON is nested too deeply" };
     if (error instanceof InputError) return { skipped: error.message };
-    if (error instanceof Error && "syscall" in error) return { skipped: fileProblem(error) };
+    if (error instanceof Error && "syscall" in error) return { skipped: fileProblem(error), mayPass: true };
     throw error;
   }
 }

@@ -15,6 +15,8 @@ export interface Reading extends LogReading {
 export interface ReadSessions<S = Session> {
   readonly sessions: readonly S[];
   readonly skipped: readonly Skipped[];
+  /** False where the system kept a file from being read, so that another try may give more. */
+  readonly isFinal: boolean;
   /** One for each billed request, and how the sessions count it. */
   readonly claims: readonly Claim[];
   readonly shares: readonly Share[];
@@ -138,8 +140,10 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
   }
 
   const skipped: Skipped[] = [];
+  let isFinal = true;
   for (const { path, modifiedMs } of files) {
     const log = await readLog(path, reading);
+    isFinal &&= !("mayPass" in log);
     if ("skipped" in log) skipped.push({ source: path, reason: log.skipped });
     else add(log, path, modifiedMs);
   }
@@ -154,5 +158,5 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
       billed.usage = { ...billed.usage, outputTokens: share };
     billed.isCounted = typeof share === "number";
   }
-  return { sessions: [...byLabel.values()], skipped, claims, shares };
+  return { sessions: [...byLabel.values()], skipped, isFinal, claims, shares };
 }

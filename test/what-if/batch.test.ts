@@ -21,7 +21,9 @@ import { at, claudeLines, jsonl, pluginPath, steadyRounds } from "./synthetic-lo
 const ROUNDS = steadyRounds(8, 200).map((round) => ({ ...round, result: `zebra-secret${round.result}` }));
 const logOf = (rounds: number, name = "a"): string => jsonl(claudeLines(ROUNDS.slice(0, rounds), name));
 
-function setUp(files: Record<string, string> = { "a.jsonl": logOf(3), "b.jsonl": logOf(4, "b") }) {
+function setUp(
+  files: Record<string, string> = { "a.jsonl": logOf(3), "b.jsonl": logOf(4, "b"), "empty.jsonl": "" },
+) {
   const [logs, home] = [folderWith(files), folderWith()];
   vi.stubEnv("XDG_CACHE_HOME", home);
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -44,7 +46,7 @@ test("a second analysis reads no log, and the cache holds none of their text", a
   const { analyze, entries } = setUp();
   expect([(await analyze()).hasRead, (await analyze()).hasRead]).toEqual([true, false]);
   expect((await analyze({ showText: true })).dearestOutputs[0].text).toBeDefined();
-  expect(entries()).toHaveLength(2);
+  expect(entries()).toHaveLength(3);
   for (const entry of entries()) expect(readFileSync(entry, "utf8")).not.toMatch(/zebra| red|"text"/);
 });
 
@@ -92,7 +94,7 @@ test("a cache that is damaged, cannot be written or is shared costs only time, a
   await analyzeLogs({ paths: [logs], cache: false });
   expect(readdirSync(home)).toEqual([]);
   await Promise.all([analyze(), analyze()]);
-  const [first, second] = entries();
+  const [first, second] = entries().filter((entry) => readFileSync(entry, "utf8").includes("outputTokens"));
   writeFileSync(first, readFileSync(first, "utf8").replace('"outputTokens":20', '"outputTokens":21'));
   writeFileSync(second, readFileSync(second).subarray(0, statSync(second).size / 2));
   expect((await analyze()).hasRead).toBe(true);
@@ -116,8 +118,8 @@ test.skipIf(availableParallelism() < 2)(
     });
     const doJob = await prepareJobs(options);
     const results = new Map<Job, string>();
-    // This thread stays out of it until the worker has done both.
-    const prepare = () => vi.waitUntil(() => results.size === 2, 150_000).then(() => doJob);
+    // This thread stays out of it until the worker has done them all.
+    const prepare = () => vi.waitUntil(() => results.size === jobs.length, 150_000).then(() => doJob);
     await runJobs(jobs, options, true, prepare, (job, costs) => results.set(job, JSON.stringify(costs)));
     for (const job of jobs) expect(results.get(job)).toBe(JSON.stringify(await doJob(job)));
   },

@@ -22,7 +22,7 @@ const EXAMPLES = `Examples:
 const LEAST_BYTES_FOR_BAR = 10 * 2 ** 20;
 
 /** Past this, one very long conversation is being held, and its garbage is collected sooner. */
-const LARGE_HEAP_BYTES = 150 * 2 ** 20;
+const LARGE_HEAP_BYTES = 250 * 2 ** 20;
 
 interface Flags extends Omit<AnalyzeOptions, "paths" | "onProgress"> {
   readonly json?: boolean;

@@ -64,8 +64,7 @@ export async function prepareJobs(options: JobOptions): Promise<DoJob> {
     const sessions: RecordedCosts[] = [];
     for (const session of read.sessions) sessions.push(await cost(session));
     const costs = { ...read, sessions };
-    // What kept a file from being read may pass.
-    if (slot && read.skipped.length === 0) saveCosts(slot, costs);
+    if (slot && read.isFinal) saveCosts(slot, costs);
     return costs;
   };
 }
