@@ -43,13 +43,5 @@ test.each(PRICES)("the native arm's journal predicts the arm that masked, at %s"
   const masked = variantsOf(run).find(({ name }) => name.includes("mask:")) as Results["variants"][number];
   const { sessions } = await analyzeRun(run, price, [masked.name.replace("history=", "")]);
   const error = sessions[0].whatIf[0].usdWithRereads / costOf(masked, price) - 1;
-  console.log(
-    "PREDICTED",
-    price,
-    masked.name,
-    sessions[0].whatIf[0].usdWithRereads,
-    costOf(masked, price),
-    error,
-  );
   expect(Math.abs(error)).toBeLessThan(0.25);
 });
