@@ -38,10 +38,13 @@ test.each(offlineRuns.flatMap((run) => PRICES.map((price) => [run, price])))(
   },
 );
 
-test.each(PRICES)("the native arm's journal predicts the arm that masked, at %s", async (price) => {
-  const run = "offline-long-session-tools";
-  const masked = variantsOf(run).find(({ name }) => name.includes("mask:")) as Results["variants"][number];
-  const { sessions } = await analyzeRun(run, price, [masked.name.replace("history=", "")]);
-  const error = sessions[0].whatIf[0].usdWithRereads / costOf(masked, price) - 1;
-  expect(Math.abs(error)).toBeLessThan(0.25);
-});
+test.each(PRICES)(
+  "the native arm's journal predicts the arm that masked within 25%, at %s",
+  async (price) => {
+    const run = "offline-long-session-tools";
+    const masked = variantsOf(run).find(({ name }) => name.includes("mask:")) as Results["variants"][number];
+    const { sessions } = await analyzeRun(run, price, [masked.name.replace("history=", "")]);
+    const error = sessions[0].whatIf[0].usdWithRereads / costOf(masked, price) - 1;
+    expect(Math.abs(error)).toBeLessThan(0.25);
+  },
+);
