@@ -62,11 +62,14 @@ function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
         const each = { client, model, sentMs, hourLong, isFast };
         return termsOf(cardFor(each), each);
       };
-      const [short, hour] = [termsFor(false), termsFor(true)];
-      const found = { terms: hourLong ? hour : short, tariff: { card: short.card, hourCard: hour.card } };
+      const short = termsFor(false);
       // Most periods have the same rates, and then share one object.
-      const content = JSON.stringify(found);
-      priced = known.get(content) ?? found;
+      const content = JSON.stringify([short, model, hourLong]);
+      priced = known.get(content);
+      if (!priced) {
+        const hour = termsFor(true);
+        priced = { terms: hourLong ? hour : short, tariff: { card: short.card, hourCard: hour.card } };
+      }
       known.set(key, priced).set(content, priced);
     }
     return priced;
