@@ -5,6 +5,7 @@ import { median } from "../src/accounting/statistics/sample.ts";
 import { judgeCostIncrease, judgeUnpairedShares } from "../src/accounting/statistics/unpaired.ts";
 import { judge, type Verdict } from "../src/accounting/statistics/verdict.ts";
 import type { Comparison, Suite } from "./measure.ts";
+import { simulateHalves } from "./random-halves.ts";
 
 const EXPERIMENTS = 2000;
 const STEPS = 6;
@@ -248,7 +249,10 @@ export const suite: Suite = async () => {
     target,
     met,
   });
+  const { falseVerdicts, found } = await simulateHalves(200, process.env.TOKEN_BENCH_CLAUDE_LOGS);
   return [
+    row("a verdict on random halves of logs", percent(falseVerdicts), "at most 15%", falseVerdicts <= 0.15),
+    row("a cut of 30% found in one half", percent(found), "at least 80%", found >= 0.8),
     ...errorRates.map(([name, rate]) => row(name, percent(rate), "at most 5% ± 1", rate <= ERROR_LIMIT)),
     ...lengths.map(([name, trials, most]) =>
       row(name, `${trials} trials`, `at most ${most}`, trials <= most),

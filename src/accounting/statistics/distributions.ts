@@ -12,6 +12,9 @@ const cephes: Cephes = createRequire(import.meta.url)("cephes");
 export const betaQuantile = (a: number, b: number, probability: number): number =>
   cephes.incbi(a, b, probability);
 
+export const tQuantile = (probability: number, degreesOfFreedom: number): number =>
+  cephes.stdtri(Math.round(degreesOfFreedom), probability);
+
 /** A little over an exponential distribution's 2. A few trials rarely show their skew, so it is assumed. */
 const ASSUMED_SKEWNESS = 2.5;
 

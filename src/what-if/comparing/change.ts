@@ -1,0 +1,67 @@
+import { sum } from "../../core/sum.ts";
+import type { RequestCost } from "../pricing/recorded.ts";
+import type { SessionCosts } from "../session-costs.ts";
+import { effectOf, type Tallies } from "./effect.ts";
+import { observe } from "./observed.ts";
+import type { Change, Side } from "./types.ts";
+
+type Sessions = readonly SessionCosts[];
+
+/**
+ * A request costs more the later it comes, so it is compared with those at about the same place: 1, 2 to 3, 4 to 7, and
+ * so on. Never by its size, which is what most changes act on.
+ */
+const groupOf = ({ model, depth, isSubagent }: RequestCost): string =>
+  `${model} ${isSubagent} ${Math.floor(Math.log2(depth))}`;
+
+export function requestTallies(requests: readonly RequestCost[]): Tallies {
+  const tallies = new Map<string, { amount: number; count: number }>();
+  for (const request of requests.filter(({ depth, isPriced, usage }) => depth > 0 && isPriced && usage)) {
+    const { amount = 0, count = 0 } = tallies.get(groupOf(request)) ?? {};
+    tallies.set(groupOf(request), { amount: amount + request.usd, count: count + 1 });
+  }
+  return tallies;
+}
+
+const sideOf = (sessions: Sessions): Side => ({
+  sessions: sessions.length,
+  tasks: sum(sessions, ({ tasks }) => tasks.length),
+  requests: sum(sessions, ({ requests }) => sum(requests, (each) => each.requests)),
+  usd: sum(sessions, ({ requests }) => sum(requests, ({ usd }) => usd)),
+});
+
+function changeOf(client: string, before: Sessions, after: Sessions): Change {
+  const compare = (talliesOf: (session: SessionCosts) => Tallies) => {
+    const [was = [], is = []] = [before, after].map((side) => side.map(talliesOf).filter(({ size }) => size > 0));
+    return effectOf(was, is);
+  };
+  const perTask = (session: SessionCosts, field: "requests" | "usd"): Tallies => {
+    const side = sideOf([session]);
+    return new Map([["", { amount: side[field], count: side.tasks }]]);
+  };
+  // Dollars that leave a model out would pass for a saving.
+  const isPriced = ({ requests }: SessionCosts): boolean => requests.every((each) => each.isPriced && each.usage);
+  return {
+    client,
+    before: sideOf(before),
+    after: sideOf(after),
+    usdPerRequest: compare(({ requests }) => requestTallies(requests)),
+    requestsPerTask: compare((session) => perTask(session, "requests")),
+    usdPerTask: compare((session) => (isPriced(session) ? perTask(session, "usd") : new Map())),
+    observed: observe(before, after),
+  };
+}
+
+/** One for each client on either side. */
+export function changesBetween(before: Sessions, after: Sessions): Change[] {
+  const of = (side: Sessions, name: string): Sessions => side.filter(({ client }) => client === name);
+  return [...new Set([...before, ...after].map(({ client }) => client))]
+    .sort()
+    .map((client) => changeOf(client, of(before, client), of(after, client)));
+}
+
+/** By when each session began. */
+export function changesAt(changedMs: number, sessions: Sessions): Change[] {
+  const beganBefore = ({ requests }: SessionCosts): boolean => requests.some(({ atMs }) => atMs < changedMs);
+  return changesBetween(sessions.filter(beganBefore), sessions.filter((session) => !beganBefore(session)));
+}

@@ -1,0 +1,39 @@
+import { sum } from "../../core/sum.ts";
+import { shellQuote } from "../../core/text.ts";
+import { localDate } from "../names.ts";
+import type { SessionCosts } from "../session-costs.ts";
+
+/** How far a saving can be trusted, and how to find out afterwards. */
+export interface Checkable {
+  /** The share of extra requests that would cancel the saving, in percent. */
+  readonly breakEvenRequestsPct: number;
+  /** The command that shows whether the change worked, if it is made today. */
+  readonly check: string;
+  /** Where the client deletes the logs that the command needs. */
+  readonly checkWarning: string | null;
+}
+
+const DELETES_LOGS: Readonly<Record<string, string>> = {
+  "claude-code": "Claude Code deletes logs after 30 days. To compare later, raise cleanupPeriodDays in ~/.claude/settings.json.",
+  "gemini-cli": "Gemini CLI deletes logs after 30 days. To compare later, raise general.sessionRetention.maxAge in its settings.",
+};
+
+export const breakEvenPct = (usdSaved: number, billUsd: number): number => (100 * usdSaved) / (billUsd - usdSaved);
+
+export function withChecks<Advice extends { readonly client: string; readonly usdSaved: number }>(
+  advice: readonly Advice[],
+  sessions: readonly SessionCosts[],
+  paths: readonly string[] = [],
+): (Advice & Checkable)[] {
+  const check = ["token-bench analyze", ...paths.map(shellQuote), "--changed-on", localDate(new Date())].join(" ");
+  return advice.map((each) => {
+    const own = sessions.filter(({ client }) => client === each.client);
+    const billUsd = sum(own.length > 0 ? own : sessions, ({ recorded, simulatedUsd }) => recorded?.withCacheUsd ?? simulatedUsd);
+    return {
+      ...each,
+      breakEvenRequestsPct: breakEvenPct(each.usdSaved, billUsd),
+      check,
+      checkWarning: DELETES_LOGS[each.client] ?? null,
+    };
+  });
+}
