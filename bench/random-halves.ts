@@ -26,7 +26,8 @@ function generatedLog(session: number, random: Random): string {
       cache_creation_input_tokens: input - read,
       output_tokens: Math.ceil(logNormal(random, 200, 1)),
     };
-    [cached, input] = input > 400_000 ? [0, 40_000] : [input, input + Math.ceil(logNormal(random, growth, 1))];
+    [cached, input] =
+      input > 400_000 ? [0, 40_000] : [input, input + Math.ceil(logNormal(random, growth, 1))];
     const timestamp = new Date(Date.UTC(2026, 5, 1, session, 0, turn)).toISOString();
     return [
       { type: "user", timestamp, message: { content: "Go on." } },
@@ -53,7 +54,10 @@ async function generatedSessions(): ReturnType<typeof sessionsIn> {
  * Splits 180 logs at random. Gives the share of splits with a verdict on dollars a request where nothing changed, and
  * the share that say "lower" once one half costs 30% less. The logs are generated, unless a path is given.
  */
-export async function simulateHalves(splits: number, path?: string): Promise<{ falseVerdicts: number; found: number }> {
+export async function simulateHalves(
+  splits: number,
+  path?: string,
+): Promise<{ falseVerdicts: number; found: number }> {
   const all = await (path ? sessionsIn(path) : generatedSessions());
   const random = seededRandom(2);
   let [falseVerdicts, found] = [0, 0];
@@ -62,7 +66,12 @@ export async function simulateHalves(splits: number, path?: string): Promise<{ f
     const half = new Set(subset(sessions, sessions.length >> 1, random));
     const before = sessions.filter((session) => !half.has(session)).map(requestTallies);
     const verdictAt = (factor: number): string =>
-      effectOf(before, [...half].map((requests) => requestTallies(requests.map((each) => ({ ...each, usd: each.usd * factor }))))).verdict;
+      effectOf(
+        before,
+        [...half].map((requests) =>
+          requestTallies(requests.map((each) => ({ ...each, usd: each.usd * factor }))),
+        ),
+      ).verdict;
     if (verdictAt(1) !== "unclear") falseVerdicts++;
     if (verdictAt(0.7) === "lower") found++;
   }

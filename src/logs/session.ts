@@ -48,6 +48,8 @@ export interface SessionFacts {
   readonly id: string | undefined;
   /** The folder that the agent worked in. */
   readonly project: string | undefined;
+  /** Of the client. */
+  readonly version?: string | undefined;
   /** Lines and images that were left out, by reason. */
   readonly passedOver: Readonly<Record<string, number>>;
   /** Requests that are not counted, by reason. */

@@ -4,11 +4,13 @@ import { sum } from "../core/sum.ts";
 import { advise } from "./advising/advice.ts";
 import { whatIfResults } from "./advising/what-if-totals.ts";
 import { type CostedLogs, costLogs } from "./batch/cost-logs.ts";
+import { withChecks } from "./comparing/check.ts";
 import { DEFAULT_SUMMARY_TOKENS, DEFAULT_WHAT_IFS } from "./defaults.ts";
 import { addBreakdowns } from "./explaining/spending.ts";
 import { busiestModel, sessionNames } from "./names.ts";
 import { notesOnAnalysis } from "./notes.ts";
 import type { AnalyzeOptions } from "./options.ts";
+import { detailOf, overviewOf } from "./overview.ts";
 import type { SessionCosts } from "./session-costs.ts";
 import type { Analysis, SessionSummary } from "./types.ts";
 
@@ -47,11 +49,19 @@ function summaryOf(costs: SessionCosts, name: string): SessionSummary {
     whatIf,
     cacheBreaks: costs.cacheBreaks,
     passedOver: costs.passedOver,
+    ...detailOf(costs),
   };
 }
 
 /** What agent logs cost, where the money went, and what to change. It writes nothing but its cache. */
 export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysis> {
+  const weigh = options.addOn?.length
+    ? await (await import("./add-ons/add-ons.ts")).prepareAddOns(options)
+    : undefined;
+  const compare =
+    options.changedOn !== undefined || options.versus?.length
+      ? (await import("./comparing/prepare.ts")).prepareComparison(options, costSessions)
+      : undefined;
   const logs = await costSessions(options);
   const costs = logs.sessions;
   const strategies = costs[0]?.strategies ?? [];
@@ -66,9 +76,14 @@ export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysi
     );
   const results = resultsAt(0);
   const formats = [...new Set(costs.map(({ client }) => client))].sort();
+  const advised = advise(costs, results, !!options.strategy?.length);
   return {
     schemaVersion: 1,
-    ...advise(costs, results, !!options.strategy?.length),
+    ...advised,
+    advice: withChecks(advised.advice, costs, options.paths),
+    ...(compare && { change: await compare(costs) }),
+    ...(weigh && { addOns: await weigh(costs) }),
+    ...overviewOf(costs),
     prices: [...new Set(costs.flatMap(({ prices }) => prices))],
     pricedAs: priceNames[0] ?? null,
     requests: sum(sessions, ({ requests }) => requests),

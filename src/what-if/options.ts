@@ -20,6 +20,16 @@ export interface AnalyzeOptions extends ReadOptions {
   readonly summaryTokens?: number;
   /** Adds the start of each of the dearest tool calls to the result. */
   readonly showText?: boolean;
+  /** As `since`. Compares the sessions that began before it with those that began after. */
+  readonly changedOn?: string;
+  /** Compares the logs of `paths`, as before, with these, as after. */
+  readonly versus?: readonly string[];
+  /** Built-in names, or the paths of add-on files. Running one needs `allowCommands`. */
+  readonly addOn?: readonly string[];
+  readonly allowCommands?: boolean;
+  /** Gets what should be said while the work goes on. */
+  readonly onNotice?: (line: string) => void;
+  readonly signal?: AbortSignal;
 }
 
 const names = z.array(z.string().min(1)).optional();
@@ -33,6 +43,12 @@ const optionsSchema = z.strictObject({
   summaryTokens: z.int().min(1).max(100_000).optional(),
   cache: z.boolean().optional(),
   showText: z.boolean().optional(),
+  changedOn: z.string().optional(),
+  versus: names,
+  addOn: names,
+  allowCommands: z.boolean().optional(),
+  onNotice: z.custom((value) => typeof value === "function").optional(),
+  signal: z.instanceof(AbortSignal).optional(),
   onProgress: z.custom((value) => typeof value === "function").optional(),
 });
 
@@ -50,11 +66,11 @@ const moment = z.union([
 ]);
 
 /** A date means its local midnight. */
-export function parseSince(text: string, nowMs = Date.now()): number {
+export function parseSince(text: string, nowMs = Date.now(), flag = "--since"): number {
   const [, amount, unit = ""] = /^(\d{1,5})([hdw])$/.exec(text) ?? [];
   if (amount) return nowMs - Number(amount) * (UNIT_MS[unit] ?? 0);
   if (moment.safeParse(text).success) return Date.parse(text.includes("T") ? text : `${text}T00:00`);
   throw new InputError(
-    `Cannot read --since "${text}". Give a date (2026-06-01), a time (2026-06-01T09:00Z) or an age (12h, 7d, 4w).`,
+    `Cannot read ${flag} "${text}". Give a date (2026-06-01), a time (2026-06-01T09:00Z) or an age (12h, 7d, 4w).`,
   );
 }

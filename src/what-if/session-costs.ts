@@ -58,6 +58,8 @@ export interface SessionCosts
   readonly atEachPrice: readonly [SessionWhatIfs, ...SessionWhatIfs[]];
   readonly settings: readonly WhatIf[];
   readonly tasks: readonly TaskCost[];
+  /** In characters, by the name of the tool. */
+  readonly longestResults: Readonly<Record<string, number>>;
   readonly lifetime: LifetimeTally;
   readonly prefix: PrefixCost;
 }
@@ -129,6 +131,15 @@ function tasksOf({ conversations }: SizedSession): TaskCost[] {
     }
   }
   return tasks;
+}
+
+function longestResults({ conversations }: SizedSession): Record<string, number> {
+  const longest = new Map<string, number>();
+  for (const { sized } of conversations)
+    for (const entry of sized.flatMap(({ newest }) => newest?.entries ?? []))
+      if (entry.kind === "tool")
+        longest.set(entry.name, Math.max(longest.get(entry.name) ?? 0, entry.result.length));
+  return Object.fromEntries(longest);
 }
 
 function countEdits({ conversations, sideCalls }: SizedSession): number {
@@ -212,6 +223,7 @@ export async function costSession(logged: Session, costing: Costing): Promise<Se
     atEachPrice: whatIfs as [SessionWhatIfs],
     settings,
     tasks: tasksOf(session),
+    longestResults: longestResults(session),
     lifetime: tallyLifetimes(session, rates),
     prefix: prefixCostOf(session, paid, counter.count),
   };

@@ -1,6 +1,10 @@
 import type { Bill, Usage } from "../accounting/prices/charge.ts";
 import type { Skipped } from "../logs/find-logs.ts";
+import type { AddOnResult } from "./add-ons/types.ts";
+import type { Checkable } from "./comparing/check.ts";
+import type { Change } from "./comparing/types.ts";
 import type { Grouping } from "./defaults.ts";
+import type { Overview, SessionDetail } from "./overview.ts";
 
 /** The model's provider cached a prefix, and a later request paid for it again. */
 export interface CacheBreak {
@@ -69,7 +73,7 @@ export interface Fit {
 }
 
 /** One log, with its subagents' files. Requests that an earlier file already holds are left out of every figure. */
-export interface SessionSummary {
+export interface SessionSummary extends SessionDetail {
   readonly source: string;
   /** The project, the date and a short id. No two are the same. */
   readonly name: string;
@@ -197,10 +201,13 @@ export interface WhatIfResults {
   readonly recommendation: Recommendation;
 }
 
-export interface Analysis extends WhatIfResults {
+export interface Analysis extends WhatIfResults, Overview {
   readonly schemaVersion: 1;
   /** Best first; empty if nothing is worth changing. Savings overlap, and do not add up. */
-  readonly advice: readonly Advice[];
+  readonly advice: readonly (Advice & Checkable)[];
+  /** With `changedOn` or `versus`: one for each client. */
+  readonly change?: readonly Change[];
+  readonly addOns?: readonly AddOnResult[];
   /** Every setting that would have changed a bill, advised or not. */
   readonly settings: readonly SettingTotal[];
   readonly fixedPrefixes: readonly FixedPrefix[];

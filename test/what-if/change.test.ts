@@ -19,7 +19,13 @@ const logs = (count, firstDay, change = (round, _turn) => round, length = (index
     }),
   );
 const changeOf = async (before, after) =>
-  (await analyzeLogs({ paths: [folderWith({ ...before, ...after })], changedOn: at(50 * DAY), strategy: ["full"] })).change[0];
+  (
+    await analyzeLogs({
+      paths: [folderWith({ ...before, ...after })],
+      changedOn: at(50 * DAY),
+      strategy: ["full"],
+    })
+  ).change[0];
 const smaller = (round) => ({ ...round, input: round.input >> 1, read: round.read >> 1, output: 10 });
 
 test("smaller requests are lower, and the limit that they keep to is stated first", async () => {
@@ -31,17 +37,29 @@ test("smaller requests are lower, and the limit that they keep to is stated firs
     usdPerRequest: { pct: expect.closeTo(-50, 0), verdict: "lower" },
     requestsPerTask: { pct: 0, verdict: "unclear" },
   });
-  expect(changeSentences(change)[1]).toMatch(/^No request has passed 1\d,000 tokens since; one did in 8 of 8/);
+  expect(changeSentences(change)[1]).toMatch(
+    /^No request has passed 1\d,000 tokens since; one did in 8 of 8/,
+  );
 
-  const versus = await analyzeLogs({ paths: [folderWith(before)], versus: [folderWith(after)], strategy: ["full"] });
+  const versus = await analyzeLogs({
+    paths: [folderWith(before)],
+    versus: [folderWith(after)],
+    strategy: ["full"],
+  });
   expect(versus.change).toEqual([change]);
 });
 
 test("longer sessions and a cheaper model are no change in the cost of a like request", async () => {
-  const longer = await changeOf(logs(8, 0), logs(8, 50, undefined, (index) => 31 + index));
+  const longer = await changeOf(
+    logs(8, 0),
+    logs(8, 50, undefined, (index) => 31 + index),
+  );
   expect([longer.usdPerRequest.verdict, longer.requestsPerTask.verdict]).toEqual(["unclear", "higher"]);
 
-  const other = await changeOf(logs(8, 0), logs(8, 50, (round) => ({ ...round, model: "claude-haiku-4-5" })));
+  const other = await changeOf(
+    logs(8, 0),
+    logs(8, 50, (round) => ({ ...round, model: "claude-haiku-4-5" })),
+  );
   expect([other.usdPerRequest.pct, other.usdPerTask.verdict]).toEqual([null, "lower"]);
   expect(other.observed.join()).toContain("claude-haiku-4-5 from 0% to 100%");
 });

@@ -24,7 +24,7 @@ const LEAST_BYTES_FOR_BAR = 10 * 2 ** 20;
 /** Past this, one very long conversation is being held, and its garbage is collected sooner. */
 const LARGE_HEAP_BYTES = 250 * 2 ** 20;
 
-interface Flags extends Omit<AnalyzeOptions, "paths" | "onProgress"> {
+interface Flags extends Omit<AnalyzeOptions, "paths" | "onProgress" | "onNotice" | "signal"> {
   readonly json?: boolean;
   readonly all?: boolean;
   readonly html?: string;
@@ -46,7 +46,7 @@ async function withProgress<T>(
   const bar = progressBar("Reading logs");
   return read((done, total) => {
     if (getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES) keepHeapLevel();
-    if (total >= LEAST_BYTES_FOR_BAR) bar.update(done, total);
+    if (total >= LEAST_BYTES_FOR_BAR && process.stderr.isTTY) bar.update(done, total);
   }).finally(bar.finish);
 }
 
@@ -77,7 +77,9 @@ async function run(paths: string[], { by, ...flags }: Flags): Promise<void> {
   if (by) return runTotals(paths, by, flags);
   const { json, all, html, csv, ...options } = flags;
   const { analyzeLogs } = await import("../../what-if/analyze.ts");
-  const analysis = await withProgress((onProgress) => analyzeLogs({ ...options, paths, onProgress }));
+  const analysis = await withProgress((onProgress) =>
+    analyzeLogs({ ...options, paths, onProgress, onNotice: notify }),
+  );
   if (html !== undefined) {
     await (await import("../../report/html/analysis-page.ts")).writeAnalysisPage(analysis, html);
     notify(`Saved ${html}`);
@@ -100,8 +102,23 @@ export function addAnalyzeCommand(program: Command): void {
     .addOption(
       new Option("--by <group>", "recorded totals alone, with no what-ifs")
         .choices(GROUPINGS)
-        .conflicts(["strategy", "html", "showText"]),
+        .conflicts(["strategy", "html", "showText", "changedOn", "versus", "addOn"]),
     )
+    .option(
+      "--changed-on <when>",
+      "compare the sessions that began before this date or time with those after",
+    )
+    .option(
+      "--versus <path>",
+      "repeatable; compare the plain paths, as before, with these logs, as after",
+      repeatable,
+    )
+    .option(
+      "--add-on <name|file>",
+      "repeatable; what rtk, headroom, lean-ctx, sqz or your own add-on would have saved",
+      repeatable,
+    )
+    .option("--allow-commands", "let an add-on run on this machine, and be given the text of your logs")
     .option(
       "--strategy <strategy>",
       `repeatable; a history part, preset, recipe or module (default: ${DEFAULT_WHAT_IFS.join(", ")})`,

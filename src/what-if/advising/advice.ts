@@ -110,7 +110,7 @@ export function advise(
   logs: readonly SessionCosts[],
   results: WhatIfResults,
   asksForParts: boolean,
-): Pick<Analysis, "advice" | "settings" | "fixedPrefixes"> {
+): Pick<Analysis, "settings" | "fixedPrefixes"> & { advice: Advice[] } {
   // A setting's what-if rests on what the client's real cache did.
   const usable = logs.filter(({ atEachPrice: [first] }) => first.isAnchored && first.pricedRequests > 0);
   const clients = [...new Set(usable.map((log) => log.client))].sort().map((client) =>

@@ -32,7 +32,9 @@ const sideOf = (sessions: Sessions): Side => ({
 
 function changeOf(client: string, before: Sessions, after: Sessions): Change {
   const compare = (talliesOf: (session: SessionCosts) => Tallies) => {
-    const [was = [], is = []] = [before, after].map((side) => side.map(talliesOf).filter(({ size }) => size > 0));
+    const [was = [], is = []] = [before, after].map((side) =>
+      side.map(talliesOf).filter(({ size }) => size > 0),
+    );
     return effectOf(was, is);
   };
   const perTask = (session: SessionCosts, field: "requests" | "usd"): Tallies => {
@@ -40,7 +42,8 @@ function changeOf(client: string, before: Sessions, after: Sessions): Change {
     return new Map([["", { amount: side[field], count: side.tasks }]]);
   };
   // Dollars that leave a model out would pass for a saving.
-  const isPriced = ({ requests }: SessionCosts): boolean => requests.every((each) => each.isPriced && each.usage);
+  const isPriced = ({ requests }: SessionCosts): boolean =>
+    requests.every((each) => each.isPriced && each.usage);
   return {
     client,
     before: sideOf(before),
@@ -63,5 +66,8 @@ export function changesBetween(before: Sessions, after: Sessions): Change[] {
 /** By when each session began. */
 export function changesAt(changedMs: number, sessions: Sessions): Change[] {
   const beganBefore = ({ requests }: SessionCosts): boolean => requests.some(({ atMs }) => atMs < changedMs);
-  return changesBetween(sessions.filter(beganBefore), sessions.filter((session) => !beganBefore(session)));
+  return changesBetween(
+    sessions.filter(beganBefore),
+    sessions.filter((session) => !beganBefore(session)),
+  );
 }

@@ -14,21 +14,29 @@ export interface Checkable {
 }
 
 const DELETES_LOGS: Readonly<Record<string, string>> = {
-  "claude-code": "Claude Code deletes logs after 30 days. To compare later, raise cleanupPeriodDays in ~/.claude/settings.json.",
-  "gemini-cli": "Gemini CLI deletes logs after 30 days. To compare later, raise general.sessionRetention.maxAge in its settings.",
+  "claude-code":
+    "Claude Code deletes logs after 30 days. To compare later, raise cleanupPeriodDays in ~/.claude/settings.json.",
+  "gemini-cli":
+    "Gemini CLI deletes logs after 30 days. To compare later, raise general.sessionRetention.maxAge in its settings.",
 };
 
-export const breakEvenPct = (usdSaved: number, billUsd: number): number => (100 * usdSaved) / (billUsd - usdSaved);
+export const breakEvenPct = (usdSaved: number, billUsd: number): number =>
+  (100 * usdSaved) / (billUsd - usdSaved);
 
 export function withChecks<Advice extends { readonly client: string; readonly usdSaved: number }>(
   advice: readonly Advice[],
   sessions: readonly SessionCosts[],
   paths: readonly string[] = [],
 ): (Advice & Checkable)[] {
-  const check = ["token-bench analyze", ...paths.map(shellQuote), "--changed-on", localDate(new Date())].join(" ");
+  const check = ["token-bench analyze", ...paths.map(shellQuote), "--changed-on", localDate(new Date())].join(
+    " ",
+  );
   return advice.map((each) => {
     const own = sessions.filter(({ client }) => client === each.client);
-    const billUsd = sum(own.length > 0 ? own : sessions, ({ recorded, simulatedUsd }) => recorded?.withCacheUsd ?? simulatedUsd);
+    const billUsd = sum(
+      own.length > 0 ? own : sessions,
+      ({ recorded, simulatedUsd }) => recorded?.withCacheUsd ?? simulatedUsd,
+    );
     return {
       ...each,
       breakEvenRequestsPct: breakEvenPct(each.usdSaved, billUsd),

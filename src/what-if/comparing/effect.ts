@@ -67,14 +67,20 @@ export function effectOf(before: readonly Tallies[], after: readonly Tallies[]):
   const sought = Math.max(SMALLEST_SOUGHT_PCT, Math.round(Math.abs(pct ?? 0)));
   const lacking = Math.max(0, LEAST_SESSIONS - fewest);
   if (pct === null || !Number.isFinite(variance))
-    return { pct, rangePct: null, verdict: "unclear", ...(lacking > 0 && { needs: { moreSessions: lacking, pct: sought } }) };
+    return {
+      pct,
+      rangePct: null,
+      verdict: "unclear",
+      ...(lacking > 0 && { needs: { moreSessions: lacking, pct: sought } }),
+    };
 
   // Where a few long sessions make most of the variance, it is known only as well as those few show it.
   const bearing = variance ** 2 / (sum(parts, (part) => part ** 2) || 1);
   const half = tQuantile(0.975, Math.max(1, Math.min(parts.length - 2, 2 * bearing))) * Math.sqrt(variance);
   const rangePct = [percent(estimate - half), percent(estimate + half)] as const;
   // Sums of the same amounts in another order differ in their last digits.
-  if (lacking === 0 && Math.abs(estimate) > half + 1e-9) return { pct, rangePct, verdict: estimate < 0 ? "lower" : "higher" };
+  if (lacking === 0 && Math.abs(estimate) > half + 1e-9)
+    return { pct, rangePct, verdict: estimate < 0 ? "lower" : "higher" };
 
   const soughtLog = Math.max(Math.abs(estimate), Math.log1p(SMALLEST_SOUGHT_PCT / 100));
   const typical = (2 * before.length * after.length) / (before.length + after.length);

@@ -15,6 +15,7 @@ import {
   type SessionFacts,
   type SideCall,
 } from "../../logs/session.ts";
+import { NO_PLACE, type Place, placesIn } from "./places.ts";
 import { atBaseRates, type Pricing, recordedBill } from "./prices.ts";
 
 /** A counted request or side call, at one price. */
@@ -31,7 +32,7 @@ export interface Priced {
 }
 
 /** One counted request or side call, at the first price. */
-export interface RequestCost {
+export interface RequestCost extends Place {
   readonly atMs: number;
   readonly model: string | undefined;
   /** More or fewer than one for a total. */
@@ -78,16 +79,15 @@ export function priceRecorded(session: Session, pricing: Pricing, isOwnPrice: bo
 const described = new WeakMap<PriceCard, string>();
 
 /** `atEachPrice` has the first price first. */
-export function recordedCosts(
-  { facts }: Session,
-  atEachPrice: readonly (readonly Priced[])[],
-): RecordedCosts {
+export function recordedCosts(session: Session, atEachPrice: readonly (readonly Priced[])[]): RecordedCosts {
   const [first = []] = atEachPrice;
   const bills = first.map(({ recorded }) => recorded).filter((bill) => bill !== undefined);
   const cards = [...new Set(atEachPrice.flat().map(({ card }) => card))].filter((card) => card !== undefined);
+  const places = placesIn(session);
   return {
-    ...facts,
-    requests: first.map(({ billed: { atMs, model }, side, recorded, isPriced }) => ({
+    ...session.facts,
+    requests: first.map(({ billed: { atMs, model }, side, recorded, isPriced }, index) => ({
+      ...(places[index] ?? NO_PLACE),
       atMs,
       model,
       requests: side?.sums ?? 1,
