@@ -1,32 +1,7 @@
 import { sum } from "../core/sum.ts";
 import { localDate, modelName, projectLabels } from "./names.ts";
 import type { SessionCosts } from "./session-costs.ts";
-
-/** One session's recorded spend on one day and model. */
-export interface DailySpend {
-  /** A local date. */
-  readonly day: string;
-  readonly client: string;
-  readonly project: string;
-  readonly model: string;
-  readonly usd: number;
-}
-
-export interface Overview {
-  /** The first and last local date with a request; null where there is none. */
-  readonly period: { readonly from: string; readonly to: string } | null;
-  readonly daily: readonly DailySpend[];
-}
-
-/** Why one session cost what it did. */
-export interface SessionDetail extends Pick<SessionCosts, "spending"> {
-  /** The input of each request of the main conversation, in order. */
-  readonly requestTokens: readonly number[];
-  /** Places in that list. */
-  readonly compactedAt: readonly number[];
-  readonly brokeAt: readonly number[];
-  readonly subagentUsd: number;
-}
+import type { DailySpend, Overview, SessionDetail } from "./types.ts";
 
 export function overviewOf(sessions: readonly SessionCosts[]): Overview {
   const projects = projectLabels(sessions);

@@ -1,10 +1,8 @@
 import type { Bill, Usage } from "../accounting/prices/charge.ts";
 import type { Skipped } from "../logs/find-logs.ts";
 import type { AddOnResult } from "./add-ons/types.ts";
-import type { Checkable } from "./comparing/check.ts";
 import type { Change } from "./comparing/types.ts";
 import type { Grouping } from "./defaults.ts";
-import type { Overview, SessionDetail } from "./overview.ts";
 
 /** The model's provider cached a prefix, and a later request paid for it again. */
 export interface CacheBreak {
@@ -70,6 +68,33 @@ export interface Fit {
   readonly cacheWriteTokens: Pair;
   /** The input bill of each first request after a compaction. */
   readonly afterCompactionUsd: Pair;
+}
+
+/** One session's recorded spend on one day and model. */
+export interface DailySpend {
+  /** A local date. */
+  readonly day: string;
+  readonly client: string;
+  readonly project: string;
+  readonly model: string;
+  readonly usd: number;
+}
+
+export interface Overview {
+  /** The first and last local date with a request; null where there is none. */
+  readonly period: { readonly from: string; readonly to: string } | null;
+  readonly daily: readonly DailySpend[];
+}
+
+/** Why one session cost what it did. */
+export interface SessionDetail {
+  readonly spending: readonly Spending[];
+  /** The input of each request of the main conversation, in order. */
+  readonly requestTokens: readonly number[];
+  /** Places in that list. */
+  readonly compactedAt: readonly number[];
+  readonly brokeAt: readonly number[];
+  readonly subagentUsd: number;
 }
 
 /** One log, with its subagents' files. Requests that an earlier file already holds are left out of every figure. */
@@ -149,6 +174,16 @@ export interface Advice extends Pick<Saving, "usdSaved" | "savedPct" | "rangeUsd
   readonly risk: string;
   /** The command that tests such a change on a live model, where one can. */
   readonly test: string | null;
+}
+
+/** How far a saving can be trusted, and how to find out afterwards. */
+export interface Checkable {
+  /** The share of extra requests that would cancel the saving, in percent. */
+  readonly breakEvenRequestsPct: number;
+  /** The command that shows whether the change worked, if it is made today. */
+  readonly check: string;
+  /** Where the client deletes the logs that the command needs. */
+  readonly checkWarning: string | null;
 }
 
 /** The system prompt and tool definitions that open each of a client's requests. */

@@ -1,5 +1,16 @@
 import { z } from "zod";
-import type { OwnPrice } from "./prices-file.ts";
+
+interface ListedRates {
+  input: number;
+  output: number;
+  cacheRead?: number | undefined;
+  cacheWrite?: number | undefined;
+  cacheWrite1h?: number | undefined;
+}
+
+interface ListedPrice extends ListedRates {
+  tiers: (ListedRates & { aboveInputTokens: number })[];
+}
 
 const FIELDS = {
   input: "input_cost_per_token",
@@ -13,7 +24,7 @@ const Fields = z.record(z.string(), z.unknown());
 type Fields = z.infer<typeof Fields>;
 const Ranges = z.array(z.looseObject({ range: z.tuple([z.number(), z.number()]) })).min(1);
 
-function ratesIn(entry: Fields, suffix = ""): Omit<OwnPrice, "tiers"> | undefined {
+function ratesIn(entry: Fields, suffix = ""): ListedRates | undefined {
   const [input, output, cacheRead, cacheWrite, cacheWrite1h] = Object.values(FIELDS).map((field) => {
     const usd = entry[field + suffix];
     return typeof usd === "number" && usd >= 0 ? Number((usd * 1e6).toPrecision(12)) : undefined;
@@ -23,7 +34,7 @@ function ratesIn(entry: Fields, suffix = ""): Omit<OwnPrice, "tiers"> | undefine
   return { input, output, cacheRead, cacheWrite: cacheWrite || undefined, cacheWrite1h };
 }
 
-function priceOf(entry: Fields): OwnPrice | undefined {
+function priceOf(entry: Fields): ListedPrice | undefined {
   const [first = entry, ...ranges] =
     (entry.tiered_pricing ? Ranges.safeParse(entry.tiered_pricing).data : []) ?? [];
   const base = ratesIn(first) ?? ratesIn(entry);
@@ -40,8 +51,8 @@ function priceOf(entry: Fields): OwnPrice | undefined {
 }
 
 /** The models of LiteLLM's `model_prices_and_context_window.json` that have token rates. Empty for any other data. */
-export function litellmPrices(data: unknown): Map<string, OwnPrice> {
-  const prices = new Map<string, OwnPrice>();
+export function litellmPrices(data: unknown): Map<string, ListedPrice> {
+  const prices = new Map<string, ListedPrice>();
   for (const [name, entry] of Object.entries(Fields.safeParse(data).data ?? {})) {
     const price = typeof entry === "object" && entry !== null && priceOf(entry as Fields);
     if (price) prices.set(name, price);

@@ -2,16 +2,7 @@ import { sum } from "../../core/sum.ts";
 import { shellQuote } from "../../core/text.ts";
 import { localDate } from "../names.ts";
 import type { SessionCosts } from "../session-costs.ts";
-
-/** How far a saving can be trusted, and how to find out afterwards. */
-export interface Checkable {
-  /** The share of extra requests that would cancel the saving, in percent. */
-  readonly breakEvenRequestsPct: number;
-  /** The command that shows whether the change worked, if it is made today. */
-  readonly check: string;
-  /** Where the client deletes the logs that the command needs. */
-  readonly checkWarning: string | null;
-}
+import type { Checkable } from "../types.ts";
 
 const DELETES_LOGS: Readonly<Record<string, string>> = {
   "claude-code":
