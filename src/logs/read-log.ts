@@ -48,7 +48,7 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
   const offered = new Map<string, string>();
   const sideBills: SideBill[] = [];
   const conversations: LoggedConversation[] = [];
-  let [id, project]: (string | undefined)[] = [];
+  let [id, project, version, branch]: (string | undefined)[] = [];
   const sink: LogSink = {
     wantsText,
     conversation: (conversation) => conversations.push(conversation),
@@ -59,6 +59,8 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
       // A resumed log opens with lines of its original, and an agent moves about inside its project.
       id = facts.id ?? id;
       project ??= facts.project;
+      version = facts.version ?? version;
+      branch ||= facts.branch;
     },
   };
   const reader = format.open(sink, path);
@@ -85,7 +87,17 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
 
   async function finish(): Promise<ReadLog> {
     await reader.finish?.();
-    return { format: format.name, id, project, conversations, sideBills, offered, passedOver };
+    return {
+      format: format.name,
+      id,
+      project,
+      version,
+      branch,
+      conversations,
+      sideBills,
+      offered,
+      passedOver,
+    };
   }
 
   return { read, readLine, finish };

@@ -32,6 +32,7 @@ interface OpenSession extends Open<Session> {
 interface Clock {
   model?: string | undefined;
   hourLong?: boolean | undefined;
+  branch?: string | undefined;
   lastMs?: number | undefined;
   atSeconds: number;
 }
@@ -47,6 +48,7 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
     const idleSeconds = lastMs === undefined ? 0 : Math.max(0, (logged.atMs ?? lastMs) - lastMs) / 1000;
     clock.model = logged.model ?? clock.model;
     clock.hourLong = logged.hourLong ?? clock.hourLong;
+    clock.branch = logged.branch ?? clock.branch;
     clock.lastMs = logged.atMs ?? lastMs;
     clock.atSeconds += idleSeconds;
     const sentMs = logged.originalMs ?? clock.lastMs;
@@ -59,6 +61,7 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
       hourLong: clock.hourLong ?? false,
       isFast: logged.isFast ?? false,
       usage: logged.usage,
+      branch: clock.branch,
       isCounted: false,
       parent,
       kept: parent ? parent.kept + parent.added.length : 0,
@@ -135,8 +138,9 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
     const { passedOver } = first.facts;
     const sums = [...log.passedOver].map(([reason, count]) => [reason, count + (passedOver[reason] ?? 0)]);
     first.facts.passedOver = { ...passedOver, ...Object.fromEntries(sums) };
+    const { id, project, version, branch } = log;
     for (const { facts } of byLabel.values())
-      if (path === source || facts.id === undefined) [facts.id, facts.project] = [log.id, log.project];
+      if (path === source || facts.id === undefined) Object.assign(facts, { id, project, version, branch });
   }
 
   const skipped: Skipped[] = [];

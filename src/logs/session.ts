@@ -14,6 +14,8 @@ export interface Billed {
   readonly hourLong: boolean;
   readonly isFast: boolean;
   readonly usage: RecordedUsage | undefined;
+  /** The git branch, where the log gives it for each request. */
+  readonly branch?: string | undefined;
   /** False for a copy of an earlier request, and for one before `--since`. It still fills the history and the cache. */
   readonly isCounted: boolean;
 }
@@ -50,6 +52,8 @@ export interface SessionFacts {
   readonly project: string | undefined;
   /** Of the client. */
   readonly version?: string | undefined;
+  /** The git branch that it began on. */
+  readonly branch?: string | undefined;
   /** Lines and images that were left out, by reason. */
   readonly passedOver: Readonly<Record<string, number>>;
   /** Requests that are not counted, by reason. */

@@ -85,7 +85,7 @@ function open(sink: LogSink): ValueReader {
         if (replyById.get(id) === reply) replyById.delete(id);
         for (const [index, { usage, ...call }] of reply.calls.slice(1).entries()) {
           const ids = request.ids.map((each) => `${each}:${index}`);
-          if (usage) sink.bill({ ...call, usage, ids, atMs: request.atMs });
+          if (usage) sink.bill({ ...call, usage, ids, atMs: request.atMs, branch: request.branch });
         }
       }
       sink.conversation(conversation);
@@ -128,7 +128,8 @@ function open(sink: LogSink): ValueReader {
     let reply = id === undefined ? undefined : replyById.get(id);
     if (!reply || !continues(reply, line, own.usage)) {
       const first = { id: message.id, requestId: line.requestId, uuid: line.uuid, timestamp: line.timestamp };
-      const request = thread.request(Object.assign({ ids: idsOf(first, own.usage) }, own), line.timestamp);
+      const facts = Object.assign({ ids: idsOf(first, own.usage), branch: line.gitBranch }, own);
+      const request = thread.request(facts, line.timestamp);
       reply = { request, first, calls, lastUuid: undefined };
       replies.set(request, reply);
       replyById.set(id, reply);
@@ -181,7 +182,8 @@ function open(sink: LogSink): ValueReader {
       if (isChatter(value)) return;
       const line = lineOf(value);
       if (!line) return sink.passOver("unreadable line");
-      sink.describe({ id: line.sessionId ?? line.session_id, project: line.cwd });
+      const { cwd: project, version, gitBranch: branch } = line;
+      sink.describe({ id: line.sessionId ?? line.session_id, project, version, branch });
       readLine(line);
     },
     finish() {

@@ -49,6 +49,7 @@ export interface Line {
   readonly sessionId: Text;
   readonly session_id: Text;
   readonly cwd: Text;
+  readonly gitBranch: Text;
   readonly isSidechain: boolean;
   readonly isMeta: boolean;
   readonly isCompactSummary: boolean;
@@ -103,7 +104,7 @@ export function lineOf(value: unknown): Line | undefined {
     type: asText(value.type),
     subtype: asText(value.subtype),
     timestamp: asTimeMs(value.timestamp),
-    version: asText(value.version),
+    version: asText(value.version ?? value.claude_code_version),
     uuid: asText(value.uuid),
     parentUuid: asText(value.parentUuid),
     agentId: asText(value.agentId),
@@ -112,6 +113,7 @@ export function lineOf(value: unknown): Line | undefined {
     sessionId: asText(value.sessionId),
     session_id: asText(value.session_id),
     cwd: asText(value.cwd),
+    gitBranch: asText(value.gitBranch) || undefined,
     isSidechain: value.isSidechain === true,
     isMeta: value.isMeta === true,
     isCompactSummary: value.isCompactSummary === true,

@@ -17,6 +17,8 @@ const payloadSchema = z.object({
   forked_from_id: text,
   source: optional(z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: text }) }) })),
   cwd: text,
+  cli_version: text,
+  git: optional(z.object({ branch: text })),
   response_id: text,
   usage: optional(usageSchema),
   turn_id: text,
@@ -201,7 +203,8 @@ function open(sink: LogSink): ValueReader {
         return sink.passOver(LINE_TYPES.includes(type ?? "") ? "unreadable line" : unknownType(type));
       if (type === "session_meta") {
         session ??= payload;
-        sink.describe({ id: session.id, project: session.cwd });
+        const { id, cwd: project, cli_version: version, git } = session;
+        sink.describe({ id, project, version, branch: git?.branch });
         const spawner = payload.source?.subagent.thread_spawn.parent_thread_id;
         for (const id of [payload.id, payload.forked_from_id, spawner]) if (id) lineage.add(id);
       } else if (type === "token_usage_record") readRecord(payload, timestamp);

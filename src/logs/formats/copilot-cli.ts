@@ -20,7 +20,8 @@ const lineSchema = z.object({
   timestamp: timeMs,
   data: z.object({
     sessionId: text,
-    context: optional(z.object({ cwd: text })),
+    context: optional(z.object({ cwd: text, branch: text })),
+    copilotVersion: text,
     newModel: text,
     selectedModel: text,
     model: text,
@@ -63,7 +64,9 @@ function open(sink: LogSink): ValueReader {
       if (!line) return sink.passOver("unreadable line");
       const { type, data } = line;
       model = data.newModel ?? data.selectedModel ?? data.model ?? model;
-      if (type === "session.start") sink.describe({ id: data.sessionId, project: data.context?.cwd });
+      const { sessionId: id, copilotVersion: version, context } = data;
+      if (type === "session.start")
+        sink.describe({ id, version, project: context?.cwd, branch: context?.branch });
       if (type === "assistant.message") sinceShutdown.push({ line, model });
       if (type === "session.shutdown") readShutdown(line);
     },

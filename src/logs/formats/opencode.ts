@@ -56,7 +56,7 @@ function usageOf(
 
 function readExport(value: unknown, sink: LogSink): void {
   const { info: session, messages = [undefined] } = exportSchema.safeParse(value).data ?? {};
-  sink.describe({ id: session?.id, project: session?.directory });
+  sink.describe({ id: session?.id, project: session?.directory, version: session?.version });
   const thread = createThread("", sink);
   for (const message of messages) {
     if (!message) {

@@ -22,6 +22,8 @@ export interface RequestFacts {
   readonly hourLong?: boolean | undefined;
   /** Served in Claude's fast mode, which multiplies every rate. */
   readonly isFast?: boolean | undefined;
+  /** The git branch, where the log gives it for each request. */
+  readonly branch?: string | undefined;
   /** When the request was really made, where a fork has stamped its copy anew. */
   readonly originalMs?: number | undefined;
 }
@@ -70,6 +72,9 @@ export interface LogFacts {
   readonly id?: string | undefined;
   /** The folder that the agent worked in. */
   readonly project?: string | undefined;
+  /** Of the client. */
+  readonly version?: string | undefined;
+  readonly branch?: string | undefined;
 }
 
 /** Where a reader puts what it finds. */

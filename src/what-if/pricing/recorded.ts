@@ -35,6 +35,8 @@ export interface Priced {
 export interface RequestCost extends Place {
   readonly atMs: number;
   readonly model: string | undefined;
+  /** The git branch, where the log names one. */
+  readonly branch: string | undefined;
   /** More or fewer than one for a total. */
   readonly requests: number;
   readonly usage: Usage | undefined;
@@ -86,10 +88,11 @@ export function recordedCosts(session: Session, atEachPrice: readonly (readonly 
   const places = placesIn(session);
   return {
     ...session.facts,
-    requests: first.map(({ billed: { atMs, model }, side, recorded, isPriced }, index) => ({
+    requests: first.map(({ billed: { atMs, model, branch }, side, recorded, isPriced }, index) => ({
       ...(places[index] ?? NO_PLACE),
       atMs,
       model,
+      branch: branch ?? session.facts.branch,
       requests: side?.sums ?? 1,
       usage: recorded && usageOf(recorded),
       usd: recorded?.withCacheUsd ?? 0,
