@@ -19,7 +19,7 @@ const MAY_IMPORT = {
   // Not scenarios, which hold the answers, and not backends, which would let a call go uncounted.
   agents: [...BASE, "wire", "repo", "workspace", "strategies", "gateway"],
   scenarios: [...BASE, "repo", "workspace", "agents"],
-  "what-if": [...BASE, "strategies", "logs", "accounting", "gateway"],
+  "what-if": [...BASE, "wire", "agents", "strategies", "logs", "accounting", "gateway"],
   report: [...BASE, "journal", "accounting", "strategies", "what-if"],
 };
 MAY_IMPORT.run = Object.keys(MAY_IMPORT).filter((layer) => layer !== "report");

@@ -2,21 +2,12 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package-path.ts";
-import { readTextFile } from "../../core/read-text-file.ts";
-import { readYaml } from "../../core/read-yaml.ts";
 import { hashText } from "../../core/text.ts";
 import { safePath } from "../../repo/paths.ts";
 import { BUILT_IN_PROGRAMS } from "../../strategies/agent-names.ts";
+import { command, readFields, word, words } from "./file-fields.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
-
-/** YAML reads a bare 21 or true as a number or a boolean, and a bare {task} as a mapping. */
-const word = z
-  .union([z.string(), z.number(), z.boolean()], { error: 'must be text; put it in quotes, as in "{task}"' })
-  .transform(String)
-  .refine((text) => !text.includes("\0"), "must not hold a zero byte");
-const words = z.array(word, { error: 'must be a list of words, such as [my-agent, "{task}"]' });
-const command = words.refine(([program]) => Boolean(program), "must name a program");
 
 const succeeds =
   (attempt: (text: string) => unknown) =>
@@ -113,22 +104,6 @@ export interface AgentFile extends Omit<Fields, "extends" | "args"> {
   readonly warnings: readonly string[];
 }
 
-function readFields(path: string): Fields {
-  const yaml = readYaml(readTextFile(path, "agent file"), path);
-  // A key with nothing after it is left out.
-  const content: unknown = JSON.parse(JSON.stringify(yaml.data() ?? null), (key, value) =>
-    value === null && /^\S+$/.test(key) ? undefined : value,
-  );
-  const { success, data, error } = fileSchema.safeParse(content);
-  if (success) return data;
-  const problems = error.issues.map(({ path: place, message }) =>
-    [place.join("."), message].filter(Boolean).join(": "),
-  );
-  throw yaml.refuse(
-    `Bad agent file ${path}: ${problems.join("; ")}. Its keys are ${Object.keys(fileSchema.shape).join(", ")}.`,
-  );
-}
-
 const builtInPath = (name: string): string => packagePath(`agents/${name}.yaml`);
 
 /** `args` go where a command has "{args}", or else at its end. */
@@ -181,8 +156,8 @@ export function loadAgentFile(source: string, folder = ".", { trustsRepo = false
   const path = (BUILT_IN_PROGRAMS as readonly string[]).includes(source)
     ? builtInPath(source)
     : resolve(folder, source);
-  const own = readFields(path);
-  const base = own.extends && readFields(builtInPath(own.extends));
+  const own = readFields(path, "agent file", fileSchema);
+  const base = own.extends && readFields(builtInPath(own.extends), "agent file", fileSchema);
   const { extends: _, args: ownArgs, start, resume, ...all } = { ...base, ...own };
   const { tools, hasDefaultModel, modelPattern, trustArgs = [], ...merged } = all;
   const args = trustsRepo ? [...trustArgs.filter((each) => !ownArgs.includes(each)), ...ownArgs] : ownArgs;

@@ -63,7 +63,7 @@ function sendProblem(response: ServerResponse, protocol: Protocol, problem: Prob
   else sendJson(response, problem.status, body);
 }
 
-export async function openBridge(handler: BridgeHandler): Promise<Bridge> {
+export async function openBridge(handler: BridgeHandler, { needsKey = true } = {}): Promise<Bridge> {
   const key = `sk-bridge-${randomBytes(16).toString("hex")}`;
   const protocols = new Map<string, Protocol>([
     ["/v1/messages", anthropicMessages],
@@ -81,7 +81,7 @@ export async function openBridge(handler: BridgeHandler): Promise<Bridge> {
       sendProblem(response, protocol ?? chatCompletions, { status, message });
     };
     const { authorization, "x-api-key": apiKey } = incoming.headers;
-    if (apiKey !== key && authorization !== `Bearer ${key}`)
+    if (needsKey && apiKey !== key && authorization !== `Bearer ${key}`)
       return refuse(401, "the request lacks the bridge's {key}");
     if (!protocol) return refuse(404, `the bridge takes POST on ${[...protocols.keys()].join(", ")}`);
     const text = await readBody(incoming);

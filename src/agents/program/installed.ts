@@ -17,7 +17,11 @@ function isExecutable(path: string): boolean {
 }
 
 /** A bare name is looked for on PATH. A path is relative to the agent file or else, as the program runs there, to the repo. */
-export function locate(program: string, { folder }: AgentFile, root = folder): string | undefined {
+export function locate(
+  program: string,
+  { folder }: Pick<AgentFile, "folder">,
+  root = folder,
+): string | undefined {
   const name = program.replaceAll("{folder}", folder);
   if (process.platform === "win32") return findWindowsProgram(name, folder, process.env);
   const folders = name.includes("/") ? [folder, root] : (process.env.PATH ?? "").split(delimiter);

@@ -17,6 +17,8 @@ export interface Launch {
   readonly env: Readonly<Record<string, string>>;
   /** Paths that the program must not read, where it can be confined. */
   readonly hidden: readonly string[];
+  /** Goes to its stdin. Its stdout is then an answer, and is kept whole. */
+  readonly input?: string;
   readonly timeoutSeconds: number;
   readonly signal?: AbortSignal;
 }
@@ -42,6 +44,7 @@ const PASSED_ON =
   /^(PATH|LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME)|SYSTEMROOT|WINDIR|COMSPEC|PATHEXT)$/i;
 /** How long to wait for output once the program is gone. */
 const DRAIN_MS = 1000;
+const MAX_ANSWER_MB = 16;
 
 /** A program's shell often starts a group of its own. On Linux, its fresh home still marks it as ours. */
 function killStrays(home: string): void {
@@ -84,7 +87,7 @@ export function openScratch(): Scratch {
   };
   const stopListening = onInterrupt(remove);
 
-  function start({ command, cwd, env: own, hidden }: Launch): ChildProcess {
+  function start({ command, cwd, env: own, hidden, input }: Launch): ChildProcess {
     const system = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
     const isWindows = process.platform === "win32";
     const env = {
@@ -102,7 +105,7 @@ export function openScratch(): Scratch {
       ...OWN_GROUP,
       cwd,
       env,
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       windowsVerbatimArguments: verbatim,
     });
   }
@@ -114,12 +117,20 @@ export function openScratch(): Scratch {
       running = child;
       watcher.watch(child);
       const printed = { stdout: "", stderr: "" };
+      const isAnswering = launch.input !== undefined;
+      let problem: string | undefined;
+      // It may well exit without reading.
+      child.stdin?.on("error", () => {}).end(launch.input);
       for (const name of ["stdout", "stderr"] as const) {
         child[name]?.setEncoding("utf8").on("data", (text: string) => {
-          printed[name] = capOutput(printed[name] + text);
+          if (!isAnswering || name === "stderr") printed[name] = capOutput(printed[name] + text);
+          else if (printed.stdout.length < MAX_ANSWER_MB * 2 ** 20) printed.stdout += text;
+          else {
+            problem ??= `printed more than ${MAX_ANSWER_MB} MB`;
+            kill();
+          }
         });
       }
-      let problem: string | undefined;
       let timer = setTimeout(() => {
         problem = `timed out after ${launch.timeoutSeconds} s`;
         kill();
@@ -139,7 +150,7 @@ export function openScratch(): Scratch {
         clearTimeout(timer);
         settle({
           problem,
-          stdout: stripVTControlCharacters(printed.stdout),
+          stdout: isAnswering ? printed.stdout : stripVTControlCharacters(printed.stdout),
           stderr: stripVTControlCharacters(printed.stderr),
         });
       });

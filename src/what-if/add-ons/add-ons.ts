@@ -1,11 +1,81 @@
+import { type AddOnFile, loadAddOnFile, missingProgram } from "../../agents/add-on/add-on-file.ts";
+import { mayChange } from "../../agents/add-on/tool-kinds.ts";
 import { InputError } from "../../core/errors.ts";
+import { formatDuration } from "../../core/format.ts";
+import { sum } from "../../core/sum.ts";
+import { oneLine } from "../../core/text.ts";
 import type { AnalyzeOptions } from "../options.ts";
 import type { SessionCosts } from "../session-costs.ts";
+import type { Sampled } from "./sample.ts";
 import type { AddOnResult } from "./types.ts";
 
 export type WeighAddOns = (sessions: readonly SessionCosts[]) => Promise<AddOnResult[]>;
 
+/** For all the add-ons together. */
+const BUDGET_SECONDS = 300;
+
+const billOf = ({ spending }: SessionCosts): number => sum(spending, ({ usd }) => usd);
+
+const ceilingOf = ({ tools }: AddOnFile, { spending }: SessionCosts): number =>
+  sum(spending, ({ kind, label, usd }) =>
+    kind === "tool" && mayChange(tools, label.replace(/ output$/, "")) ? usd : 0,
+  );
+
+function notRun(file: AddOnFile): Sampled {
+  const problem = missingProgram(file) ?? null;
+  const counts = { blindEdits: 0, addedCacheBreaks: 0, sessionsRun: 0, failures: problem ? 1 : 0 };
+  const outcome = problem ? "missing" : "ceiling only";
+  return { usdSaved: null, rangeUsd: null, ...counts, outcome, problem, isSampled: false };
+}
+
+function resultOf(file: AddOnFile, sessions: readonly SessionCosts[], sampled: Sampled): AddOnResult {
+  const billUsd = sum(sessions, billOf);
+  const ceilingUsd = file.proxy && !file.tools ? null : sum(sessions, (costs) => ceilingOf(file, costs));
+  const capped = (usd: number): number => Math.min(usd, (file.filter ? ceilingUsd : null) ?? billUsd);
+  const usdSaved = sampled.usdSaved === null ? null : capped(sampled.usdSaved);
+  const best = usdSaved ?? ceilingUsd;
+  return {
+    name: file.name,
+    ceilingUsd,
+    ...sampled,
+    usdSaved,
+    rangeUsd: sampled.rangeUsd && [capped(sampled.rangeUsd[0]), capped(sampled.rangeUsd[1])],
+    breakEvenRequestsPct: best === null || best >= billUsd ? null : (100 * best) / (billUsd - best),
+    tools: file.tools ?? ["all"],
+    sessions: sessions.length,
+    billUsd,
+  };
+}
+
 /** Reads the add-on files, and refuses a bad one before any log is read. */
-export async function prepareAddOns({ addOn = [] }: AnalyzeOptions): Promise<WeighAddOns> {
-  throw new InputError(`There is no add-on ${addOn.join(", ")}.`);
+export async function prepareAddOns(
+  options: AnalyzeOptions,
+  budgetSeconds = BUDGET_SECONDS,
+): Promise<WeighAddOns> {
+  const files = [...new Set(options.addOn)].map((source) => loadAddOnFile(source));
+  const runnable = files.filter((file) => (file.filter || file.proxy) && !missingProgram(file));
+  if (runnable.length > 0 && !options.allowCommands) {
+    throw new InputError(
+      `The add-on ${runnable.map(({ name }) => name).join(" and ")} would run on this machine, and be given the text of your logs. Add --allow-commands to permit that.`,
+    );
+  }
+
+  async function run(file: AddOnFile, sessions: readonly SessionCosts[]): Promise<Sampled> {
+    const [{ openLoader }, { sample }] = await Promise.all([import("./load.ts"), import("./sample.ts")]);
+    const seconds = budgetSeconds / runnable.length;
+    options.onNotice?.(
+      `Starting ${oneLine(file.name, 60)}. It will be given the text of your logs, for up to ${formatDuration(seconds)}.`,
+    );
+    const weightOf = file.proxy ? billOf : (costs: SessionCosts): number => ceilingOf(file, costs);
+    return sample(file, { ...options, sessions, weightOf, load: await openLoader(options), seconds });
+  }
+
+  return async (sessions) => {
+    const results: AddOnResult[] = [];
+    for (const file of files)
+      results.push(
+        resultOf(file, sessions, runnable.includes(file) ? await run(file, sessions) : notRun(file)),
+      );
+    return results;
+  };
 }

@@ -52,7 +52,7 @@ const BILLING_LINE = /^x-anthropic-billing-header:/;
 
 function encode(
   model: string,
-  { id, message, finish, inputTokens, outputTokens }: Served,
+  { id, message, finish, inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }: Served,
 ): ReturnType<Decoded["encode"]> {
   const { content: text, calls = [] } = message;
   const content = [
@@ -69,9 +69,9 @@ function encode(
     stop_sequence: null,
   };
   const usage = {
-    input_tokens: inputTokens,
-    cache_creation_input_tokens: 0,
-    cache_read_input_tokens: 0,
+    input_tokens: inputTokens - cacheReadTokens - cacheWriteTokens,
+    cache_creation_input_tokens: cacheWriteTokens,
+    cache_read_input_tokens: cacheReadTokens,
     output_tokens: outputTokens,
   };
   const body = { id: `msg_${id}`, type: "message", role: "assistant", model, content, ...ending, usage };

@@ -47,7 +47,7 @@ const Body = z.object({
 
 function encode(
   model: string,
-  { id, message, finish, inputTokens, outputTokens }: Served,
+  { id, message, finish, inputTokens, outputTokens, cacheReadTokens }: Served,
 ): ReturnType<Decoded["encode"]> {
   const calls = message.calls?.map((call) => ({
     id: call.id,
@@ -58,6 +58,7 @@ function encode(
   const finish_reason = calls ? "tool_calls" : finish === "length" ? "length" : "stop";
   const usage = {
     prompt_tokens: inputTokens,
+    ...(cacheReadTokens !== undefined && { prompt_tokens_details: { cached_tokens: cacheReadTokens } }),
     completion_tokens: outputTokens,
     total_tokens: inputTokens + outputTokens,
   };

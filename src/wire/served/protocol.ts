@@ -9,6 +9,9 @@ export interface Served {
   readonly finish: Reply["finish"];
   readonly inputTokens: number;
   readonly outputTokens: number;
+  /** Parts of the input, where a cache is simulated. */
+  readonly cacheReadTokens?: number;
+  readonly cacheWriteTokens?: number;
 }
 
 /** A server-sent event. Text is sent as it is, and anything else as JSON. */

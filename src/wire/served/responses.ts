@@ -108,7 +108,7 @@ function encode(model: string, offered: readonly Offered[], served: Served): Ret
   ];
   const usage = {
     input_tokens: inputTokens,
-    input_tokens_details: { cached_tokens: 0 },
+    input_tokens_details: { cached_tokens: served.cacheReadTokens ?? 0 },
     output_tokens: outputTokens,
     output_tokens_details: { reasoning_tokens: 0 },
     total_tokens: inputTokens + outputTokens,

@@ -1,0 +1,3 @@
+# rtk changes a command's flags before it filters the output, so recorded output cannot be put through it.
+name: rtk
+tools: [shell]

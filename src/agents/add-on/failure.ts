@@ -1,0 +1,23 @@
+import { oneLine } from "../../core/text.ts";
+import type { Exit } from "../program/scratch.ts";
+
+const MAX_QUOTED_OUTPUT = 160;
+
+/** An add-on did not do its job once. The message is a clause. */
+export class AddOnFailure extends Error {
+  readonly hung: boolean;
+
+  constructor(message: string, hung = false) {
+    super(message);
+    this.hung = hung;
+  }
+}
+
+export function failureOf({ problem = "exited", stderr }: Exit, quotes: boolean): AddOnFailure {
+  const lines = stderr.trim().split("\n");
+  const said = quotes ? (lines.findLast((line) => /error/i.test(line)) ?? lines.at(-1)) : undefined;
+  return new AddOnFailure(
+    said ? `${problem}: ${oneLine(said, MAX_QUOTED_OUTPUT)}` : problem,
+    problem.startsWith("timed out"),
+  );
+}

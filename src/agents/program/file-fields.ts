@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { readTextFile } from "../../core/read-text-file.ts";
+import { readYaml } from "../../core/read-yaml.ts";
+
+// What agent files and add-on files have in common.
+
+/** YAML reads a bare 21 or true as a number or a boolean, and a bare {task} as a mapping. */
+export const word = z
+  .union([z.string(), z.number(), z.boolean()], { error: 'must be text; put it in quotes, as in "{folder}"' })
+  .transform(String)
+  .refine((text) => !text.includes("\0"), "must not hold a zero byte");
+export const words = z.array(word, { error: "must be a list of words, such as [my-program, --quiet]" });
+export const command = words.refine(([program]) => Boolean(program), "must name a program");
+
+export function readFields<Schema extends z.ZodObject>(
+  path: string,
+  kind: string,
+  schema: Schema,
+): z.output<Schema> {
+  const yaml = readYaml(readTextFile(path, kind), path);
+  // A key with nothing after it is left out.
+  const content: unknown = JSON.parse(JSON.stringify(yaml.data() ?? null), (key, value) =>
+    value === null && /^\S+$/.test(key) ? undefined : value,
+  );
+  const { success, data, error } = schema.safeParse(content);
+  if (success) return data;
+  const problems = error.issues.map(({ path: place, message }) =>
+    [place.join("."), message].filter(Boolean).join(": "),
+  );
+  throw yaml.refuse(
+    `Bad ${kind} ${path}: ${problems.join("; ")}. Its keys are ${Object.keys(schema.shape).join(", ")}.`,
+  );
+}

@@ -1,0 +1,166 @@
+import type { Bill } from "../../accounting/prices/charge.ts";
+import type { AddOnFile } from "../../agents/add-on/add-on-file.ts";
+import { AddOnFailure } from "../../agents/add-on/failure.ts";
+import { type RunningProxy, startProxy } from "../../agents/add-on/proxy.ts";
+import { type Bridge, openBridge } from "../../agents/program/bridge.ts";
+import { type Request, sharedMessages } from "../../conversation/messages.ts";
+import { asMessage, callIdFor } from "../../conversation/reply.ts";
+import { sum } from "../../core/sum.ts";
+import { anthropicMessages } from "../../wire/served/anthropic-messages.ts";
+import { asPost, type Post } from "../../wire/served/as-client.ts";
+import { chatCompletions } from "../../wire/served/chat-completions.ts";
+import type { Served } from "../../wire/served/protocol.ts";
+import { responses } from "../../wire/served/responses.ts";
+import type { SizedConversation } from "../measuring/measure.ts";
+import { outputBill } from "../pricing/prices.ts";
+import type { Rate } from "../pricing/rates.ts";
+import type { Loaded, Replayed, Replayer, Supervisor } from "./replay.ts";
+import { type Biller, openBiller, openSizer } from "./request-bills.ts";
+import { followRereads } from "./rereads.ts";
+import { wholeRequests } from "./whole-requests.ts";
+
+/** As for the breaks in a log: a loss must be beyond both of these. */
+const LEAST_LOST_TOKENS = 1024;
+const LEAST_LOST_SHARE = 0.05;
+
+const PROTOCOLS = {
+  "/v1/messages": anthropicMessages,
+  "/v1/responses": responses(),
+  "/v1/chat/completions": chatCompletions,
+};
+
+/** One side of the comparison, for one thread. */
+interface Side {
+  readonly biller: Biller;
+  previousTokens: number;
+}
+
+/** What the request could not read from the cache, of what the one before had sent. */
+function lostBy(side: Side, { inputTokens, cacheReadTokens }: Bill): number {
+  const lost = Math.min(side.previousTokens, inputTokens) - cacheReadTokens;
+  side.previousTokens = inputTokens;
+  return Math.max(0, lost);
+}
+
+const isSame = (a: Request, b: Request): boolean =>
+  sharedMessages(a.messages, b.messages) === Math.max(a.messages.length, b.messages.length) &&
+  JSON.stringify([a.tools, a.caching]) === JSON.stringify([b.tools, b.caching]);
+
+/**
+ * Sends each whole request through the proxy to a stand-in provider, which answers with the recorded reply and simulated
+ * usage. What arrives there is priced against the same request sent straight, by the same rules.
+ */
+export function throughProxy(file: AddOnFile, supervisor: Supervisor): Replayer {
+  let bridge: Bridge | undefined;
+  let proxy: RunningProxy | undefined;
+  let provider: { answer(request: Request): Served; count(request: Request): number } | undefined;
+  let answers = 0;
+
+  async function send(post: Post): Promise<void> {
+    bridge ??= await openBridge(
+      {
+        answer: async (request) =>
+          provider?.answer(request) ?? { status: 400, message: "No request is open." },
+        count: (request) => provider?.count(request) ?? 0,
+      },
+      { needsKey: false },
+    );
+    proxy ??= await startProxy(file, bridge, [], supervisor.signal);
+    await proxy.post(post, file.timeout, supervisor.signal);
+  }
+
+  async function stopProxy(): Promise<void> {
+    await proxy?.close();
+    proxy = undefined;
+  }
+
+  async function replay({ session, rates, paid, counter }: Loaded): Promise<Replayed> {
+    const total = { usdSaved: 0, hasChanged: false, blindEdits: 0, addedCacheBreaks: 0 };
+    const sizerFor = openSizer(counter.count);
+    const threads = new Map<string, [Side, Side]>();
+    const newSide = (): Side => ({ biller: openBiller(), previousTokens: 0 });
+    let doneUsd = 0;
+
+    /** False where time ran out. */
+    async function replayConversation(conversation: SizedConversation): Promise<boolean> {
+      const key = `${conversation.path}\n${conversation.thread}`;
+      const [direct, proxied] = threads.get(key) ?? [newSide(), newSide()];
+      threads.set(key, [direct, proxied]);
+      const rereadsOf = followRereads(conversation);
+
+      for (const whole of wholeRequests(conversation, counter.count)) {
+        if (supervisor.isOver()) return false;
+        const { own, route } = whole;
+        const rate = rates[own.index] as Rate;
+        const post = asPost(route, whole.request);
+        const straight = PROTOCOLS[route].decode(post.body).request;
+        const blocksOf = sizerFor(whole, conversation.ratio);
+        if (own.rewritten || own.request.resumed)
+          for (const { biller } of [direct, proxied]) biller.restart();
+
+        const arrivals: { arrived: Request; bill: Bill }[] = [];
+        const { outcome, usage } = own.request;
+        const outputTokens = Math.max(usage?.outputTokens ?? 0, own.replyTokens);
+        provider = {
+          count: (request) => sum(blocksOf(request), ({ tokens }) => tokens),
+          answer(arrived) {
+            const bill = proxied.biller.bill(blocksOf(arrived), arrived, own, rate);
+            arrivals.push({ arrived, bill });
+            const id = callIdFor(`reply ${++answers}`);
+            return { ...bill, id, message: asMessage(outcome), finish: outcome.finish, outputTokens };
+          },
+        };
+        await send(post).finally(() => {
+          provider = undefined;
+        });
+        const last = arrivals.at(-1);
+        if (!last) throw new AddOnFailure("answered a request without sending it on");
+        supervisor.note();
+
+        const bill = direct.biller.bill(blocksOf(straight), straight, own, rate);
+        const moreLost = lostBy(proxied, last.bill) - lostBy(direct, bill);
+        const rereads = rereadsOf(own, { ...last, straight, card: rate.terms.card });
+        if (!own.request.isCounted) continue;
+        // Each further call that the proxy makes is answered, and paid for.
+        const moreOutput = outputBill(
+          (arrivals.length - 1) * outputTokens,
+          bill.inputTokens,
+          rate.terms.card,
+        );
+        const usd = sum(arrivals, (each) => each.bill.withCacheUsd) + moreOutput.withCacheUsd + rereads.usd;
+        total.usdSaved += bill.withCacheUsd - usd;
+        total.hasChanged ||= arrivals.length > 1 || !isSame(straight, last.arrived);
+        total.blindEdits += rereads.blindEdits;
+        if (moreLost >= Math.max(LEAST_LOST_TOKENS, LEAST_LOST_SHARE * last.bill.inputTokens))
+          total.addedCacheBreaks++;
+        doneUsd += paid[own.index]?.withCacheUsd ?? 0;
+      }
+      return true;
+    }
+
+    const due = session.conversations.filter(({ requests }) => requests.some(({ isCounted }) => isCounted));
+    const dueUsd = sum(
+      due.flatMap(({ sized }) => sized.filter(({ request }) => request.isCounted)),
+      ({ index }) => paid[index]?.withCacheUsd ?? 0,
+    );
+    try {
+      for (const conversation of due)
+        if (!(await replayConversation(conversation))) return { ...total, shareRun: doneUsd / (dueUsd || 1) };
+      return { ...total, shareRun: 1 };
+    } catch (error) {
+      if (!(error instanceof AddOnFailure)) throw error;
+      supervisor.note(error);
+      await stopProxy();
+      // The agent would have been cut off here, so the session saves nothing. What it had lost still counts.
+      return { ...total, usdSaved: Math.min(0, total.usdSaved), shareRun: 1 };
+    }
+  }
+
+  return {
+    replay,
+    async close() {
+      await stopProxy();
+      await bridge?.close();
+    },
+  };
+}
