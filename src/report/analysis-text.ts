@@ -1,240 +1,151 @@
-import { basename } from "node:path";
-import { formatChange, formatCount, formatPercent, usdColumn } from "../core/format.ts";
+import { formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
-import type { Analysis, CacheBreak, SimulatorError } from "../what-if/types.ts";
+import { DEFAULT_WHAT_IFS } from "../what-if/defaults.ts";
+import type { Analysis } from "../what-if/types.ts";
 import { adviceLines } from "./advice-text.ts";
-import { blindCell, prefixSentence, savingColumns, TERMS } from "./analysis-words.ts";
-import { differingAdvice, passedOverLines } from "./shared-text.ts";
-import { type Column, renderTable, wrapText } from "./table.ts";
+import { billTable, eventTable, sessionTable, settingTable, whatIfTable } from "./analysis-tables.ts";
+import {
+  BEST_CASE, CACHE_BREAKS, causeName, clientName, contentName, largest, modelShares, noAdvice, prefixSentence, type Share, sharesOf, totalSentences, usdOf,
+} from "./analysis-words.ts";
+import { changeSentences, NO_CONTROLLED_TRIAL } from "./change-text.ts";
+import { passedOverLines } from "./shared-text.ts";
+import { wrapText } from "./table.ts";
 
-const SHOWN = { spending: 7, outputs: 3, breaks: 3, files: 5, prices: 2 } as const;
+const SCREEN_LINES = 40;
+const SHOWN = { content: 5, models: 3, causes: 3, events: 3, files: 3 } as const;
+
+/** The higher its rank, the sooner a piece waits for `--all`. */
+const RANK = { always: 0, first: 1, second: 2, third: 3, spare: 4, all: 5 } as const;
+
+interface Piece {
+  readonly lines: readonly string[];
+  readonly rank: number;
+}
 
 interface View {
   readonly analysis: Analysis;
   readonly width: number;
-  /** Lists in full, where one screen has room for the first few. */
   readonly all: boolean;
 }
 
-const left = (header: string): Column => ({ header, align: "left" });
-const right = (header: string): Column => ({ header });
-const dollars = (usd: number): string => usdColumn([usd])(usd);
-const first = <Item>(items: readonly Item[], count: number, { all }: View): readonly Item[] =>
-  all ? items : items.slice(0, count);
-const prose = (text: string, { width }: View): string => wrapText(text, width, "  ");
+const prose = (rank: number, { width }: View, ...texts: string[]): Piece => ({
+  rank,
+  lines: texts.map((text) => wrapText(text, width, text.startsWith(" ") ? "    " : "  ")),
+});
+const indented = (text: string): string => `  ${text}`;
 
-/** A subagent's file has no session of its own. */
-function logName(source: string, { all, analysis }: View): string {
-  return all ? source : (analysis.sessions.find((each) => each.source === source)?.name ?? basename(source));
+/** What `--changed-on`, `--versus` and `--add-on` asked. */
+function answers(view: View): Piece[][] {
+  const { change = [] } = view.analysis;
+  const changes = change.map((each, at) =>
+    prose(at === 0 ? RANK.always : RANK.first, view, `Did the change work in ${clientName(each.client)}?`, ...changeSentences(each).map(indented)),
+  );
+  return [changes.length > 0 ? [...changes, prose(RANK.always, view, NO_CONTROLLED_TRIAL)] : []];
 }
 
-function cost(view: View): string[] {
-  const { recorded, sessions, requests, pricedAs, whatIf } = view.analysis;
-  const price = pricedAs ? `priced as ${pricedAs}` : "at each model's API rates";
-  const title = prose(
-    `What it cost: ${plural(requests, "request")} in ${plural(sessions.length, "log")}, ${price}`,
-    view,
-  );
-  if (!recorded) {
-    const usd = sum(sessions, ({ simulatedUsd }) => simulatedUsd ?? 0);
-    const input = sum(sessions, ({ simulated }) => simulated.inputTokens);
-    const bill = whatIf.length > 0 ? `, ${dollars(usd)} with cache` : "";
-    return [
-      title,
-      prose(`No usage is recorded. Simulated: ${formatCount(input)} input tokens${bill}.`, view),
-    ];
+function advice(view: View, isAside: boolean): Piece[] {
+  const { analysis, width, all } = view;
+  const rank = isAside ? RANK.all : RANK.always;
+  if (analysis.advice.length === 0) return [prose(rank, view, noAdvice(analysis))];
+  const [first = [], ...others] = analysis.advice.map((each, at) => adviceLines(each, at + 1, width, all));
+  const warnings = new Set(analysis.advice.flatMap(({ checkWarning }) => checkWarning ?? []));
+  return [
+    { rank, lines: ["What to change", ...first] },
+    ...others.map((lines, at) => ({ lines, rank: Math.max(rank, Math.min(RANK.spare, RANK.second + at)) })),
+    prose(rank, view, `${BEST_CASE}${others.length > 0 ? " They overlap, so do not add them up." : ""}`, ...warnings),
+  ];
+}
+
+function spending(view: View): Piece[] {
+  const { analysis, all } = view;
+  const { spending, cacheBreaks, fixedPrefixes } = analysis;
+  if (spending.length === 0) return [];
+  const listed = (shares: readonly Share[], count: number, text: (share: Share) => string): string =>
+    (all ? shares : largest(shares, count)).map(text).join(", ");
+  const inPercent = (shares: readonly Share[], count: number): string =>
+    listed(shares, count, ({ label, usd }) => `${label} ${all ? `${formatUsd(usd)}, or ` : ""}${Math.round((100 * usd) / usdOf(shares))}%`);
+  const causes = sharesOf(cacheBreaks, ({ cause }) => causeName(cause));
+  const models = modelShares(analysis);
+  return [
+    prose(RANK.first, view, `Where the money went: ${inPercent(sharesOf(spending, contentName), SHOWN.content)}.`),
+    prose(RANK.first, view, ...(models.length > 1 ? [`By model: ${inPercent(models, SHOWN.models)}.`] : [])),
+    prose(
+      RANK.second,
+      view,
+      ...(causes.length > 0
+        ? [`${CACHE_BREAKS} added ${formatUsd(usdOf(causes))}: ${listed(causes, SHOWN.causes, ({ label, usd }) => `${label} ${formatUsd(usd)}`)}.`]
+        : []),
+    ),
+    ...fixedPrefixes.map((prefix) => prose(RANK.spare, view, prefixSentence(prefix, all))),
+  ];
+}
+
+function footnotes(view: View): Piece[] {
+  const { analysis, all } = view;
+  const { notes, skipped, prices, pricedAs } = analysis;
+  const passedOver = passedOverLines(analysis, all);
+  const files = (title: string, lines: readonly string[]): Piece[] =>
+    lines.length === 0
+      ? []
+      : [
+          prose(RANK.first, view, title),
+          prose(RANK.third, view, ...(all ? lines : lines.slice(0, SHOWN.files)).map(indented)),
+        ];
+  return [
+    ...notes.map((note, at) => prose(at < 2 ? RANK.first : RANK.third, view, note)),
+    ...files(`Skipped ${plural(skipped.length, "file")}.`, skipped.map(({ source, reason }) => `${source}: ${reason}`)),
+    ...files(`Parts of ${plural(passedOver.length, "log")} were not read.`, passedOver),
+    prose(pricedAs === null ? RANK.all : RANK.spare, view, ...prices),
+  ];
+}
+
+const joined = (sections: readonly (readonly Piece[])[], shown: ReadonlySet<Piece>): string =>
+  sections
+    .map((pieces) => pieces.flatMap((piece) => (shown.has(piece) ? piece.lines : [])).join("\n"))
+    .filter(Boolean)
+    .join("\n\n");
+
+/** Gives up the least important pieces, from the last, until the rest fits one screen. */
+function oneScreen(sections: readonly (readonly Piece[])[], ending: (shown: ReadonlySet<Piece>) => string): string {
+  const pieces = sections.flat().filter(({ rank }) => rank < RANK.all);
+  const shown = new Set(pieces);
+  const text = (): string => `${joined(sections, shown)}\n\n${ending(shown)}`;
+  for (const piece of pieces.toReversed().sort((a, b) => b.rank - a.rank)) {
+    if (piece.rank === RANK.always || text().split("\n").length < SCREEN_LINES) break;
+    shown.delete(piece);
   }
-  const { inputTokens, cacheReadTokens: read, cacheWriteTokens: written, outputTokens } = recorded;
-  const tokens = [read, written, inputTokens - read - written, outputTokens, inputTokens + outputTokens];
-  const { cacheReadUsd, cacheWriteUsd, freshUsd, outputUsd, withCacheUsd, noCacheUsd } = recorded;
-  const usd = [cacheReadUsd, cacheWriteUsd, freshUsd, outputUsd, withCacheUsd, noCacheUsd];
-  const isPriced = sessions.some(({ recordedUsd }) => recordedUsd !== null);
-  const columns = ["cache reads", "cache writes", "fresh input", "output", "total", "without cache"].map(
-    right,
-  );
-  const rows = [
-    ["tokens", ...tokens.map(formatCount)],
-    ...(isPriced ? [["dollars", ...usd.map(usdColumn(usd))]] : []),
-  ];
-  return [title, renderTable([left("recorded"), ...columns], rows, view.width)];
+  return text();
 }
 
-function logTable({ analysis: { sessions }, width }: View): string[] {
-  const usd = usdColumn(
-    sessions.flatMap(({ recordedUsd, simulatedUsd }) => recordedUsd ?? simulatedUsd ?? []),
-  );
-  const rows = sessions.map(({ name, source, model, requests, recordedUsd, simulatedUsd }) => [
-    `${name}\n${source}`,
-    model,
-    formatCount(requests),
-    ...[recordedUsd, simulatedUsd].map((each) => (each === null ? "n/a" : usd(each))),
-  ]);
-  return [
-    renderTable(
-      [left("log"), left("model"), ...["requests", "recorded", "simulated"].map(right)],
-      rows,
-      width,
-    ),
-  ];
-}
-
-function breakSummary(breaks: readonly CacheBreak[]): string {
-  const byCause = [...new Set(breaks.map(({ cause }) => cause))].map((cause) => {
-    const group = breaks.filter((each) => each.cause === cause);
-    return `${formatCount(group.length)} ${cause} (${dollars(sum(group, ({ usd }) => usd))})`;
-  });
-  return `Cache breaks (${TERMS.cacheBreak}): ${byCause.join(", ") || "none"}`;
-}
-
-function spending(view: View): string[] {
-  const { spending: items, dearestOutputs, cacheBreaks } = view.analysis;
-  if (items.length === 0) return [];
-  const total = sum(items, ({ usd }) => usd);
-  const shown = first(items, SHOWN.spending, view);
-  const rest = sum(items.slice(shown.length), ({ usd }) => usd);
-  const share = usdColumn([total / 10]);
-  const shares = [...shown, ...(rest > 0 ? [{ label: "the rest", usd: rest }] : [])].map(
-    ({ label, usd }) =>
-      `${label}${label === "fixed prefix" ? ` (${TERMS.prefix})` : ""} ${share(usd)} (${Math.round((100 * usd) / total)}%)`,
-  );
-  const events = [
-    ...first(dearestOutputs, SHOWN.outputs, view).map((output) => ({
-      ...output,
-      what: `${output.tool} output, sent ${formatCount(output.requests)}×${output.text ? `: ${output.text}` : ""}`,
-    })),
-    ...first(cacheBreaks, SHOWN.breaks, view).map((each) => ({
-      ...each,
-      what: `break: ${each.cause}${each.detail ? ` (${each.detail})` : ""}`,
-    })),
-  ];
-  const eventUsd = usdColumn(events.map(({ usd }) => usd));
-  const rows = events.map(({ what, source, turn, tokens, usd }) => [
-    what,
-    logName(source, view),
-    formatCount(turn),
-    formatCount(tokens),
-    eventUsd(usd),
-  ]);
-  const columns = [left("dearest outputs and breaks"), left("log"), ...["turn", "tokens", "cost"].map(right)];
-  return [
-    prose(`Where it went: ${shares.join("; ")}`, view),
-    prose(breakSummary(cacheBreaks), view),
-    ...(rows.length > 0 ? [renderTable(columns, rows, view.width)] : []),
-    ...view.analysis.fixedPrefixes.map((prefix) => prose(prefixSentence(prefix, view.all), view)),
-  ];
-}
-
-function describeError(error: SimulatorError | null, { byFormat, sessions }: Analysis): string {
-  if (!error) return "Simulator's error: unknown, as no log has both recorded usage and a known price.";
-  const formats = byFormat.flatMap((each) =>
-    each.error ? [`${each.format} ${formatChange(each.error.inputBillPct)}`] : [],
-  );
-  const spread = `; for one log, median ${formatPercent(error.medianLogPct)}, weighted mean ${formatPercent(error.marginPct)}, worst ${formatChange(error.worstLogPct)}`;
-  return (
-    `Simulator's error on the input bill, without the recorded cache counts: ${formatChange(error.inputBillPct)}` +
-    `${formats.length > 1 ? ` (${formats.join(", ")})` : ""}${sessions.length > 1 ? spread : ""}.`
-  );
-}
-
-function settingTable({ analysis: { settings }, width }: View): string {
-  const { saved, range } = savingColumns(settings);
-  return renderTable(
-    [
-      left("setting (simulated)"),
-      ...["saves", "range", "blind edits"].map(right),
-      left("not advised, as it"),
-    ],
-    settings.map((each) => [
-      `${each.client}: ${each.change}`,
-      saved(each),
-      range(each),
-      blindCell(each),
-      each.objection ?? "",
-    ]),
-    width,
-  );
-}
-
-function whatIfs(view: View): string[] {
-  const { analysis } = view;
-  const { whatIf, settings } = analysis;
-  if (whatIf.length === 0) return [];
-  const usd = usdColumn(whatIf.map((each) => each.usd));
-  const { saved, range } = savingColumns(whatIf);
-  const rows = whatIf.map((each) => [
-    `${each.strategy}${each.keepsConversation ? "" : " *"}: ${each.about}`,
-    usd(each.usdWithRereads),
-    saved(each),
-    range(each),
-    blindCell(each),
-  ]);
-  const caveats = [
-    TERMS.blind,
-    TERMS.range,
-    whatIf.some(({ helperCalls }) => helperCalls > 0) &&
-      `Each summary is charged at ${formatCount(analysis.summaryTokens)} tokens.`,
-    whatIf.some((each) => !each.keepsConversation) && "* Drops tasks or replies, so it is never recommended.",
-  ];
-  const atOtherPrices = analysis.otherPrices.map(
-    ({ price, whatIf }) =>
-      `At ${price}: ${whatIf.map((each) => `${each.strategy} ${dollars(each.usdWithRereads)} (saving ${formatPercent(each.savedPct)})`).join("; ")}`,
-  );
-  const columns = [
-    left("history, for agent builders (simulated)"),
-    ...["cost", "saves", "range", "blind"].map(right),
-  ];
-  return [
-    renderTable(columns, rows, view.width),
-    ...[
-      ...atOtherPrices,
-      caveats.filter(Boolean).join(" "),
-      analysis.recommendation.text,
-      ...differingAdvice(analysis),
-      describeError(analysis.error, analysis),
-    ].map((text) => prose(text, view)),
-    ...(view.all && settings.length > 0 ? ["", settingTable(view)] : []),
-  ];
-}
-
-function footnotes(view: View): string[] {
-  const { notes, skipped, prices, pricedAs } = view.analysis;
-  const passedOver = passedOverLines(view.analysis, (source) => logName(source, view));
-  const listed = (title: string, lines: readonly string[], count: number): string[] => {
-    const shown = first(lines, count, view);
-    const more =
-      lines.length > shown.length ? [`and ${formatCount(lines.length - shown.length)} more (see --all)`] : [];
-    return lines.length > 0
-      ? [title, ...[...shown, ...more].map((line) => wrapText(`  ${line}`, view.width, "    "))]
-      : [];
-  };
-  const showsRates = view.all || pricedAs !== null || prices.length <= SHOWN.prices;
-  return [
-    ...notes.map((note) => prose(note, view)),
-    ...listed(
-      `Skipped ${plural(skipped.length, "file")}:`,
-      skipped.map(({ source, reason }) => `${source}: ${reason}`),
-      SHOWN.files,
-    ),
-    ...listed(`Passed over in ${plural(passedOver.length, "log")}:`, passedOver, SHOWN.files),
-    ...(showsRates ? prices.map((line) => prose(line, view)) : []),
-    ...(view.all ? [] : [prose("Add --all for every log, cache break, setting tried and price.", view)]),
-  ];
-}
-
-/** What it cost, why, and last what to change; with `all`, every list in full. */
+/** The total, what to change and where the money went, on one screen; with `all`, every table in full. */
 export function renderAnalysis(analysis: Analysis, width: number, all = false): string {
   const view = { analysis, width, all };
-  if (analysis.sessions.length === 0) return ["No request is that recent.", ...footnotes(view)].join("\n");
-  return [
-    cost(view),
-    all ? logTable(view) : [],
+  const { sessions, whatIf, otherPrices, dearestOutputs } = analysis;
+  const notes = footnotes(view);
+  if (sessions.length === 0) return ["No request falls in that period.", ...notes.flatMap(({ lines }) => lines)].join("\n");
+
+  const asked = answers(view);
+  const asksWhatIfs = otherPrices.length > 0 || whatIf.map(({ strategy }) => strategy).join() !== DEFAULT_WHAT_IFS.join();
+  const advised = advice(view, asked.flat().length > 0);
+  const showsText = dearestOutputs.some(({ text }) => text);
+  const unaskedRank = analysis.fixedPrefixes.length === 0 ? RANK.third : RANK.all;
+  const sections: Piece[][] = [
+    [prose(RANK.always, view, ...totalSentences(analysis))],
+    ...asked,
+    advised,
     spending(view),
-    whatIfs(view),
-    footnotes(view),
-    adviceLines(analysis, width, all),
-  ]
-    .filter((section) => section.length > 0)
-    .map((section) => section.join("\n"))
-    .join("\n\n");
+    [{ rank: RANK.all, lines: all ? billTable(analysis, width) : [] }],
+    [{ rank: showsText ? RANK.always : RANK.all, lines: eventTable(analysis, width, all ? undefined : SHOWN.events) }],
+    [{ rank: asksWhatIfs ? RANK.always : unaskedRank, lines: whatIfTable(analysis, width) }],
+    ...(all ? [settingTable, sessionTable].map((table) => [{ rank: RANK.all, lines: table(analysis, width) }]) : []),
+    notes,
+  ];
+  if (all) return joined(sections, new Set(sections.flat()));
+  return oneScreen(sections, (shown) => {
+    const hidden = (pieces: readonly Piece[], count: number): number => sum(pieces.slice(0, count), (piece) => Number(!shown.has(piece)));
+    const [tips, caveats] = [hidden(advised, analysis.advice.length), hidden(notes, analysis.notes.length)];
+    const more = [tips > 0 && plural(tips, "more tip"), caveats > 0 && plural(caveats, "more note"), "every table"];
+    return wrapText(`--all shows ${more.filter(Boolean).join(", ")}. --html FILE writes a page with charts.`, width);
+  });
 }

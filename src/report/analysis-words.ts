@@ -1,69 +1,148 @@
 // What the terminal and the page both say of an analysis, so that they cannot come to differ.
 
-import { formatCount, formatPercent, usdColumn } from "../core/format.ts";
-import type { Advice, Analysis, FixedPrefix, Saving } from "../what-if/types.ts";
+import { win32 } from "node:path";
+import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
+import { sum } from "../core/sum.ts";
+import { plural } from "../core/text.ts";
+import type { Analysis, CacheBreak, FixedPrefix, Saving, Spending } from "../what-if/types.ts";
 
 const MAX_NAMED = 6;
 
-export const TERMS = {
-  blind:
-    "A blind edit quotes lines that the change would have dropped; the cost includes the re-read that fetches them. " +
-    "Only quoted lines show, so blind edits are a floor and savings are upper bounds, which say nothing of correctness.",
-  range: "A range holds 95% of sets of such logs.",
-  prefix: "the system prompt and tool definitions",
-  cacheBreak: "cached text that was paid for again",
-} as const;
+const CLIENTS: Readonly<Record<string, string>> = {
+  "claude-code": "Claude Code",
+  codex: "Codex",
+  "gemini-cli": "Gemini CLI",
+  "copilot-cli": "Copilot CLI",
+};
 
-export const NOTHING_TO_CHANGE =
-  "Nothing is worth changing: no setting would have saved 1% of these logs' bill with at most 5% of edits blind.";
-const NO_BASIS =
-  "There is no advice: that needs logs with their messages, each request's usage and a known price.";
+const CONTENT: Readonly<Partial<Record<Spending["kind"], string>>> = {
+  prefix: "system prompt and tools",
+  user: "your prompts",
+  context: "text that the agent program adds",
+  replies: "earlier replies, sent again",
+  unlogged: "earlier thinking, sent again",
+  output: "new replies",
+  side: "background calls",
+};
 
-export const noAdvice = ({ fixedPrefixes }: Analysis): string =>
-  fixedPrefixes.length > 0 ? NOTHING_TO_CHANGE : NO_BASIS;
+const CAUSES: Readonly<Partial<Record<CacheBreak["cause"], string>>> = {
+  expired: "cache expired",
+  compacted: "session compacted",
+  unexplained: "cause unknown",
+};
 
-export function adviceIntro({ advice }: Analysis): string {
-  const overlap = advice.length > 1 ? ", best first; the savings overlap" : "";
-  return `simulated on these logs, at API rates${overlap}`;
+export const CACHE_BREAKS = "Cache breaks (cached text that was paid for again in full)";
+export const REREADS =
+  "“Edits hit” are those that would have needed a file read again. That cost is included; other extra work is not.";
+export const BEST_CASE =
+  "Savings are a best case, simulated on your logs: the agent may work more, or worse, after a change.";
+
+export const clientName = (client: string): string => CLIENTS[client] ?? client;
+export const contentName = ({ kind, label }: Spending): string => CONTENT[kind] ?? label;
+export const causeName = (cause: CacheBreak["cause"]): string => CAUSES[cause] ?? cause;
+export const usdOf = (items: readonly { readonly usd: number }[]): number => sum(items, ({ usd }) => usd);
+
+export interface Share {
+  readonly label: string;
+  readonly usd: number;
+  readonly count: number;
 }
 
-export function savingSentence({
-  usdSaved,
-  savedPct,
-  rangeUsd: [low, high],
-  client,
-  strategy,
-}: Advice): string {
-  const usd = usdColumn([usdSaved]);
-  const whole = strategy === null ? `the ${client} bill` : "the bill";
-  return `Saves ${usd(usdSaved)}, ${formatPercent(savedPct)} of ${whole} (range ${usd(low)} to ${usd(high)}).`;
+/** The items added up by label, the most expensive first. */
+export function sharesOf<Item extends { readonly usd: number }>(
+  items: readonly Item[],
+  labelOf: (item: Item) => string,
+): Share[] {
+  const shares = new Map<string, Share>();
+  for (const item of items) {
+    const label = labelOf(item);
+    const { usd = 0, count = 0 } = shares.get(label) ?? {};
+    shares.set(label, { label, usd: usd + item.usd, count: count + 1 });
+  }
+  return [...shares.values()].sort((a, b) => b.usd - a.usd);
 }
 
-export const blindCell = ({ blindEdits, blindPct, edits }: Saving): string =>
+export function largest(shares: readonly Share[], count: number): readonly Share[] {
+  const rest = shares.slice(count);
+  if (rest.length < 2) return shares;
+  return [...shares.slice(0, count), { label: "the rest", usd: usdOf(rest), count: sum(rest, (each) => each.count) }];
+}
+
+export const markedModel = (model: string, { assumedPrices }: Analysis): string =>
+  assumedPrices.some((each) => each.model === model) ? `${model} (assumed price)` : model;
+
+export const modelShares = (analysis: Analysis): Share[] =>
+  sharesOf(analysis.daily, ({ model }) => markedModel(model, analysis)).filter(({ usd }) => usd > 0);
+
+/** The name of the session that a file belongs to. A subagent's file lies in a folder named after its session. */
+export function sessionOf(source: string, { sessions }: Analysis): string {
+  const session =
+    sessions.find((each) => each.source === source) ??
+    sessions.find(
+      (each) =>
+        source.startsWith(each.source.replace(/\.jsonl$/, "")) ||
+        each.cacheBreaks.some((broken) => broken.source === source),
+    );
+  return session?.name ?? win32.basename(source);
+}
+
+export const hasRecordedUsd = ({ sessions }: Analysis): boolean =>
+  sessions.some(({ recordedUsd }) => recordedUsd !== null);
+
+/** The period and the total, then what the total rests on. */
+export function totalSentences(analysis: Analysis): [headline: string, ...basis: string[]] {
+  const { period, sessions, requests, recorded, pricedAs } = analysis;
+  const dates = [...new Set([period?.from, period?.to])].join(" to ");
+  const size = `${dates && `${dates}: `}${plural(sessions.length, "session")} (${plural(requests, "request")})`;
+  const isRecorded = hasRecordedUsd(analysis);
+  const costs = sessions.flatMap(({ format, recordedUsd, simulatedUsd }) => {
+    const usd = isRecorded ? recordedUsd : simulatedUsd;
+    return usd === null ? [] : { format, usd };
+  });
+  if (costs.length === 0) {
+    const input = recorded?.inputTokens ?? sum(sessions, ({ simulated }) => simulated.inputTokens);
+    return [`${size} sent ${formatCount(input)} input tokens, at no known price.`];
+  }
+  const clients = sharesOf(costs, ({ format }) => clientName(format));
+  const split = clients.map(({ label, usd }) => (clients.length > 1 ? `${label} ${formatUsd(usd)}` : `All ${label}`));
+  const prices = pricedAs ? `the API prices of ${pricedAs}` : "API prices";
+  return [
+    `${size} cost ${formatUsd(usdOf(costs))}${isRecorded ? "" : ", simulated"}.`,
+    `${split.join(", ")}. That is at ${prices}; a subscription bills differently.`,
+  ];
+}
+
+export function noAdvice({ fixedPrefixes }: Analysis): string {
+  return fixedPrefixes.length > 0
+    ? "Nothing is worth changing: no setting would have saved 1% without hiding code that the agent went on to edit."
+    : "There is no advice: that needs logs with their messages, each request's token counts and a known price.";
+}
+
+export const rangeText = ([low, high]: readonly [number, number]): string =>
+  `${formatUsd(low)} to ${formatUsd(high)}`;
+
+export function savingSentence(advice: Analysis["advice"][number]): string {
+  const { usdSaved, savedPct, rangeUsd, client, strategy, breakEvenRequestsPct } = advice;
+  const bill = strategy === null ? `your ${clientName(client)} bill` : "the bill";
+  const range = formatUsd(rangeUsd[0]) === formatUsd(rangeUsd[1]) ? "" : `; likely ${rangeText(rangeUsd)}`;
+  return (
+    `Saves ${formatUsd(usdSaved)} (${formatPercent(savedPct)} of ${bill}${range}). ` +
+    `${formatPercent(breakEvenRequestsPct)} more requests would cancel that.`
+  );
+}
+
+export const editsHit = ({ blindEdits, blindPct, edits }: Saving): string =>
   edits > 0 ? `${formatCount(blindEdits)} (${formatPercent(blindPct)})` : "no edits";
-
-/** Formats the savings of one table, and their ranges, with one precision. */
-export function savingColumns(rows: readonly Saving[]): {
-  saved(row: Saving): string;
-  range(row: Saving): string;
-} {
-  // A saving that is tiny beside the largest would only add noise digits to all of them.
-  const usd = usdColumn([Math.max(0, ...rows.map(({ usdSaved }) => Math.abs(usdSaved))) / 10]);
-  return {
-    saved: ({ usdSaved }) => usd(usdSaved),
-    range: ({ rangeUsd }) => rangeUsd.map((end) => usd(end)).join(" to "),
-  };
-}
 
 export function prefixSentence(prefix: FixedPrefix, all: boolean): string {
   const { client, medianTokens, usdPerThousandTokens: usd, unusedTools, unusedServers } = prefix;
   const listed = (what: string, names: readonly string[]): string => {
     const shown = all ? names : names.slice(0, MAX_NAMED);
     const more = names.length > shown.length ? ` and ${names.length - shown.length} more` : "";
-    return names.length > 0 ? ` ${what} never called: ${shown.join(", ")}${more}.` : "";
+    return names.length > 0 ? ` ${what} never used: ${shown.join(", ")}${more}.` : "";
   };
   return (
-    `The fixed prefix of ${client} has a median of ${formatCount(medianTokens)} tokens; ` +
-    `each 1,000 cost ${usdColumn([usd])(usd)}.${listed("MCP servers", unusedServers)}${listed("Tools", unusedTools)}`
+    `${clientName(client)} starts a typical request with ${formatCount(medianTokens)} tokens of system prompt and tools. ` +
+    `Each 1,000 fewer would have saved ${formatUsd(usd)}.${listed("MCP servers", unusedServers)}${listed("Tools", unusedTools)}`
   );
 }

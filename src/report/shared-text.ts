@@ -23,13 +23,10 @@ export function differingAdvice(analysis: Analysis): string[] {
     .map(({ label, recommendation }) => `It differs ${label}. ${recommendation.text}`);
 }
 
-export function passedOverLines(
-  { sessions }: Analysis,
-  nameOf = (source: string): string => source,
-): string[] {
-  return sessions.flatMap(({ source, passedOver }) => {
+export function passedOverLines({ sessions }: Analysis, byPath: boolean): string[] {
+  return sessions.flatMap(({ source, name, passedOver }) => {
     const counts = Object.entries(passedOver).map(([reason, count]) => `${formatCount(count)} × ${reason}`);
-    return counts.length > 0 ? [`${nameOf(source)}: ${counts.join(", ")}`] : [];
+    return counts.length > 0 ? [`${byPath ? source : name}: ${counts.join(", ")}`] : [];
   });
 }
 

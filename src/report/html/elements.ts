@@ -81,3 +81,7 @@ export function command(text: string): Html {
     .map((word, index) => html`${index > 0 && " "}<span>${wrappable(word)}</span>`);
   return html`<pre class="command"><code>${words}</code></pre>\n`;
 }
+
+/** A box that holds exactly the text to paste, under a label that says where. */
+export const pasteBox = (label: Content, text: string): Html =>
+  html`<p class="label">${label}</p><pre class="command paste"><code>${text}</code></pre>\n`;

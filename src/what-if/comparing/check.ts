@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import { sum } from "../../core/sum.ts";
 import { shellQuote } from "../../core/text.ts";
 import { localDate } from "../names.ts";
@@ -14,12 +16,17 @@ const DELETES_LOGS: Readonly<Record<string, string>> = {
 export const breakEvenPct = (usdSaved: number, billUsd: number): number =>
   (100 * usdSaved) / (billUsd - usdSaved);
 
+/** Sessions after the change will be new files, beside those that were named. */
+const foldersOf = (paths: readonly string[]): string[] => [
+  ...new Set(paths.map((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? dirname(path) : path))),
+];
+
 export function withChecks<Advice extends { readonly client: string; readonly usdSaved: number }>(
   advice: readonly Advice[],
   sessions: readonly SessionCosts[],
   paths: readonly string[] = [],
 ): (Advice & Checkable)[] {
-  const check = ["token-bench analyze", ...paths.map(shellQuote), "--changed-on", localDate(new Date())].join(
+  const check = ["token-bench analyze", ...foldersOf(paths).map(shellQuote), "--changed-on", localDate(new Date())].join(
     " ",
   );
   return advice.map((each) => {

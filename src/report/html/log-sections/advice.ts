@@ -1,27 +1,42 @@
-import type { Advice, Analysis } from "../../../what-if/types.ts";
-import { adviceIntro, noAdvice, savingSentence } from "../../analysis-words.ts";
-import { command, folded, paragraph } from "../elements.ts";
-import { type Content, type Html, html } from "../markup.ts";
+import type { Analysis } from "../../../what-if/types.ts";
+import { BEST_CASE, noAdvice, savingSentence } from "../../analysis-words.ts";
+import { caveat, command, folded, paragraph, pasteBox, section } from "../elements.ts";
+import { type Html, html } from "../markup.ts";
 
-/** The path of an example file names the user's folders, on a page that is made to be shared. */
+// A path names the user's folders, on a page that is made to be shared.
 const withoutFolders = (test: string): string =>
   test.replace(/'?agent=[^=]*[\\/]examples[\\/]agents[\\/]([\w.-]+)'?/, "agent=examples/agents/$1");
+const withoutLogs = (check: string): string => check.replace(/ analyze .* --changed-on /s, " analyze --changed-on ");
 
-function adviceItem(advice: Advice): Html {
-  const { change, setting, risk, test } = advice;
+function adviceItem(advice: Analysis["advice"][number]): Html {
+  const { change, paste, risk, test, check, checkWarning } = advice;
+  const boxes = paste.map(({ file, text }, at) =>
+    pasteBox(file ? html`${at > 0 ? "Or add" : "Add"} to <code>${file}</code>` : at > 0 ? "Or run" : "Run", text),
+  );
   return html`<li class="advice-item">
 <p class="change">${change}</p>
 <p><strong>${savingSentence(advice)}</strong></p>
-${setting && command(setting)}
 <p>Risk: ${risk}</p>
-${test && folded("Test it on a live model", command(withoutFolders(test)))}
+${boxes}
+${test && folded("Try it on a model first", command(withoutFolders(test)))}
+${folded("Check in a week that it worked", [
+  command(withoutLogs(check)),
+  withoutLogs(check) !== check && paragraph("Add the same log folders as this time."),
+  paragraph(checkWarning),
+])}
 </li>`;
 }
 
-export function adviceList(analysis: Analysis): Content {
-  if (analysis.advice.length === 0) return html`<p class="lead">${noAdvice(analysis)}</p>\n`;
-  return [
-    html`<h2>What to change</h2>\n<ol class="advice">${analysis.advice.map(adviceItem)}</ol>\n`,
-    paragraph(`These savings are ${adviceIntro(analysis)}.`),
-  ];
+export function adviceSection(analysis: Analysis): Html {
+  const { advice } = analysis;
+  return section(
+    "advice",
+    "What to change",
+    advice.length === 0
+      ? paragraph(noAdvice(analysis))
+      : [
+          html`<ol class="advice">${advice.map(adviceItem)}</ol>\n`,
+          caveat(`${BEST_CASE}${advice.length > 1 ? " They overlap, so do not add them up." : ""}`),
+        ],
+  );
 }

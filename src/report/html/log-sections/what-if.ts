@@ -1,6 +1,6 @@
-import { formatChange, formatCount, formatPercent, usdColumn } from "../../../core/format.ts";
+import { formatChange, formatCount, formatPercent, formatUsd } from "../../../core/format.ts";
 import type { Analysis, Saving, SettingTotal, SimulatorError, WhatIfTotal } from "../../../what-if/types.ts";
-import { blindCell, savingColumns } from "../../analysis-words.ts";
+import { clientName, editsHit, REREADS, rangeText } from "../../analysis-words.ts";
 import { groupsOf } from "../../shared-text.ts";
 import { drawBars } from "../charts/bars.ts";
 import { type Column, figure, folded, panels, paragraph, section, table, wrappable } from "../elements.ts";
@@ -15,9 +15,9 @@ function errorTable(error: SimulatorError | null): Content {
     "The cache simulator's error when it is not told what the real cache did; positive is too high",
     [
       ["Input bill, in total", formatChange(error.inputBillPct)],
-      ["One log, weighted mean", formatPercent(error.marginPct)],
-      ["One log, median", formatPercent(error.medianLogPct)],
-      ["One log, worst", formatChange(error.worstLogPct)],
+      ["One session, weighted mean", formatPercent(error.marginPct)],
+      ["One session, median", formatPercent(error.medianLogPct)],
+      ["One session, worst", formatChange(error.worstLogPct)],
       ["Cache reads", formatChange(error.cacheReadPct)],
       ["Cache writes", formatChange(error.cacheWritePct)],
       ["Just after a compaction", formatChange(error.afterCompactionPct)],
@@ -29,43 +29,39 @@ function errorTable(error: SimulatorError | null): Content {
   );
 }
 
-function savingCells(rows: readonly Saving[]): Column<Saving>[] {
-  const { saved, range } = savingColumns(rows);
-  return [
-    { header: "Saves", cell: saved },
-    { header: "Blind edits", cell: blindCell },
-    { header: "Range", cell: range },
-  ];
-}
+const SAVING_COLUMNS: readonly Column<Saving>[] = [
+  { header: "Saves", cell: ({ usdSaved }) => formatUsd(usdSaved) },
+  { header: "Edits hit", cell: editsHit },
+  { header: "Likely", cell: ({ rangeUsd }) => rangeText(rangeUsd) },
+];
 
 const described = (name: Content, about: string, objection: string | null): Content =>
   html`<span class="described">${name}<small>${about}${objection && ` Not advised: it ${objection}.`}</small></span>`;
 
 function whatIfTable(caption: string, rows: readonly WhatIfTotal[]): Content {
-  const dollars = usdColumn(rows.map(({ usd }) => usd));
   return table<WhatIfTotal>(caption, rows, [
     {
       header: "Strategy",
       cell: ({ strategy, about, objection }) => described(wrappable(strategy), `${about}.`, objection),
     },
-    ...savingCells(rows),
-    { header: "With re-reads", cell: ({ usdWithRereads }) => dollars(usdWithRereads) },
-    { header: "Before re-reads", cell: ({ usd }) => dollars(usd) },
-    { header: "Without cache", cell: ({ noCacheUsd }) => dollars(noCacheUsd) },
+    ...SAVING_COLUMNS,
+    { header: "Cost", cell: ({ usdWithRereads }) => formatUsd(usdWithRereads) },
+    { header: "Before reading again", cell: ({ usd }) => formatUsd(usd) },
+    { header: "Without cache", cell: ({ noCacheUsd }) => formatUsd(noCacheUsd) },
     { header: "Input tokens", cell: ({ inputTokens }) => formatCount(inputTokens) },
   ]);
 }
 
 export function settingsSection({ settings }: Analysis): Content {
   const tried = table<SettingTotal>(
-    "Simulated, over each client's logs; a negative saving means dearer",
+    "Simulated, on each program's sessions; a negative saving costs more",
     settings,
     [
-      { header: "Setting", cell: ({ client, change, objection }) => described(client, change, objection) },
-      ...savingCells(settings),
+      { header: "Setting", cell: ({ client, change, objection }) => described(clientName(client), change, objection) },
+      ...SAVING_COLUMNS,
     ],
   );
-  return settings.length > 0 && section("settings", "What would each setting have saved?", tried);
+  return settings.length > 0 && section("settings", "Every setting tried", [paragraph(REREADS), tried]);
 }
 
 export async function whatIfSection(analysis: Analysis): Promise<Content> {
@@ -77,16 +73,17 @@ export async function whatIfSection(analysis: Analysis): Promise<Content> {
     amountsUsd: [usdWithRereads],
   }));
   const chart = await drawBars("what-if", "simulated cost of each history strategy", bars);
-  return section("what-if", "For agent builders: what would another history strategy have cost?", [
+  return section("what-if", "If you build your own agent", [
     paragraph([
       "A history strategy decides what an agent keeps of its earlier turns; a turn is one request with its reply. " +
-        "Each is run over the recorded requests, with the same replies.",
+        "Each is run over the recorded requests, with the same replies, so a saving is a best case.",
+      analysis.settings.length === 0 && ` ${REREADS}`,
       whatIf.some(({ helperCalls }) => helperCalls > 0) &&
         ` Each summary is charged at ${formatCount(summaryTokens)} tokens.`,
     ]),
-    whatIfTable("Simulated, over all logs; a negative saving means dearer", whatIf),
+    whatIfTable("Simulated, on all sessions; a negative saving costs more", whatIf),
     paragraph(recommendation.text),
-    panels([figure("Simulated cost with re-reads", chart), errorTable(error)]),
+    panels([figure("Simulated cost", chart), errorTable(error)]),
     groupsOf(analysis).map((group) =>
       folded(`The same ${group.label}`, [
         paragraph(group.recommendation.text),
