@@ -35,13 +35,6 @@ export function formatChange(percent: number | null): string {
   return percent === null ? "n/a" : `${percent >= 0.05 ? "+" : ""}${formatPercent(percent)}`;
 }
 
-/** A formatter for one column of dollars: the same decimals in every row, enough for three digits of the smallest. */
-export function usdColumn(values: readonly number[]): (usd: number) => string {
-  const smallest = values.reduce((least, usd) => (usd === 0 ? least : Math.min(least, Math.abs(usd))), 1);
-  const decimals = Math.min(6, 2 - Math.floor(Math.log10(smallest)));
-  return (usd) => dollars(usd, decimals);
-}
-
 /** "30 s", "5 min", "1.5 h". */
 export function formatDuration(seconds: number): string {
   const [amount, unit] =

@@ -1,23 +1,38 @@
 import { printable } from "../core/text.ts";
-import type { Analysis } from "../what-if/types.ts";
+import type { Analysis, Paste } from "../what-if/types.ts";
 import { savingSentence } from "./analysis-words.ts";
 import { wrapText } from "./table.ts";
 
 const INDENT = "   ";
 
-/** One piece of advice. A setting or a command is never wrapped, so that it can be pasted. */
-export function adviceLines(advice: Analysis["advice"][number], place: number, width: number, all: boolean): string[] {
+/** A setting or a command is never wrapped, so that it can be pasted. */
+const pasted = (label: string, text: string): string =>
+  printable(
+    text.includes("\n")
+      ? `${INDENT}${label}:\n${text.trimEnd().replace(/^/gm, `${INDENT}  `)}`
+      : `${INDENT}${label}: ${text}`,
+  );
+
+export const pasteLines = (paste: readonly Paste[], all: boolean): string[] =>
+  paste
+    .slice(0, all ? undefined : 1)
+    .map(({ file, text }, at) =>
+      pasted(file ? `${at > 0 ? "Or add" : "Add"} to ${file}` : at > 0 ? "Or run" : "Run", text),
+    );
+
+export function adviceLines(
+  advice: Analysis["advice"][number],
+  place: number,
+  width: number,
+  all: boolean,
+): string[] {
   const { change, risk, paste, test, check } = advice;
   const prose = (text: string): string => wrapText(INDENT + text, width, INDENT);
-  const pasted = (label: string, text: string): string =>
-    printable(text.includes("\n") ? `${INDENT}${label}:\n${text.trimEnd().replace(/^/gm, `${INDENT}  `)}` : `${INDENT}${label}: ${text}`);
   return [
     wrapText(`${place}. ${change}`, width, INDENT),
     prose(savingSentence(advice)),
     prose(`Risk: ${risk}`),
-    ...paste
-      .slice(0, all ? undefined : 1)
-      .map(({ file, text }, at) => pasted(file ? `${at > 0 ? "Or add" : "Add"} to ${file}` : at > 0 ? "Or run" : "Run", text)),
+    ...pasteLines(paste, all),
     ...(all && test ? [pasted("Try it on a model first", test)] : []),
     pasted("Check in a week", check),
   ];

@@ -2,7 +2,16 @@
 
 import { formatChange, formatCount, formatPercent, formatUsd } from "../core/format.ts";
 import type { Analysis, Saving } from "../what-if/types.ts";
-import { causeName, clientName, editsHit, hasRecordedUsd, markedModel, REREADS, rangeText, sessionOf } from "./analysis-words.ts";
+import {
+  causeName,
+  clientName,
+  editsHit,
+  hasRecordedUsd,
+  markedModel,
+  REREADS,
+  rangeText,
+  sessionOf,
+} from "./analysis-words.ts";
 import { differingAdvice } from "./shared-text.ts";
 import { type Column, renderTable, wrapText } from "./table.ts";
 
@@ -10,7 +19,11 @@ const left = (header: string): Column => ({ header, align: "left" });
 const right = (header: string): Column => ({ header });
 
 const SAVING_COLUMNS = ["saves", "likely", "edits hit"].map(right);
-const savingCells = (each: Saving): string[] => [formatUsd(each.usdSaved), rangeText(each.rangeUsd), editsHit(each)];
+const savingCells = (each: Saving): string[] => [
+  formatUsd(each.usdSaved),
+  rangeText(each.rangeUsd),
+  editsHit(each),
+];
 
 export function billTable(analysis: Analysis, width: number): string[] {
   const { recorded } = analysis;
@@ -57,19 +70,29 @@ export function eventTable(analysis: Analysis, width: number, count?: number): s
     formatCount(tokens),
     formatUsd(usd),
   ]);
-  const columns = [left("most expensive moments"), left("session"), ...["request", "tokens", "cost"].map(right)];
+  const columns = [
+    left("most expensive moments"),
+    left("session"),
+    ...["request", "tokens", "cost"].map(right),
+  ];
   return rows.length > 0 ? [renderTable(columns, rows, width)] : [];
 }
 
 export function settingTable({ settings }: Analysis, width: number): string[] {
-  const rows = settings.map((each) => [`${clientName(each.client)}: ${each.change}`, ...savingCells(each), each.objection ?? ""]);
+  const rows = settings.map((each) => [
+    `${clientName(each.client)}: ${each.change}`,
+    ...savingCells(each),
+    each.objection ?? "",
+  ]);
   const columns = [left("setting (simulated)"), ...SAVING_COLUMNS, left("not advised, as it")];
   return rows.length > 0 ? [renderTable(columns, rows, width)] : [];
 }
 
 function errorSentence({ error, byFormat, sessions }: Analysis): string {
   if (!error) return "The simulator's error is unknown, as no log has both token counts and a known price.";
-  const formats = byFormat.flatMap((each) => (each.error ? `${clientName(each.format)} ${formatChange(each.error.inputBillPct)}` : []));
+  const formats = byFormat.flatMap((each) =>
+    each.error ? `${clientName(each.format)} ${formatChange(each.error.inputBillPct)}` : [],
+  );
   const spread = ` For one session it is typically ${formatPercent(error.medianLogPct)}, and at worst ${formatChange(error.worstLogPct)}.`;
   return (
     `The simulator's error on the cost of input is ${formatChange(error.inputBillPct)}` +
@@ -87,7 +110,8 @@ export function whatIfTable(analysis: Analysis, width: number): string[] {
   ]);
   const caveats = [
     `Savings are a best case. ${REREADS}`,
-    whatIf.some(({ helperCalls }) => helperCalls > 0) && `Each summary is charged at ${formatCount(summaryTokens)} tokens.`,
+    whatIf.some(({ helperCalls }) => helperCalls > 0) &&
+      `Each summary is charged at ${formatCount(summaryTokens)} tokens.`,
     whatIf.some((each) => !each.keepsConversation) && "* Drops prompts or replies, so it is never advised.",
   ];
   const atOtherPrices = otherPrices.map(
@@ -95,9 +119,17 @@ export function whatIfTable(analysis: Analysis, width: number): string[] {
       `At ${price}: ${whatIf.map((each) => `${each.strategy} ${formatUsd(each.usdWithRereads)} (saving ${formatPercent(each.savedPct)})`).join("; ")}`,
   );
   return [
-    renderTable([left("if you build your own agent (simulated)"), right("cost"), ...SAVING_COLUMNS], rows, width),
-    ...[...atOtherPrices, caveats.filter(Boolean).join(" "), recommendation.text, ...differingAdvice(analysis), errorSentence(analysis)].map(
-      (text) => wrapText(text, width, "  "),
+    renderTable(
+      [left("if you build your own agent (simulated)"), right("cost"), ...SAVING_COLUMNS],
+      rows,
+      width,
     ),
+    ...[
+      ...atOtherPrices,
+      caveats.filter(Boolean).join(" "),
+      recommendation.text,
+      ...differingAdvice(analysis),
+      errorSentence(analysis),
+    ].map((text) => wrapText(text, width, "  ")),
   ];
 }

@@ -3,10 +3,23 @@ import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
 import { DEFAULT_WHAT_IFS } from "../what-if/defaults.ts";
 import type { Analysis } from "../what-if/types.ts";
-import { adviceLines } from "./advice-text.ts";
+import { adviceLines, pasteLines } from "./advice-text.ts";
 import { billTable, eventTable, sessionTable, settingTable, whatIfTable } from "./analysis-tables.ts";
 import {
-  BEST_CASE, CACHE_BREAKS, causeName, clientName, contentName, largest, modelShares, noAdvice, prefixSentence, type Share, sharesOf, totalSentences, usdOf,
+  BEST_CASE,
+  CACHE_BREAKS,
+  causeName,
+  clientName,
+  contentName,
+  largest,
+  modelShares,
+  noAdvice,
+  prefixSentence,
+  type Share,
+  sharesOf,
+  subagentSentence,
+  totalSentences,
+  usdOf,
 } from "./analysis-words.ts";
 import { changeSentences, NO_CONTROLLED_TRIAL } from "./change-text.ts";
 import { passedOverLines } from "./shared-text.ts";
@@ -39,7 +52,12 @@ const indented = (text: string): string => `  ${text}`;
 function answers(view: View): Piece[][] {
   const { change = [] } = view.analysis;
   const changes = change.map((each, at) =>
-    prose(at === 0 ? RANK.always : RANK.first, view, `Did the change work in ${clientName(each.client)}?`, ...changeSentences(each).map(indented)),
+    prose(
+      at === 0 ? RANK.always : RANK.first,
+      view,
+      `Did the change work in ${clientName(each.client)}?`,
+      ...changeSentences(each).map(indented),
+    ),
   );
   return [changes.length > 0 ? [...changes, prose(RANK.always, view, NO_CONTROLLED_TRIAL)] : []];
 }
@@ -53,7 +71,12 @@ function advice(view: View, isAside: boolean): Piece[] {
   return [
     { rank, lines: ["What to change", ...first] },
     ...others.map((lines, at) => ({ lines, rank: Math.max(rank, Math.min(RANK.spare, RANK.second + at)) })),
-    prose(rank, view, `${BEST_CASE}${others.length > 0 ? " They overlap, so do not add them up." : ""}`, ...warnings),
+    prose(
+      rank,
+      view,
+      `${BEST_CASE}${others.length > 0 ? " They overlap, so do not add them up." : ""}`,
+      ...warnings,
+    ),
   ];
 }
 
@@ -64,19 +87,37 @@ function spending(view: View): Piece[] {
   const listed = (shares: readonly Share[], count: number, text: (share: Share) => string): string =>
     (all ? shares : largest(shares, count)).map(text).join(", ");
   const inPercent = (shares: readonly Share[], count: number): string =>
-    listed(shares, count, ({ label, usd }) => `${label} ${all ? `${formatUsd(usd)}, or ` : ""}${Math.round((100 * usd) / usdOf(shares))}%`);
+    listed(
+      shares,
+      count,
+      ({ label, usd }) =>
+        `${label} ${all ? `${formatUsd(usd)}, or ` : ""}${Math.round((100 * usd) / usdOf(shares))}%`,
+    );
   const causes = sharesOf(cacheBreaks, ({ cause }) => causeName(cause));
   const models = modelShares(analysis);
   return [
-    prose(RANK.first, view, `Where the money went: ${inPercent(sharesOf(spending, contentName), SHOWN.content)}.`),
+    prose(
+      RANK.first,
+      view,
+      `Where the money went: ${inPercent(sharesOf(spending, contentName), SHOWN.content)}.`,
+    ),
     prose(RANK.first, view, ...(models.length > 1 ? [`By model: ${inPercent(models, SHOWN.models)}.`] : [])),
     prose(
       RANK.second,
       view,
       ...(causes.length > 0
-        ? [`${CACHE_BREAKS} added ${formatUsd(usdOf(causes))}: ${listed(causes, SHOWN.causes, ({ label, usd }) => `${label} ${formatUsd(usd)}`)}.`]
+        ? [
+            `${CACHE_BREAKS} added ${formatUsd(usdOf(causes))}: ${listed(causes, SHOWN.causes, ({ label, usd }) => `${label} ${formatUsd(usd)}`)}.`,
+          ]
         : []),
     ),
+    ...analysis.subagents.map((each) => ({
+      rank: RANK.third,
+      lines: [
+        wrapText(subagentSentence(each), view.width, "  "),
+        ...pasteLines(each.cheaper?.paste ?? [], all),
+      ],
+    })),
     ...fixedPrefixes.map((prefix) => prose(RANK.spare, view, prefixSentence(prefix, all))),
   ];
 }
@@ -94,7 +135,10 @@ function footnotes(view: View): Piece[] {
         ];
   return [
     ...notes.map((note, at) => prose(at < 2 ? RANK.first : RANK.third, view, note)),
-    ...files(`Skipped ${plural(skipped.length, "file")}.`, skipped.map(({ source, reason }) => `${source}: ${reason}`)),
+    ...files(
+      `Skipped ${plural(skipped.length, "file")}.`,
+      skipped.map(({ source, reason }) => `${source}: ${reason}`),
+    ),
     ...files(`Parts of ${plural(passedOver.length, "log")} were not read.`, passedOver),
     prose(pricedAs === null ? RANK.all : RANK.spare, view, ...prices),
   ];
@@ -107,7 +151,10 @@ const joined = (sections: readonly (readonly Piece[])[], shown: ReadonlySet<Piec
     .join("\n\n");
 
 /** Gives up the least important pieces, from the last, until the rest fits one screen. */
-function oneScreen(sections: readonly (readonly Piece[])[], ending: (shown: ReadonlySet<Piece>) => string): string {
+function oneScreen(
+  sections: readonly (readonly Piece[])[],
+  ending: (shown: ReadonlySet<Piece>) => string,
+): string {
   const pieces = sections.flat().filter(({ rank }) => rank < RANK.all);
   const shown = new Set(pieces);
   const text = (): string => `${joined(sections, shown)}\n\n${ending(shown)}`;
@@ -123,10 +170,12 @@ export function renderAnalysis(analysis: Analysis, width: number, all = false): 
   const view = { analysis, width, all };
   const { sessions, whatIf, otherPrices, dearestOutputs } = analysis;
   const notes = footnotes(view);
-  if (sessions.length === 0) return ["No request falls in that period.", ...notes.flatMap(({ lines }) => lines)].join("\n");
+  if (sessions.length === 0)
+    return ["No request falls in that period.", ...notes.flatMap(({ lines }) => lines)].join("\n");
 
   const asked = answers(view);
-  const asksWhatIfs = otherPrices.length > 0 || whatIf.map(({ strategy }) => strategy).join() !== DEFAULT_WHAT_IFS.join();
+  const asksWhatIfs =
+    otherPrices.length > 0 || whatIf.map(({ strategy }) => strategy).join() !== DEFAULT_WHAT_IFS.join();
   const advised = advice(view, asked.flat().length > 0);
   const showsText = dearestOutputs.some(({ text }) => text);
   const unaskedRank = analysis.fixedPrefixes.length === 0 ? RANK.third : RANK.all;
@@ -136,16 +185,31 @@ export function renderAnalysis(analysis: Analysis, width: number, all = false): 
     advised,
     spending(view),
     [{ rank: RANK.all, lines: all ? billTable(analysis, width) : [] }],
-    [{ rank: showsText ? RANK.always : RANK.all, lines: eventTable(analysis, width, all ? undefined : SHOWN.events) }],
+    [
+      {
+        rank: showsText ? RANK.always : RANK.all,
+        lines: eventTable(analysis, width, all ? undefined : SHOWN.events),
+      },
+    ],
     [{ rank: asksWhatIfs ? RANK.always : unaskedRank, lines: whatIfTable(analysis, width) }],
-    ...(all ? [settingTable, sessionTable].map((table) => [{ rank: RANK.all, lines: table(analysis, width) }]) : []),
+    ...(all
+      ? [settingTable, sessionTable].map((table) => [{ rank: RANK.all, lines: table(analysis, width) }])
+      : []),
     notes,
   ];
   if (all) return joined(sections, new Set(sections.flat()));
   return oneScreen(sections, (shown) => {
-    const hidden = (pieces: readonly Piece[], count: number): number => sum(pieces.slice(0, count), (piece) => Number(!shown.has(piece)));
+    const hidden = (pieces: readonly Piece[], count: number): number =>
+      sum(pieces.slice(0, count), (piece) => Number(!shown.has(piece)));
     const [tips, caveats] = [hidden(advised, analysis.advice.length), hidden(notes, analysis.notes.length)];
-    const more = [tips > 0 && plural(tips, "more tip"), caveats > 0 && plural(caveats, "more note"), "every table"];
-    return wrapText(`--all shows ${more.filter(Boolean).join(", ")}. --html FILE writes a page with charts.`, width);
+    const more = [
+      tips > 0 && plural(tips, "more tip"),
+      caveats > 0 && plural(caveats, "more note"),
+      "every table",
+    ];
+    return wrapText(
+      `--all shows ${more.filter(Boolean).join(", ")}. --html FILE writes a page with charts.`,
+      width,
+    );
   });
 }

@@ -4,9 +4,10 @@ import { win32 } from "node:path";
 import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
-import type { Analysis, CacheBreak, FixedPrefix, Saving, Spending } from "../what-if/types.ts";
+import type { Analysis, CacheBreak, FixedPrefix, Saving, Spending, SubagentCost } from "../what-if/types.ts";
 
 const MAX_NAMED = 6;
+const MAX_PARTS = 3;
 
 const CLIENTS: Readonly<Record<string, string>> = {
   "claude-code": "Claude Code",
@@ -65,10 +66,21 @@ export function sharesOf<Item extends { readonly usd: number }>(
 export function largest(shares: readonly Share[], count: number): readonly Share[] {
   const rest = shares.slice(count);
   if (rest.length < 2) return shares;
-  return [...shares.slice(0, count), { label: "the rest", usd: usdOf(rest), count: sum(rest, (each) => each.count) }];
+  return [
+    ...shares.slice(0, count),
+    { label: "the rest", usd: usdOf(rest), count: sum(rest, (each) => each.count) },
+  ];
 }
 
-export const markedModel = (model: string, { assumedPrices }: Analysis): string =>
+type Priced = Pick<Analysis, "assumedPrices">;
+
+export const assumedSentences = ({ assumedPrices }: Priced): string[] =>
+  assumedPrices.map(
+    ({ model, pricedAs }) =>
+      `The price of ${model} is not known yet, and is assumed to be that of ${pricedAs}.`,
+  );
+
+export const markedModel = (model: string, { assumedPrices }: Priced): string =>
   assumedPrices.some((each) => each.model === model) ? `${model} (assumed price)` : model;
 
 export const modelShares = (analysis: Analysis): Share[] =>
@@ -104,11 +116,14 @@ export function totalSentences(analysis: Analysis): [headline: string, ...basis:
     return [`${size} sent ${formatCount(input)} input tokens, at no known price.`];
   }
   const clients = sharesOf(costs, ({ format }) => clientName(format));
-  const split = clients.map(({ label, usd }) => (clients.length > 1 ? `${label} ${formatUsd(usd)}` : `All ${label}`));
+  const split = clients.map(({ label, usd }) =>
+    clients.length > 1 ? `${label} ${formatUsd(usd)}` : `All ${label}`,
+  );
   const prices = pricedAs ? `the API prices of ${pricedAs}` : "API prices";
   return [
     `${size} cost ${formatUsd(usdOf(costs))}${isRecorded ? "" : ", simulated"}.`,
     `${split.join(", ")}. That is at ${prices}; a subscription bills differently.`,
+    ...assumedSentences(analysis),
   ];
 }
 
@@ -131,8 +146,19 @@ export function savingSentence(advice: Analysis["advice"][number]): string {
   );
 }
 
+export function subagentSentence({ client, usd, sharePct, cheaper }: SubagentCost): string {
+  const cost = `Subagents cost ${formatUsd(usd)} (${formatPercent(sharePct)} of your ${clientName(client)} bill).`;
+  return cheaper
+    ? `${cost} On ${cheaper.model} the same tokens would cost ${formatUsd(cheaper.usd)}. ` +
+        "That is not advice: whether it does the work as well is untested."
+    : cost;
+}
+
 export const editsHit = ({ blindEdits, blindPct, edits }: Saving): string =>
   edits > 0 ? `${formatCount(blindEdits)} (${formatPercent(blindPct)})` : "no edits";
+
+export const partName = ({ kind, name }: FixedPrefix["parts"][number]): string =>
+  kind === "mcp" ? `MCP server ${name}` : kind === "tool" ? `tool ${name}` : name;
 
 export function prefixSentence(prefix: FixedPrefix, all: boolean): string {
   const { client, medianTokens, usdPerThousandTokens: usd, unusedTools, unusedServers } = prefix;
@@ -141,8 +167,12 @@ export function prefixSentence(prefix: FixedPrefix, all: boolean): string {
     const more = names.length > shown.length ? ` and ${names.length - shown.length} more` : "";
     return names.length > 0 ? ` ${what} never used: ${shown.join(", ")}${more}.` : "";
   };
+  const parts = prefix.parts
+    .slice(0, all ? undefined : MAX_PARTS)
+    .map((part) => `${partName(part)} (${formatCount(part.tokens)} tokens, ${formatUsd(part.usd)})`);
   return (
     `${clientName(client)} starts a typical request with ${formatCount(medianTokens)} tokens of system prompt and tools. ` +
+    (parts.length > 0 ? `The most expensive parts: ${parts.join(", ")}. ` : "") +
     `Each 1,000 fewer would have saved ${formatUsd(usd)}.${listed("MCP servers", unusedServers)}${listed("Tools", unusedTools)}`
   );
 }

@@ -1,7 +1,8 @@
-import { formatCount, usdColumn } from "../core/format.ts";
+import { formatCount, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
 import type { Totals } from "../what-if/types.ts";
+import { assumedSentences, markedModel } from "./analysis-words.ts";
 import { renderTable, wrapText } from "./table.ts";
 
 type Group = Totals["groups"][number];
@@ -15,15 +16,15 @@ const COUNTS: readonly (readonly [header: string, count: (group: Group) => numbe
 ];
 
 /** What `analyze --by` prints. */
-export function renderTotals({ by, groups, pricedAs, notes, skipped }: Totals, width: number): string {
-  const usd = usdColumn([sum(groups, ({ recordedUsd }) => recordedUsd) / 10]);
+export function renderTotals(totals: Totals, width: number): string {
+  const { by, groups, pricedAs, notes, skipped } = totals;
   const row = (label: string, members: readonly Group[]): string[] => {
     const dollars = sum(members, ({ recordedUsd }) => recordedUsd);
     const isUnpriced = dollars === 0 && members.some(({ unpricedRequests }) => unpricedRequests > 0);
     return [
       label,
       ...COUNTS.map(([, count]) => formatCount(sum(members, count))),
-      isUnpriced ? "n/a" : usd(dollars),
+      isUnpriced ? "n/a" : formatUsd(dollars),
     ];
   };
   const table = renderTable(
@@ -32,16 +33,20 @@ export function renderTotals({ by, groups, pricedAs, notes, skipped }: Totals, w
       ...COUNTS.map(([header]) => ({ header })),
       { header: "cost" },
     ],
-    [...groups.map((group) => row(group.key, [group])), row("total", groups)],
+    [...groups.map((group) => row(markedModel(group.key, totals), [group])), row("total", groups)],
     width,
   );
   const footnotes = [
+    ...assumedSentences(totals),
     ...notes,
     ...(skipped.length > 0 ? [`Skipped ${plural(skipped.length, "file")}; --json names them.`] : []),
     "For what to change, leave out --by.",
   ];
   return [
-    wrapText(`Recorded tokens, ${pricedAs ? `priced as ${pricedAs}` : "at each model's API rates"}`, width),
+    wrapText(
+      `Recorded tokens, ${pricedAs ? `priced as ${pricedAs}` : "at each model's API prices"}; a subscription bills differently`,
+      width,
+    ),
     table,
     ...footnotes.map((note) => wrapText(note, width, "  ")),
   ].join("\n");

@@ -85,6 +85,7 @@ export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysi
     ...(weigh && { addOns: await weigh(costs) }),
     ...overviewOf(costs),
     prices: [...new Set(costs.flatMap(({ prices }) => prices))],
+    assumedPrices: [],
     pricedAs: priceNames[0] ?? null,
     requests: sum(sessions, ({ requests }) => requests),
     recorded: recorded.length > 0 ? recorded.reduce(addBills) : null,

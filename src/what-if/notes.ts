@@ -13,7 +13,7 @@ export const THINKING_WARNING =
 const distinct = (names: readonly string[]): string => [...new Set(names)].join(", ");
 
 /** `isOwnPrice` is false where `--price` replaces each request's own model. */
-function notesOnPrices({ sessions, copiedRequests }: CostedLogs, isOwnPrice: boolean): (string | false)[] {
+function notesOnPrices({ sessions }: CostedLogs, isOwnPrice: boolean): (string | false)[] {
   const unpriced = sessions.flatMap(({ requests }) => requests.filter(({ isPriced }) => !isPriced));
   return [
     unpriced.length > 0 &&
@@ -25,10 +25,13 @@ function notesOnPrices({ sessions, copiedRequests }: CostedLogs, isOwnPrice: boo
     isOwnPrice &&
       sessions.some(({ lacksModel }) => lacksModel) &&
       `Logs that name no model are priced as ${FALLBACK_PRICE}. Choose another with --price.`,
-    copiedRequests > 0 &&
-      `Counted once: ${plural(copiedRequests, "request")} repeated in resumed or forked logs.`,
   ];
 }
+
+const notesOnCopies = ({ copiedRequests }: CostedLogs): (string | false)[] => [
+  copiedRequests > 0 &&
+    `Counted once: ${plural(copiedRequests, "request")} repeated in resumed or forked logs.`,
+];
 
 export function notesOnTotals(logs: CostedLogs, isOwnPrice: boolean): string[] {
   const unrecorded = logs.sessions.filter(({ recorded }) => !recorded).length;
@@ -37,6 +40,7 @@ export function notesOnTotals(logs: CostedLogs, isOwnPrice: boolean): string[] {
     unrecorded > 0 && `Left out: ${plural(unrecorded, "log")} with no recorded usage.`,
     damaged > 0 && `Lines were passed over in ${plural(damaged, "log")}. Without --by, analyze names them.`,
     ...notesOnPrices(logs, isOwnPrice),
+    ...notesOnCopies(logs),
   ].filter((note) => note !== false);
 }
 
@@ -56,23 +60,24 @@ export function notesOnAnalysis(
   const rewriters = distinct(
     whatIf.filter((each) => each.invalidatesThinking).map(({ strategy }) => strategy),
   );
+  // The most important first, as one screen may have room for only some.
   return [
-    requests > 0 &&
-      `Placeholder output counts in ${plural(requests, "request")}: the replies' text holds at least ` +
-        `${formatCount(sum(placeholders, ({ tokens }) => tokens))} more tokens ` +
-        `(${formatUsd(sum(placeholders, ({ usd }) => usd))}) than the recorded figures.`,
-    totalsOnly.length > 0 &&
-      `Totals alone are recorded in ${plural(totalsOnly.length, "log")} (${distinct(totalsOnly.map(({ client }) => client))}), ` +
-        "which allows no what-if.",
+    ...notesOnPrices(logs, isOwnPrice),
     unknownCaches !== "" &&
-      `No cache rules are known for ${unknownCaches}. Recorded cache reads are billed at the cached rate, ` +
-        "but simulated dollars are without cache, and too high. Give the rules with --prices FILE.",
+      `No cache rules are known for ${unknownCaches}, so its simulated dollars are without cache, and too high. ` +
+        "Give the rules with --prices FILE.",
     unrecorded > 0 &&
-      `No usage is recorded in ${plural(unrecorded, "log")}: tokens there are counted locally, which is exact only for ` +
-        "OpenAI's models, and the dollars are simulated.",
+      `No token counts are recorded in ${plural(unrecorded, "log")}, so the dollars there are simulated, ` +
+        "from a count that is exact only for OpenAI's models.",
     journals > 0 &&
       "A journal's tokens are counted locally and its dollars are simulated, as in the run's own report.",
-    rewriters !== "" && `${THINKING_WARNING} These would have done so: ${rewriters}.`,
-    ...notesOnPrices(logs, isOwnPrice),
+    requests > 0 &&
+      `The total is at least ${formatUsd(sum(placeholders, ({ usd }) => usd))} too low: ` +
+        `${plural(requests, "request")} logged ${formatCount(sum(placeholders, ({ tokens }) => tokens))} fewer output tokens than their replies hold.`,
+    totalsOnly.length > 0 &&
+      `No saving can be simulated for ${plural(totalsOnly.length, "log")} (${distinct(totalsOnly.map(({ client }) => client))}) ` +
+        "with totals alone.",
+    ...notesOnCopies(logs),
+    rewriters !== "" && `${THINKING_WARNING} These strategies would have done so: ${rewriters}.`,
   ].filter((note) => note !== false);
 }

@@ -52,6 +52,7 @@ export async function totalLogs(by: Grouping, options: ReadOptions = {}): Promis
   return {
     schemaVersion: 1,
     by,
+    assumedPrices: [],
     pricedAs: options.price?.[0] ?? null,
     prices: [...new Set(logs.sessions.flatMap(({ prices, recorded }) => (recorded ? prices : [])))],
     groups: [...groups.values()].sort(

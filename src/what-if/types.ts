@@ -1,8 +1,11 @@
 import type { Bill, Usage } from "../accounting/prices/charge.ts";
 import type { Skipped } from "../logs/find-logs.ts";
 import type { AddOnResult } from "./add-ons/types.ts";
+import type { Advice, Checkable, Saving, SettingTotal, SubagentCost } from "./advising/types.ts";
 import type { Change } from "./comparing/types.ts";
 import type { Grouping } from "./defaults.ts";
+
+export type * from "./advising/types.ts";
 
 /** The model's provider cached a prefix, and a later request paid for it again. */
 export interface CacheBreak {
@@ -140,58 +143,19 @@ export interface SimulatorError {
   readonly afterCompactionPct: number | null;
 }
 
-/** What a change would have saved over a group of logs, with its re-reads paid for. Negative means dearer. */
-export interface Saving {
-  readonly usdSaved: number;
-  readonly savedPct: number;
-  /** The middle 95% over sets of such logs. */
-  readonly rangeUsd: [number, number];
-  readonly edits: number;
-  readonly blindEdits: number;
-  readonly blindPct: number;
-  /** The same share, over only the logs whose bill it changes. */
-  readonly blindPctWhereChanged: number;
-  /** Why it is not advised, as a phrase; null if nothing speaks against it. */
-  readonly objection: string | null;
-}
-
-/** The what-if of one of a client's own settings, over that client's logs. */
-export interface SettingTotal extends Saving {
-  readonly name: string;
-  readonly client: string;
-  readonly change: string;
-}
-
-export interface Advice extends Pick<Saving, "usdSaved" | "savedPct" | "rangeUsd"> {
-  /** One plain sentence. */
-  readonly change: string;
-  /** A log format, or "your own agent". */
-  readonly client: string;
-  /** What to paste, and where. Null for a history part, which no client offers. */
-  readonly setting: string | null;
-  /** The entry of `whatIf` behind it, if it is one. */
-  readonly strategy: string | null;
-  readonly risk: string;
-  /** The command that tests such a change on a live model, where one can. */
-  readonly test: string | null;
-}
-
-/** How far a saving can be trusted, and how to find out afterwards. */
-export interface Checkable {
-  /** The share of extra requests that would cancel the saving, in percent. */
-  readonly breakEvenRequestsPct: number;
-  /** The command that shows whether the change worked, if it is made today. */
-  readonly check: string;
-  /** Where the client deletes the logs that the command needs. */
-  readonly checkWarning: string | null;
-}
-
 /** The system prompt and tool definitions that open each of a client's requests. */
 export interface FixedPrefix {
   readonly client: string;
   readonly medianTokens: number;
   /** What taking 1,000 tokens out of it would have saved, over all the client's logs. */
   readonly usdPerThousandTokens: number;
+  /** Where the logs hold them: the most expensive first. */
+  readonly parts: readonly {
+    readonly kind: string;
+    readonly name: string;
+    readonly tokens: number;
+    readonly usd: number;
+  }[];
   /** Those that a log shows were offered, and that none called. */
   readonly unusedTools: readonly string[];
   readonly unusedServers: readonly string[];
@@ -199,7 +163,7 @@ export interface FixedPrefix {
 
 /** What `--by` gives. */
 export interface Totals
-  extends Pick<Analysis, "schemaVersion" | "prices" | "pricedAs" | "skipped" | "notes"> {
+  extends Pick<Analysis, "schemaVersion" | "prices" | "assumedPrices" | "pricedAs" | "skipped" | "notes"> {
   readonly by: Grouping;
   readonly groups: readonly {
     readonly key: string;
@@ -245,9 +209,12 @@ export interface Analysis extends WhatIfResults, Overview {
   readonly addOns?: readonly AddOnResult[];
   /** Every setting that would have changed a bill, advised or not. */
   readonly settings: readonly SettingTotal[];
+  readonly subagents: readonly SubagentCost[];
   readonly fixedPrefixes: readonly FixedPrefix[];
   /** One line for each price used. */
   readonly prices: readonly string[];
+  /** New versions of a known family, priced as the newest known one. Their dollars count. */
+  readonly assumedPrices: readonly { readonly model: string; readonly pricedAs: string }[];
   /** The first `--price`, or null where each request is priced as its own model. */
   readonly pricedAs: string | null;
   readonly requests: number;

@@ -7,7 +7,7 @@ import { changeSentences, NO_CONTROLLED_TRIAL } from "../change-text.ts";
 import { passedOverLines } from "../shared-text.ts";
 import { renderDocument } from "./document.ts";
 import { caveat, facts, folded, list, paragraph, section } from "./elements.ts";
-import { adviceSection } from "./log-sections/advice.ts";
+import { adviceSection, subagentSection } from "./log-sections/advice.ts";
 import { sessionsSection } from "./log-sections/sessions.ts";
 import { spendingSection } from "./log-sections/spending.ts";
 import { trendSection } from "./log-sections/trend.ts";
@@ -15,7 +15,8 @@ import { settingsSection, whatIfSection } from "./log-sections/what-if.ts";
 import { type Content, type Html, html } from "./markup.ts";
 
 function totalSection(analysis: Analysis): Html {
-  const [headline, ...basis] = analysis.sessions.length > 0 ? totalSentences(analysis) : ["No request was found."];
+  const [headline, ...basis] =
+    analysis.sessions.length > 0 ? totalSentences(analysis) : ["No request was found."];
   return html`<section id="answer" aria-label="The total"><p class="lead">${headline}</p>
 ${basis.map(paragraph)}${list(analysis.notes)}</section>\n`;
 }
@@ -34,7 +35,8 @@ function methodSection(analysis: Analysis): Html {
   const passedOver = passedOverLines(analysis, false);
   // A log's folders name the user and their projects, on a page that is made to be shared.
   const unread = analysis.skipped.map(({ source, reason }) => `${win32.basename(source)}: ${reason}`);
-  const listed = (summary: string, lines: readonly string[]): Content => lines.length > 0 && folded(summary, list(lines));
+  const listed = (summary: string, lines: readonly string[]): Content =>
+    lines.length > 0 && folded(summary, list(lines));
   return section("method", "Method", [
     paragraph(
       "Costs are the provider's own token counts at the prices below, with each request counted once. " +
@@ -55,6 +57,7 @@ export async function writeAnalysisPage(analysis: Analysis, file: string): Promi
   const answers = analysis.sessions.length > 0 && [
     changeSection(analysis),
     adviceSection(analysis),
+    subagentSection(analysis),
     await trendSection(analysis),
     await spendingSection(analysis),
     sessionsSection(analysis),

@@ -54,6 +54,7 @@ function adviceOn(setting: Setting, total: SettingTotal, { unusedServers }: Fixe
     change: setting.change,
     client,
     setting: setting.paste + servers,
+    paste: [],
     strategy: null,
     usdSaved,
     savedPct,
@@ -93,6 +94,7 @@ function adviseBuilders({ recommendation, whatIf }: WhatIfResults): Advice[] {
       change: `Only if you build your own agent: manage its history with ${best.strategy} (${best.about}).`,
       client: BUILDERS,
       setting: null,
+      paste: [],
       strategy: best.strategy,
       usdSaved: best.usdSaved,
       savedPct: best.savedPct,
@@ -110,7 +112,7 @@ export function advise(
   logs: readonly SessionCosts[],
   results: WhatIfResults,
   asksForParts: boolean,
-): Pick<Analysis, "settings" | "fixedPrefixes"> & { advice: Advice[] } {
+): Pick<Analysis, "settings" | "subagents" | "fixedPrefixes"> & { advice: Advice[] } {
   // A setting's what-if rests on what the client's real cache did.
   const usable = logs.filter(({ atEachPrice: [first] }) => first.isAnchored && first.pricedRequests > 0);
   const clients = [...new Set(usable.map((log) => log.client))].sort().map((client) =>
@@ -125,6 +127,7 @@ export function advise(
       (a, b) => b.usdSaved - a.usdSaved,
     ),
     settings: clients.flatMap(({ settings }) => settings),
+    subagents: [],
     fixedPrefixes: clients.map(({ prefix }) => prefix),
   };
 }

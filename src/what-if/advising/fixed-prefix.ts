@@ -20,6 +20,7 @@ export function fixedPrefixOf(client: string, logs: readonly SessionCosts[]): Fi
     [...new Set(names.map((name) => oneLine(name, MAX_NAME_LENGTH)))].sort();
   return {
     client,
+    parts: [],
     medianTokens: median(logs.map(({ prefix }) => prefix.tokens)),
     usdPerThousandTokens: 1000 * sum(logs, ({ prefix }) => prefix.usdPerToken),
     unusedTools: listed(unused.filter((name) => !serverOf(name))),

@@ -18,7 +18,9 @@ export const breakEvenPct = (usdSaved: number, billUsd: number): number =>
 
 /** Sessions after the change will be new files, beside those that were named. */
 const foldersOf = (paths: readonly string[]): string[] => [
-  ...new Set(paths.map((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? dirname(path) : path))),
+  ...new Set(
+    paths.map((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? dirname(path) : path)),
+  ),
 ];
 
 export function withChecks<Advice extends { readonly client: string; readonly usdSaved: number }>(
@@ -26,9 +28,12 @@ export function withChecks<Advice extends { readonly client: string; readonly us
   sessions: readonly SessionCosts[],
   paths: readonly string[] = [],
 ): (Advice & Checkable)[] {
-  const check = ["token-bench analyze", ...foldersOf(paths).map(shellQuote), "--changed-on", localDate(new Date())].join(
-    " ",
-  );
+  const check = [
+    "token-bench analyze",
+    ...foldersOf(paths).map(shellQuote),
+    "--changed-on",
+    localDate(new Date()),
+  ].join(" ");
   return advice.map((each) => {
     const own = sessions.filter(({ client }) => client === each.client);
     const billUsd = sum(

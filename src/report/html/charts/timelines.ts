@@ -8,7 +8,10 @@ const HEIGHT = 170;
 const MAX_LABELS = 4;
 
 /** One column for each span, in order. */
-export function drawColumns(description: string, spans: readonly { label: string; usd: number }[]): Promise<Html> {
+export function drawColumns(
+  description: string,
+  spans: readonly { label: string; usd: number }[],
+): Promise<Html> {
   const gap = Math.ceil(spans.length / MAX_LABELS);
   const labelled = spans.filter((_, at) => at % gap === 0).map(({ label }) => label);
   return drawChart(`Column chart: ${description}. The table below has the figures.`, {
@@ -18,7 +21,12 @@ export function drawColumns(description: string, spans: readonly { label: string
     data: { values: spans.map(({ label, usd }) => ({ label, usd })) },
     mark: { type: "bar", fill: "var(--fresh)" },
     encoding: {
-      x: { field: "label", type: "ordinal", sort: null, axis: { title: null, labelAngle: 0, values: labelled } },
+      x: {
+        field: "label",
+        type: "ordinal",
+        sort: null,
+        axis: { title: null, labelAngle: 0, values: labelled },
+      },
       y: { field: "usd", type: "quantitative", axis: { title: null, format: "$,~f", tickCount: 4 } },
     },
   });

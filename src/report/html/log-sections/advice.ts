@@ -1,23 +1,29 @@
-import type { Analysis } from "../../../what-if/types.ts";
-import { BEST_CASE, noAdvice, savingSentence } from "../../analysis-words.ts";
+import type { Analysis, Paste } from "../../../what-if/types.ts";
+import { BEST_CASE, noAdvice, savingSentence, subagentSentence } from "../../analysis-words.ts";
 import { caveat, command, folded, paragraph, pasteBox, section } from "../elements.ts";
-import { type Html, html } from "../markup.ts";
+import { type Content, type Html, html } from "../markup.ts";
 
 // A path names the user's folders, on a page that is made to be shared.
 const withoutFolders = (test: string): string =>
   test.replace(/'?agent=[^=]*[\\/]examples[\\/]agents[\\/]([\w.-]+)'?/, "agent=examples/agents/$1");
-const withoutLogs = (check: string): string => check.replace(/ analyze .* --changed-on /s, " analyze --changed-on ");
+const withoutLogs = (check: string): string =>
+  check.replace(/ analyze .* --changed-on /s, " analyze --changed-on ");
+
+const pasteBoxes = (paste: readonly Paste[]): Html[] =>
+  paste.map(({ file, text }, at) =>
+    pasteBox(
+      file ? html`${at > 0 ? "Or add" : "Add"} to <code>${file}</code>` : at > 0 ? "Or run" : "Run",
+      text,
+    ),
+  );
 
 function adviceItem(advice: Analysis["advice"][number]): Html {
   const { change, paste, risk, test, check, checkWarning } = advice;
-  const boxes = paste.map(({ file, text }, at) =>
-    pasteBox(file ? html`${at > 0 ? "Or add" : "Add"} to <code>${file}</code>` : at > 0 ? "Or run" : "Run", text),
-  );
   return html`<li class="advice-item">
 <p class="change">${change}</p>
 <p><strong>${savingSentence(advice)}</strong></p>
 <p>Risk: ${risk}</p>
-${boxes}
+${pasteBoxes(paste)}
 ${test && folded("Try it on a model first", command(withoutFolders(test)))}
 ${folded("Check in a week that it worked", [
   command(withoutLogs(check)),
@@ -40,3 +46,11 @@ export function adviceSection(analysis: Analysis): Html {
         ],
   );
 }
+
+export const subagentSection = ({ subagents }: Analysis): Content =>
+  subagents.length > 0 &&
+  section(
+    "subagents",
+    "Subagents",
+    subagents.map((each) => [paragraph(subagentSentence(each)), pasteBoxes(each.cheaper?.paste ?? [])]),
+  );

@@ -22,15 +22,20 @@ function detail(session: SessionSummary, at: number): Html {
   const sentences = [
     `Cost: ${costText(session)}, for ${plural(requests, "request")}.`,
     subagentUsd > 0 && `Subagents cost ${formatUsd(subagentUsd)} of that.`,
-    cacheBreaks.length > 0 && `${plural(cacheBreaks.length, "cache break")} added ${formatUsd(usdOf(cacheBreaks))}.`,
+    cacheBreaks.length > 0 &&
+      `${plural(cacheBreaks.length, "cache break")} added ${formatUsd(usdOf(cacheBreaks))}.`,
     compactedAt.length > 0 && `It was compacted ${plural(compactedAt.length, "time")}.`,
   ];
   return html`<article class="session" id="session-${at}" tabindex="-1"><h3>${name}</h3>
 ${paragraph(sentences.filter(Boolean).join(" "))}
 ${panels([
   requestTokens.some(Boolean) &&
-    figure("Size of each request", [drawRequestSizes(session), html`<p class="muted">A dot is a cache break, and a dashed line a compaction.</p>`]),
-  spending.length > 0 && shareTable("Where its money went", "Content", largest(sharesOf(spending, contentName), MAX_SHARES)),
+    figure("Size of each request", [
+      drawRequestSizes(session),
+      html`<p class="muted">A dot is a cache break, and a dashed line a compaction.</p>`,
+    ]),
+  spending.length > 0 &&
+    shareTable("Where its money went", "Content", largest(sharesOf(spending, contentName), MAX_SHARES)),
 ])}<a href="#sessions">Back to all sessions</a></article>\n`;
 }
 

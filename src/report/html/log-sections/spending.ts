@@ -1,6 +1,14 @@
 import { formatCount, formatUsd } from "../../../core/format.ts";
-import type { Analysis, CacheBreak, DearOutput } from "../../../what-if/types.ts";
-import { CACHE_BREAKS, causeName, contentName, prefixSentence, sessionOf, sharesOf } from "../../analysis-words.ts";
+import type { Analysis, CacheBreak, DearOutput, FixedPrefix } from "../../../what-if/types.ts";
+import {
+  CACHE_BREAKS,
+  causeName,
+  contentName,
+  partName,
+  prefixSentence,
+  sessionOf,
+  sharesOf,
+} from "../../analysis-words.ts";
 import { type Column, firstRows, folded, panels, paragraph, section, table } from "../elements.ts";
 import type { Content } from "../markup.ts";
 import { billFigure } from "./bill.ts";
@@ -19,11 +27,15 @@ function breakTables(analysis: Analysis): Content {
   const { cacheBreaks } = analysis;
   if (cacheBreaks.length === 0) return undefined;
   return [
-    table(CACHE_BREAKS, sharesOf(cacheBreaks, ({ cause }) => causeName(cause)), [
-      { header: "Cause", cell: ({ label }) => label },
-      { header: "Breaks", cell: ({ count }) => formatCount(count) },
-      { header: "Extra cost", cell: ({ usd }) => formatUsd(usd) },
-    ]),
+    table(
+      CACHE_BREAKS,
+      sharesOf(cacheBreaks, ({ cause }) => causeName(cause)),
+      [
+        { header: "Cause", cell: ({ label }) => label },
+        { header: "Breaks", cell: ({ count }) => formatCount(count) },
+        { header: "Extra cost", cell: ({ usd }) => formatUsd(usd) },
+      ],
+    ),
     folded(
       "Each cache break",
       table<CacheBreak>(...firstRows("The most expensive first", cacheBreaks, MAX_ROWS), [
@@ -33,6 +45,17 @@ function breakTables(analysis: Analysis): Content {
     ),
   ];
 }
+
+const partTable = ({ parts }: FixedPrefix): Content =>
+  parts.length > 0 &&
+  folded(
+    "Each part of the system prompt and tools",
+    table("In the sessions whose logs hold them", parts, [
+      { header: "Part", cell: partName },
+      { header: "Tokens", cell: ({ tokens }) => formatCount(tokens) },
+      { header: "Cost", cell: ({ usd }) => formatUsd(usd) },
+    ]),
+  );
 
 export async function spendingSection(analysis: Analysis): Promise<Content> {
   const { spending, dearestOutputs, fixedPrefixes, recorded } = analysis;
@@ -44,9 +67,14 @@ export async function spendingSection(analysis: Analysis): Promise<Content> {
     ...eventColumns(analysis),
   ]);
   return section("spending", "Where did the money go?", [
-    paragraph("An agent sends the whole session again with every request, so each piece of text is paid for many times."),
-    panels([spending.length > 0 && (await shareFigure("Content", sharesOf(spending, contentName))), await billFigure(analysis)]),
-    fixedPrefixes.map((prefix) => paragraph(prefixSentence(prefix, false))),
+    paragraph(
+      "An agent sends the whole session again with every request, so each piece of text is paid for many times.",
+    ),
+    panels([
+      spending.length > 0 && (await shareFigure("Content", sharesOf(spending, contentName))),
+      await billFigure(analysis),
+    ]),
+    fixedPrefixes.map((prefix) => [paragraph(prefixSentence(prefix, false)), partTable(prefix)]),
     dearestOutputs.length > 0 && folded("The most expensive tool results", outputs),
     breakTables(analysis),
   ]);

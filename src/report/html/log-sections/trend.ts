@@ -18,7 +18,11 @@ function spansOf(daily: readonly DailySpend[], first: number, last: number, days
   return Array.from({ length: count }, (_, at) => {
     const start = last + 1 - (count - at) * days;
     const rows = daily.filter(({ day }) => dayNumber(day) >= start && dayNumber(day) < start + days);
-    return { label: new Date(start * DAY_MS).toISOString().slice(0, 10), usd: usdOf(rows), count: rows.length };
+    return {
+      label: new Date(start * DAY_MS).toISOString().slice(0, 10),
+      usd: usdOf(rows),
+      count: rows.length,
+    };
   });
 }
 
@@ -42,9 +46,16 @@ export async function trendSection(analysis: Analysis): Promise<Content> {
   const caption = `Cost of each ${days === 1 ? "day" : `${days} days`}`;
   const [earlier, latest] = last - first >= 13 ? spansOf(daily, last - 13, last, 7) : [];
   return section("trend", "When, and on what?", [
-    earlier && latest && paragraph(`The 7 days to ${period.to} cost ${formatUsd(latest.usd)}, and the 7 days before cost ${formatUsd(earlier.usd)}.`),
+    earlier &&
+      latest &&
+      paragraph(
+        `The 7 days to ${period.to} cost ${formatUsd(latest.usd)}, and the 7 days before cost ${formatUsd(earlier.usd)}.`,
+      ),
     panels([
-      figure(caption, [await drawColumns(caption, spans), folded("As a table", shareTable(caption, "From", spans))]),
+      figure(caption, [
+        await drawColumns(caption, spans),
+        folded("As a table", shareTable(caption, "From", spans)),
+      ]),
       await shareFigure("Model", modelShares(analysis)),
       await shareFigure("Project", projectShares(daily)),
     ]),

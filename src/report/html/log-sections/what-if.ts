@@ -57,7 +57,10 @@ export function settingsSection({ settings }: Analysis): Content {
     "Simulated, on each program's sessions; a negative saving costs more",
     settings,
     [
-      { header: "Setting", cell: ({ client, change, objection }) => described(clientName(client), change, objection) },
+      {
+        header: "Setting",
+        cell: ({ client, change, objection }) => described(clientName(client), change, objection),
+      },
       ...SAVING_COLUMNS,
     ],
   );
