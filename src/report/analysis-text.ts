@@ -3,6 +3,7 @@ import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
 import { DEFAULT_WHAT_IFS } from "../what-if/defaults.ts";
 import type { Analysis } from "../what-if/types.ts";
+import { addOnSentences, BILLED_STUDIES } from "./add-on-text.ts";
 import { adviceLines, pasteLines } from "./advice-text.ts";
 import { billTable, eventTable, sessionTable, settingTable, whatIfTable } from "./analysis-tables.ts";
 import {
@@ -50,7 +51,7 @@ const indented = (text: string): string => `  ${text}`;
 
 /** What `--changed-on`, `--versus` and `--add-on` asked. */
 function answers(view: View): Piece[][] {
-  const { change = [] } = view.analysis;
+  const { change = [], addOns = [] } = view.analysis;
   const changes = change.map((each, at) =>
     prose(
       at === 0 ? RANK.always : RANK.first,
@@ -59,7 +60,10 @@ function answers(view: View): Piece[][] {
       ...changeSentences(each).map(indented),
     ),
   );
-  return [changes.length > 0 ? [...changes, prose(RANK.always, view, NO_CONTROLLED_TRIAL)] : []];
+  const weighed = addOns.map((each) => prose(RANK.always, view, addOnSentences(each).join(" ")));
+  const ended = (pieces: Piece[], caveat: string): Piece[] =>
+    pieces.length > 0 ? [...pieces, prose(RANK.always, view, caveat)] : [];
+  return [ended(changes, NO_CONTROLLED_TRIAL), ended(weighed, BILLED_STUDIES)];
 }
 
 function advice(view: View, isAside: boolean): Piece[] {
@@ -74,7 +78,7 @@ function advice(view: View, isAside: boolean): Piece[] {
     prose(
       rank,
       view,
-      `${BEST_CASE}${others.length > 0 ? " They overlap, so do not add them up." : ""}`,
+      `${BEST_CASE}${others.length > 0 ? " They overlap, so do not add them up." : ""} ${BILLED_STUDIES}`,
       ...warnings,
     ),
   ];

@@ -2,6 +2,7 @@ import { win32 } from "node:path";
 import { plural } from "../../core/text.ts";
 import { writeWhole } from "../../journal/folders.ts";
 import type { Analysis } from "../../what-if/types.ts";
+import { addOnSentences, BILLED_STUDIES } from "../add-on-text.ts";
 import { clientName, totalSentences } from "../analysis-words.ts";
 import { changeSentences, NO_CONTROLLED_TRIAL } from "../change-text.ts";
 import { passedOverLines } from "../shared-text.ts";
@@ -31,6 +32,13 @@ function changeSection({ change }: Analysis): Content {
   );
 }
 
+const addOnSection = ({ addOns }: Analysis): Content =>
+  addOns &&
+  section("add-ons", "Is the add-on worth it?", [
+    addOns.map((each) => [html`<h3>${each.name}</h3>`, paragraph(addOnSentences(each).join(" "))]),
+    caveat(BILLED_STUDIES),
+  ]);
+
 function methodSection(analysis: Analysis): Html {
   const passedOver = passedOverLines(analysis, false);
   // A log's folders name the user and their projects, on a page that is made to be shared.
@@ -56,6 +64,7 @@ function methodSection(analysis: Analysis): Html {
 export async function writeAnalysisPage(analysis: Analysis, file: string): Promise<void> {
   const answers = analysis.sessions.length > 0 && [
     changeSection(analysis),
+    addOnSection(analysis),
     adviceSection(analysis),
     subagentSection(analysis),
     await trendSection(analysis),

@@ -1,4 +1,5 @@
 import type { Analysis, Paste } from "../../../what-if/types.ts";
+import { BILLED_STUDIES } from "../../add-on-text.ts";
 import { BEST_CASE, noAdvice, savingSentence, subagentSentence } from "../../analysis-words.ts";
 import { caveat, command, folded, paragraph, pasteBox, section } from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";
@@ -42,7 +43,9 @@ export function adviceSection(analysis: Analysis): Html {
       ? paragraph(noAdvice(analysis))
       : [
           html`<ol class="advice">${advice.map(adviceItem)}</ol>\n`,
-          caveat(`${BEST_CASE}${advice.length > 1 ? " They overlap, so do not add them up." : ""}`),
+          caveat(
+            `${BEST_CASE}${advice.length > 1 ? " They overlap, so do not add them up." : ""} ${BILLED_STUDIES}`,
+          ),
         ],
   );
 }
