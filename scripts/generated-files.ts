@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { addOnJsonSchema } from "../src/agents/add-on/add-on-file.ts";
 import { DEFAULT_PRICES } from "../src/core/defaults.ts";
 import { packagePath } from "../src/core/package-path.ts";
 import type { Results } from "../src/index.ts";
@@ -54,6 +55,7 @@ async function generateIn(resultsDir: string): Promise<Map<string, string>> {
 
   const files = new Map([
     ["schema/scenario.schema.json", asJson(scenarioJsonSchema())],
+    ["schema/add-on.schema.json", asJson(addOnJsonSchema())],
     ["docs/input-tokens.svg", await inputTokensChart(await published("offline-six-step"))],
     ["docs/agent-costs.svg", await costChart(loop)],
     withBlocks("README.md", { "six-step": await bothBaselines("offline-six-step") }),

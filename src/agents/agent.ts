@@ -3,6 +3,7 @@ import type { Excerpt } from "../conversation/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { CacheOutlook, Strategy } from "../strategies/types.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { AddOnFile } from "./add-on/add-on-file.ts";
 
 /** A step as an agent may know it. */
 export interface Task {
@@ -14,11 +15,13 @@ export interface Task {
 /** All that an agent knows of its run. */
 export interface Arm {
   readonly strategy: Strategy;
+  readonly addOn: AddOnFile | undefined;
   /** The conventions file, as it was before the first step. */
   readonly conventions: Excerpt | undefined;
   /** The primary price's cache, after the pause before a step, and with no pause. */
   readonly cache: { before(task: Task): CacheOutlook; readonly withinStep: CacheOutlook };
   readonly maxRequests: number;
+  warn(clause: string): void;
   count(text: string): number;
   countInput(request: Delta): number;
 }

@@ -181,8 +181,11 @@ export function openGateway(
     }
 
     async function repeatRecorded(): Promise<Exchange[]> {
-      for (const recorded of replayed.length > 0 ? replayed : saved)
+      for (const recorded of replayed.length > 0 ? replayed : saved) {
         await call(requestOf(recorded), recorded.purpose);
+        for (const { index, position, name, result } of replayedResults)
+          if (index === recorded.index) await toolResult(position, name, async () => result);
+      }
       return calls;
     }
 

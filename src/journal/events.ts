@@ -84,6 +84,8 @@ const headerSchema = z.object({
         recipe: z.string(),
         agent: z.string().default("one-shot"),
         program: programSchema.optional(),
+        /** Its name or path as typed, and the hash of its file. */
+        addOn: z.object({ source: z.string(), hash: z.string() }).optional(),
       }),
     )
     .min(1),

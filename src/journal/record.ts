@@ -29,10 +29,11 @@ export const newAttempt = ({
   smokes: [],
 });
 
-export function restartArm({ calls, works, grades, smokes, abandoned }: Attempt, arm: string): void {
+export function restartArm(attempt: Attempt, arm: string): void {
+  const { calls, toolResults, works, grades, smokes, abandoned } = attempt;
   const made = calls.filter((call) => call.arm === arm);
   if (made.length > 0) abandoned.push(made);
-  for (const lines of [calls, works, grades, smokes]) {
+  for (const lines of [calls, toolResults, works, grades, smokes]) {
     for (let at = lines.length - 1; at >= 0; at--) if (lines[at]?.arm === arm) lines.splice(at, 1);
   }
 }

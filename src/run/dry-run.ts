@@ -35,6 +35,7 @@ export async function dryRun(setup: Setup): Promise<PlannedRequest[]> {
     keepsRecordedPrompts: false,
     allowCommands: true,
     programs: setup.programs,
+    addOns: setup.addOns,
     append() {},
     notify() {},
   };

@@ -108,6 +108,7 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
       grader,
       budget,
       programs: setup.programs,
+      addOns: setup.addOns,
       keepsRecordedPrompts: keepsRecordedPrompts(setup),
       allowCommands: setup.requested.allowCommands,
       signal,

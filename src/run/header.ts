@@ -33,6 +33,17 @@ export function keepsRecordedPrompts({
   );
 }
 
+function addOnFacts(
+  source: string | undefined,
+  { addOns, replayed }: Setup,
+): Header["strategies"][number]["addOn"] {
+  if (source === undefined) return undefined;
+  const hash = addOns.get(source)?.hash;
+  return hash
+    ? { source, hash }
+    : replayed?.header.strategies.find(({ addOn }) => addOn?.source === source)?.addOn;
+}
+
 export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
   const { scenario, strategies, requested } = setup;
   const startedAt = new Date();
@@ -40,7 +51,9 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
   const hasPaths =
     !scenario.builtIn ||
     requested.from !== undefined ||
-    strategies.some(({ name, agent }) => isModulePath(name) || isAgentFilePath(agent));
+    strategies.some(
+      ({ name, agent, addOn = "" }) => isModulePath(name) || [agent, addOn].some(isAgentFilePath),
+    );
   const fromRun = (path: string): string => portablePath(runFolder(setup.resultsDir, id), path);
   return {
     type: "run",
@@ -58,13 +71,14 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
       rules: scenario.rules,
       test: scenario.testCommand && [...scenario.testCommand],
     },
-    strategies: strategies.map(({ name, recipe, agent }) => ({
+    strategies: strategies.map(({ name, recipe, agent, addOn }) => ({
       name,
       recipe,
       agent,
       program:
         setup.programs.get(agent)?.facts ??
         setup.replayed?.header.strategies.find((old) => old.agent === agent)?.program,
+      addOn: addOnFacts(addOn, setup),
     })),
     ablation: setup.ablation,
     folder: hasPaths ? fromRun(setup.folder) : undefined,

@@ -16,13 +16,15 @@ const BUILT_IN = new Map<string, (arm: Arm) => Promise<Agent>>([
 ]);
 
 /** Built field by field, so that nothing of a scenario's answers can reach an agent. */
-function armOf({ header, scenario, tokenizer }: RunContext, strategy: Strategy): Arm {
+function armOf({ header, scenario, tokenizer, addOns, notify }: RunContext, strategy: Strategy): Arm {
   const { cacheMinPrefix, maxRequests = DEFAULT_MAX_REQUESTS } = header.settings;
   const outlook = (idleSeconds: number) =>
     cacheOutlook(header.prices[0] as PriceCard, idleSeconds, cacheMinPrefix);
   const file = scenario.repo.get(scenario.conventionsPath ?? "");
   return {
     strategy,
+    addOn: addOns.get(strategy.addOn ?? ""),
+    warn: (clause) => notify(`Warning: in ${strategy.name}, ${clause}`),
     conventions: file && { path: file.path, text: file.text, scope: "whole" },
     cache: {
       before: ({ id }) => outlook(pauseBefore(header.scenario.stepIds.indexOf(id), header.settings)),
@@ -48,10 +50,18 @@ const survivingOverflow = (agent: Agent): Agent => ({
 export async function openAgent(context: RunContext, attempt: Attempt, strategy: Strategy): Promise<Agent> {
   const arm = armOf(context, strategy);
   const builtIn = BUILT_IN.get(strategy.agent);
-  if (builtIn) return survivingOverflow(await builtIn(arm));
+  if (builtIn && !strategy.addOn) return survivingOverflow(await builtIn(arm));
   const program = context.programs.get(strategy.agent);
-  const open =
-    program && (async () => (await import("../agents/program/program.ts")).openProgram(arm, program));
-  const agent = await recordedOrLive(context, attempt, strategy.name, open);
+
+  async function open(): Promise<Agent> {
+    if (program) return (await import("../agents/program/program.ts")).openProgram(arm, program);
+    const loop = await (builtIn as (arm: Arm) => Promise<Agent>)(arm);
+    if (!arm.addOn?.proxy) return loop;
+    const { behindProxy } = await import("../agents/add-on/arm-proxy.ts");
+    return behindProxy(loop, arm, arm.addOn, (context.header.prices[0] as PriceCard).model);
+  }
+
+  const canRun = program || (builtIn && arm.addOn);
+  const agent = await recordedOrLive(context, attempt, strategy.name, canRun ? open : undefined);
   return journalled(survivingOverflow(agent), context, attempt, strategy.name);
 }

@@ -7,8 +7,8 @@ import { type Repo, repoOf } from "../repo/snapshot.ts";
 import { deletedPaths, editedFiles } from "../scenarios/changes.ts";
 import type { RunContext } from "./context.ts";
 
-// An outside program never sends the same prompts twice, so it cannot be played against its journal as a built-in
-// agent can. What it did in each step is a fact in the journal instead.
+// An outside program or add-on may never send the same prompts twice, so it cannot be played against its journal as a
+// built-in agent can. What it did in each step is a fact in the journal instead.
 
 const changesBetween = (before: Repo, after: Repo): Work["files"] => [
   ...editedFiles(before, after).map(({ path, text }) => ({ path, text })),
@@ -57,7 +57,7 @@ export async function recordedOrLive(
     context.append({ type: "restart", attempt: attempt.attempt, arm });
     restartArm(attempt, arm);
     context.notify(
-      `[trial ${attempt.trial}] ${arm} starts again from its first step, as a program cannot go on midway. Its earlier calls stay in the journal, and out of the figures.`,
+      `[trial ${attempt.trial}] ${arm} starts again from its first step, as a program or add-on cannot go on midway. Its earlier calls stay in the journal, and out of the figures.`,
     );
   }
   return open();
@@ -77,7 +77,8 @@ export function journalled(agent: Agent, { append }: RunContext, attempt: Attemp
       const last =
         outcome.kind === "overflow"
           ? calls.findLast((call) => call.outcome.kind === "overflow")
-          : calls.find((call) => call.outcome === outcome);
+          : (calls.find((call) => call.outcome === outcome) ??
+            calls.findLast(({ purpose }) => purpose === "step"));
       const files = changesBetween(workspace.original, workspace.repo);
       const work: Work = {
         type: "work",

@@ -21,6 +21,7 @@ import type { Scenario } from "../scenarios/scenario.ts";
 import { singleTechniques } from "../strategies/ablation.ts";
 import { createPart, isModulePath, ONE_SHOT, parseRecipe } from "../strategies/recipe.ts";
 import type { Strategy } from "../strategies/types.ts";
+import { type AddOns, prepareAddOns } from "./add-ons.ts";
 import { costingOf } from "./costing.ts";
 import type { RunOptions } from "./options.ts";
 import { type Programs, preparePrograms } from "./programs.ts";
@@ -34,6 +35,7 @@ export interface Setup {
   readonly scenarioSource: string;
   readonly strategies: readonly Strategy[];
   readonly programs: Programs;
+  readonly addOns: AddOns;
   readonly ablation: boolean;
   /** What the paths of the scenario and the strategies are relative to. */
   readonly folder: string;
@@ -63,7 +65,11 @@ function folderOf(saved: RunRecord | undefined): string {
   if (saved?.header.folder === undefined) return ".";
   const { scenario, strategies, requested, folder } = saved.header;
   const original = resolve(saved.folder, folder);
-  const paths = [scenario.source, requested.from ?? [], strategies.map(({ name }) => name)].flat();
+  const paths = [
+    scenario.source,
+    requested.from ?? [],
+    strategies.flatMap(({ name, agent, addOn }) => [name, agent, addOn?.source ?? name]),
+  ].flat();
   return paths.some((path) => existsSync(resolve(original, path))) ? relative(".", original) || "." : ".";
 }
 
@@ -176,7 +182,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     maxTokens: undefined,
   };
   const plan = planOf(options, resumed?.plan ?? replayPlan);
-  const setup: Omit<Setup, "programs"> = {
+  const setup: Omit<Setup, "programs" | "addOns"> = {
     resultsDir,
     scenario,
     scenarioSource,
@@ -205,6 +211,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
   if (resumed) requireResumable(resumed, options, setup);
   return {
     ...setup,
+    addOns: await prepareAddOns(setup, options.strategy ? "." : folder),
     programs: await preparePrograms(
       { ...setup, ownModels: setup.prices[0]?.name === OWN_PRICE },
       options.agent || options.strategy ? "." : folder,

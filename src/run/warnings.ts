@@ -32,6 +32,10 @@ export function warningsBeforeRun(
 ): string[] {
   const warnings = [
     ...[...setup.programs.values()].flatMap(({ file }) => file.warnings),
+    ...[...setup.addOns.values()].map(
+      ({ name }) =>
+        `The add-on ${oneLine(name, 60)} will run on this machine, and be given the scenario's code.`,
+    ),
     ...(provider === "offline" ? offlineWarnings(setup) : []),
   ];
   const sendingAll = setup.strategies.filter(({ select }) => select.sends);

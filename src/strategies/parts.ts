@@ -36,10 +36,11 @@ export interface Parts {
   readonly history: HistoryPart;
   readonly layout: Layout;
   readonly session: SessionPart;
+  readonly "add-on": string | undefined;
 }
 
 export type Axis = keyof Parts;
-export const AXES: readonly Axis[] = ["agent", "select", "history", "layout", "session"];
+export const AXES: readonly Axis[] = ["agent", "select", "history", "layout", "session", "add-on"];
 
 export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
   agent: [
@@ -105,6 +106,16 @@ export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
       "gated:N",
       gatedSession,
       "Like memory:N, but only if a counted call judges that the task refers back",
+    ),
+  ],
+  "add-on": [
+    part("none", () => undefined, "Requests go straight to the model"),
+    ...["headroom", "lean-ctx", "sqz"].map((name) =>
+      part(
+        name,
+        () => name,
+        "Your own installed copy, between the agent and the model. Needs --allow-commands",
+      ),
     ),
   ],
 };

@@ -1,6 +1,6 @@
 import { DEFAULT_SETTINGS } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
-import { isAgentFilePath } from "./agent-names.ts";
+import { BUILT_IN_ADD_ONS, isAgentFilePath } from "./agent-names.ts";
 import { AXES, type Axis, PARTS, type Parts } from "./parts.ts";
 import type { HistoryPart, SelectPart, Strategy } from "./types.ts";
 
@@ -20,7 +20,7 @@ export const ONE_SHOT = "one-shot";
 export function completed(given: Partial<Recipe>, defaultAgent = ONE_SHOT): Recipe {
   const agent = given.agent ?? defaultAgent;
   const [select, layout] = agent === ONE_SHOT ? ["all", "plain"] : ["none", "stable"];
-  return { select, history: "full", layout, session: "continue", ...given, agent };
+  return { select, history: "full", layout, session: "continue", "add-on": "none", ...given, agent };
 }
 
 export function presets({
@@ -42,23 +42,27 @@ export function presets({
   ]);
 }
 
-/** A one-shot recipe is written as saved runs have it: with no agent, and with no session unless it has another. */
+/** As saved runs have it: no add-on unless there is one, and for one-shot, no agent, and no session but another. */
 export function formatRecipe(recipe: Partial<Recipe>): string {
   const isImplied = (axis: Axis): boolean =>
-    recipe.agent === ONE_SHOT && (axis === "agent" || (axis === "session" && recipe.session === "continue"));
+    (axis === "add-on" && recipe[axis] === "none") ||
+    (recipe.agent === ONE_SHOT &&
+      (axis === "agent" || (axis === "session" && recipe.session === "continue")));
   return AXES.filter((axis) => recipe[axis] && !isImplied(axis))
     .map((axis) => `${axis}=${recipe[axis]}`)
     .join(",");
 }
 
 export function createPart<A extends Axis>(axis: A, text: string): Parts[A] {
-  if (axis === "agent" && isAgentFilePath(text)) return text as Parts[A];
+  const takesFile = axis === "agent" || axis === "add-on";
+  if ((takesFile && isAgentFilePath(text)) || (axis === "add-on" && BUILT_IN_ADD_ONS.includes(text)))
+    return text as Parts[A];
   const [name, ...amounts] = text.split(":");
   const entry = PARTS[axis].find(({ usage }) => usage.split(":")[0] === name);
   if (!entry) {
     const known = PARTS[axis].map(({ usage }) => usage).join(", ");
     throw new InputError(
-      `There is no ${axis} part "${text}". Choose from: ${known}${axis === "agent" ? ", or the path of a .yaml file" : ""}.`,
+      `There is no ${axis} part "${text}". Choose from: ${known}${takesFile ? ", or the path of a .yaml file" : ""}.`,
     );
   }
   const unit = entry.usage.split(":")[1];
@@ -119,7 +123,7 @@ export function parseRecipe(
     const [key, value, ...extra] = item.split("=").map((side) => side.trim());
     const axis = AXES.find((each) => each === key);
     if (!axis || !value || extra.length > 0)
-      throw refuse(`"${item}" is not select=, history=, layout=, session= or agent= with a part`);
+      throw refuse(`"${item}" is not select=, history=, layout=, session=, agent= or add-on= with a part`);
     if (chosen[axis]) throw refuse(`it sets ${axis} twice`);
     chosen[axis] = axis === "history" && value === "summary" ? `summary:${summaryThreshold}` : value;
   }
@@ -127,6 +131,12 @@ export function parseRecipe(
 }
 
 export function strategyOf(name: string, recipe: Recipe): Strategy {
+  const addOn = createPart("add-on", recipe["add-on"]);
+  if (addOn && recipe.agent === ONE_SHOT) {
+    throw new InputError(
+      `An add-on needs an agent that calls tools. In a run, write agent=tools,add-on=${addOn}. For logs, give analyze --add-on ${addOn}.`,
+    );
+  }
   return {
     name,
     recipe: formatRecipe(recipe),
@@ -135,6 +145,7 @@ export function strategyOf(name: string, recipe: Recipe): Strategy {
     history: historyPart(recipe.history),
     layout: createPart("layout", recipe.layout),
     session: createPart("session", recipe.session),
+    addOn,
   };
 }
 

@@ -98,4 +98,6 @@ export interface Strategy {
   readonly history: HistoryPart;
   readonly layout: Layout;
   readonly session: SessionPart;
+  /** A built-in add-on's name, or the path of an add-on file. */
+  readonly addOn?: string | undefined;
 }

@@ -25,7 +25,10 @@ const MODES = {
   },
   cut: (body) => resultsIn(body).map((result) => cut(result, 4)),
   "cut-system": (body) => Object.assign(body.system[0], { text: "Be brief." }),
-  tool: (body) => body.tools.push({ name: "fetch_more", description: " red".repeat(1000), input_schema: {} }),
+  tool(body) {
+    const tool = { name: "fetch_more", description: " red".repeat(1000) };
+    body.tools.push(body.system ? tool : { type: "function", function: tool });
+  },
   unmark: (body) =>
     JSON.parse(JSON.stringify(body), (key, value) => (key === "cache_control" ? undefined : value)),
   crash: () => requests > 2 && process.exit(7),

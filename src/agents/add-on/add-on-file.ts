@@ -1,29 +1,51 @@
-import { dirname, resolve } from "node:path";
+import { dirname, parse, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { hashText } from "../../core/text.ts";
-import { command, readFields, word } from "../program/file-fields.ts";
+import { BUILT_IN_ADD_ONS } from "../../strategies/agent-names.ts";
+import { command, readFields, word, words } from "../program/file-fields.ts";
 import { locate } from "../program/installed.ts";
 import type { Launch, Scratch } from "../program/scratch.ts";
 
-/** Those that have a file in `add-ons/`. */
-export const BUILT_IN_ADD_ONS: readonly string[] = ["rtk", "headroom", "lean-ctx", "sqz"];
-
 const DEFAULT_TIMEOUT_SECONDS = 20;
 
-export const addOnSchema = z.strictObject({
-  name: word.optional(),
+const addOnSchema = z.strictObject({
+  name: word.optional().describe("What reports call it. By default, the file's name."),
   tools: z
-    .preprocess(
-      (given) => [given].flat(),
-      z.array(word).min(1, "must name a tool; leave it out for all of them"),
+    .union([z.string().transform((list) => list.split(",").map((each) => each.trim())), words], {
+      error: "must be a list, such as [shell, read]",
+    })
+    .refine(
+      (tools) => tools.length > 0 && !tools.includes(""),
+      "must name a tool; leave it out for all of them",
     )
-    .optional(),
-  filter: command.optional(),
-  proxy: command.optional(),
-  env: z.record(z.string().regex(/^\S+$/), word).default({}),
-  timeout: z.coerce.number({ error: "must be a number of seconds" }).positive().max(3600).optional(),
+    .optional()
+    .describe("Whose results it may change: shell, read, search, web, mcp, all, or a tool's own name."),
+  filter: command
+    .optional()
+    .describe("Takes a result on stdin, and prints its replacement. {command} and {tool} say what made it."),
+  proxy: command
+    .optional()
+    .describe("Listens on 127.0.0.1 at {port}, and sends requests on to {upstream}, which has no /v1."),
+  env: z
+    .record(z.string().regex(/^\S+$/), word)
+    .default({})
+    .describe("Its variables. It gets none of yours, but for PATH and the locale."),
+  timeout: z.coerce
+    .number({ error: "must be a number of seconds" })
+    .positive()
+    .max(3600)
+    .optional()
+    .describe(
+      `Seconds for one result or request, and for a proxy to start. ${DEFAULT_TIMEOUT_SECONDS} by default.`,
+    ),
+});
+
+/** For editors. */
+export const addOnJsonSchema = (): object => ({
+  ...z.toJSONSchema(addOnSchema, { io: "input", target: "draft-7" }),
+  title: "token-bench add-on",
 });
 
 /** How to put a tool's results, or whole requests, through someone else's program. */
@@ -60,7 +82,7 @@ export function loadAddOnFile(source: string, folder = "."): AddOnFile {
   requirePlaceholders(path, fields);
   return {
     ...fields,
-    name: fields.name || source,
+    name: fields.name || parse(path).name,
     timeout: fields.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     folder: dirname(path),
     hash: hashText(JSON.stringify(fields)),

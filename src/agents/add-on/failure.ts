@@ -3,6 +3,9 @@ import type { Exit } from "../program/scratch.ts";
 
 const MAX_QUOTED_OUTPUT = 160;
 
+/** An add-on is given up after this many. */
+export const MAX_HANGS = 3;
+
 /** An add-on did not do its job once. The message is a clause. */
 export class AddOnFailure extends Error {
   readonly hung: boolean;

@@ -19,7 +19,7 @@ export interface Filter {
 export const isFiltered = ({ tools }: AddOnFile, { name, result }: ToolOutput): boolean =>
   result !== "" && mayChange(tools, name);
 
-export function openFilter(file: AddOnFile, hidden: readonly string[] = []): Filter {
+export function openFilter(file: AddOnFile): Filter {
   const scratch = openScratch();
   return {
     async apply(output, signal) {
@@ -28,7 +28,7 @@ export function openFilter(file: AddOnFile, hidden: readonly string[] = []): Fil
       const exit = await scratch.run({
         ...commandOf(file, scratch, { command: commandIn(name, call), tool: name }),
         input: result,
-        hidden,
+        hidden: [],
         timeoutSeconds: file.timeout,
         ...(signal && { signal }),
       });

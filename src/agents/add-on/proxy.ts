@@ -9,17 +9,24 @@ import { openScratch } from "../program/scratch.ts";
 import { type AddOnFile, commandOf } from "./add-on-file.ts";
 import { AddOnFailure, failureOf } from "./failure.ts";
 
+interface Patience {
+  readonly signal: AbortSignal | undefined;
+  /** True while the proxy waits for a model, which is not held against it. */
+  isWaiting?(): boolean;
+}
+
 /** An add-on that listens on loopback, and forwards to a bridge. */
 export interface RunningProxy {
   readonly url: string;
-  /** Set once its process has ended. */
-  failure(): AddOnFailure | undefined;
+  /** Aborts when its process ends, with an `AddOnFailure` as the reason. */
+  readonly ended: AbortSignal;
   /** Sends one request as a client would, and reads the answer to its end. Rejects with an `AddOnFailure`. */
-  post(post: Post, timeoutSeconds?: number, signal?: AbortSignal): Promise<void>;
+  post(post: Post, patience: Patience): Promise<void>;
   close(): Promise<void>;
 }
 
 const POLL_MS = 50;
+const EXIT_LAG_MS = 1500;
 const LONGEST_LIFE_SECONDS = 7 * 86_400;
 
 async function freePort(): Promise<number> {
@@ -64,25 +71,23 @@ const send = (
 export async function startProxy(
   file: AddOnFile,
   upstream: Pick<Bridge, "url" | "key">,
-  hidden: readonly string[] = [],
   signal?: AbortSignal,
 ): Promise<RunningProxy> {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const scratch = openScratch();
   const stop = new AbortController();
-  let failure: AddOnFailure | undefined;
+  const ending = new AbortController();
+  const failure = (): AddOnFailure | undefined => ending.signal.reason;
   let wasSentText = false;
   const ended = scratch
     .run({
       ...commandOf(file, scratch, { port: String(port), upstream: upstream.url, key: upstream.key }),
-      hidden,
+      hidden: [],
       timeoutSeconds: LONGEST_LIFE_SECONDS,
       signal: stop.signal,
     })
-    .then((exit) => {
-      failure = failureOf(exit, !wasSentText);
-    });
+    .then((exit) => ending.abort(failureOf(exit, !wasSentText)));
 
   async function close(): Promise<void> {
     stop.abort();
@@ -92,8 +97,9 @@ export async function startProxy(
 
   const deadlineMs = Date.now() + 1000 * file.timeout;
   while (!(await isListening(port))) {
-    if (failure || signal?.aborted || Date.now() > deadlineMs) {
-      const cause = failure ?? new AddOnFailure(`did not listen on its port within ${file.timeout} s`, true);
+    if (failure() || signal?.aborted || Date.now() > deadlineMs) {
+      const cause =
+        failure() ?? new AddOnFailure(`did not listen on its port within ${file.timeout} s`, true);
       await close();
       throw cause;
     }
@@ -102,22 +108,25 @@ export async function startProxy(
 
   return {
     url,
-    failure: () => failure,
+    ended: ending.signal,
     close,
-    async post(post, timeoutSeconds = LONGEST_LIFE_SECONDS, outer) {
+    async post(post, { signal: outer, isWaiting }) {
       wasSentText = true;
-      const timer = AbortSignal.timeout(Math.ceil(1000 * timeoutSeconds));
-      const status = await send(
-        url,
-        upstream.key,
-        post,
-        outer ? AbortSignal.any([timer, outer]) : timer,
-      ).catch(async (error) => {
-        if (timer.aborted) throw new AddOnFailure(`gave no answer within ${timeoutSeconds} s`, true);
-        // A crash shows as a broken connection a moment before it shows as an exit.
-        await Promise.race([ended, setTimeout(4 * POLL_MS)]);
-        throw failure ?? new AddOnFailure(`dropped a request (${messageOf(error)})`);
-      });
+      const giveUp = new AbortController();
+      let [idleSinceMs, hasHung] = [Date.now(), false];
+      const watch = setInterval(() => {
+        if (isWaiting?.()) idleSinceMs = Date.now();
+        hasHung = Date.now() - idleSinceMs > 1000 * file.timeout;
+        if (hasHung || outer?.aborted) giveUp.abort();
+      }, POLL_MS);
+      const status = await send(url, upstream.key, post, giveUp.signal)
+        .finally(() => clearInterval(watch))
+        .catch(async (error) => {
+          if (hasHung) throw new AddOnFailure(`gave no answer within ${file.timeout} s`, true);
+          // A crash shows as a broken connection a moment before it shows as an exit.
+          await Promise.race([ended, setTimeout(EXIT_LAG_MS, undefined, { ref: false })]);
+          throw failure() ?? new AddOnFailure(`dropped a request (${messageOf(error)})`);
+        });
       if (status !== 200) throw new AddOnFailure(`answered a request with status ${status}`);
     },
   };

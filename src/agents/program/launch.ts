@@ -38,7 +38,7 @@ export const copyIn = ({ folder }: Scratch, root: string): string =>
 export function launch(
   { file, model, root, hidden }: Program,
   scratch: Scratch,
-  { url, key }: Bridge,
+  { url, key }: Pick<Bridge, "url" | "key">,
   { task, session, resumes, signal }: Job,
 ): Promise<Exit> {
   const copy = copyIn(scratch, root);

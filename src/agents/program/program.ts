@@ -10,6 +10,8 @@ import type { Repo } from "../../repo/snapshot.ts";
 import { fullHistory } from "../../strategies/history/full.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { openArmFilter } from "../add-on/arm-filter.ts";
+import { proxyFailed, startArmProxy } from "../add-on/arm-proxy.ts";
 import { type Agent, type Arm, NO_REPLY } from "../agent.ts";
 import { filesIn, openDialogue } from "../dialogue.ts";
 import type { AgentFile } from "./agent-file.ts";
@@ -48,13 +50,16 @@ function requireRoom({ name }: AgentFile, exchanges: readonly Exchange[]): void 
 /** Someone else's program, run once for each step in a scratch copy, with its requests sent through the gateway. */
 export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
   const { file } = program;
+  const { addOn } = arm;
   const dialogue = openDialogue({ ...arm, strategy: betweenSteps(arm.strategy, file) }, "");
-  const relayFor = openRelay(arm);
+  const filter = openArmFilter(arm);
+  const relayFor = openRelay(arm, filter);
   let relay: StepRelay | undefined;
   const bridge = await openBridge({
     answer: async (request) => relay?.answer(request) ?? { status: 400, message: "No step is under way." },
     count: ({ messages, tools }) => arm.countInput({ kept: 0, added: messages, tools }),
   });
+  const proxy = addOn?.proxy && (await startArmProxy(addOn, bridge));
   const scratch = openScratch();
   const copy = copyIn(scratch, program.root);
   let onDisk: { repo: Repo; readBack: (repo: Repo) => Repo } | undefined;
@@ -82,15 +87,21 @@ export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
       const id = session ?? randomUUID();
       relay = relayFor(task, gateway);
       workspace.textOnDisk = (path) => textIn(copy, path);
-      const exit = await launch(program, scratch, bridge, {
-        task: [...conventions, ...opening.map(renderEntry)].join("\n\n"),
-        session: id,
-        resumes: session !== undefined,
-        signal: relay.signal,
-      });
+      const exit = await launch(
+        program,
+        scratch,
+        { url: (proxy ?? bridge).url, key: bridge.key },
+        {
+          task: [...conventions, ...opening.map(renderEntry)].join("\n\n"),
+          session: id,
+          resumes: session !== undefined,
+          signal: proxy ? AbortSignal.any([relay.signal, proxy.ended]) : relay.signal,
+        },
+      );
       workspace.repo = readBack(workspace.repo);
       onDisk = { repo: workspace.repo, readBack };
       const { exchanges, hitRequestLimit } = await relay.end();
+      if (addOn && proxy?.ended.aborted) throw proxyFailed(addOn, proxy.ended.reason, bridge);
 
       let failure = hitRequestLimit ? undefined : failureOf(exit, file);
       if (exchanges.length === 0) {
@@ -98,7 +109,7 @@ export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
         // With no call at all there is nothing to measure, and the arm would look free.
         if (!hasCalled) {
           throw new StrategyFailure(
-            `The agent ${file.name}, at step ${task.id}, ${failure}. ${HOW_TO_CONNECT}`,
+            `The agent ${file.name}, at step ${task.id}, ${failure}. ${proxy ? `Check that the add-on ${addOn.name} sends requests on to {upstream}, with their key.` : HOW_TO_CONNECT}`,
           );
         }
       } else session ??= file.sessionPattern ? new RegExp(file.sessionPattern).exec(exit.stdout)?.[1] : id;
@@ -116,6 +127,8 @@ export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
     },
     async close() {
       scratch.remove();
+      filter?.close();
+      await proxy?.close();
       await bridge.close();
     },
   };

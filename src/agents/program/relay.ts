@@ -4,6 +4,7 @@ import { callIdFor, replyOf } from "../../conversation/reply.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { guardStrategy } from "../../gateway/strategy-guard.ts";
 import type { Problem, Served } from "../../wire/served/protocol.ts";
+import type { ArmFilter } from "../add-on/arm-filter.ts";
 import type { Arm, Task } from "../agent.ts";
 import { rewriteInFlight } from "./in-flight.ts";
 
@@ -19,13 +20,10 @@ export interface StepRelay {
 const STOPPED: Problem = { status: 400, message: "The step is over." };
 
 /** One arm's relay. Call the result for each step. */
-export function openRelay({
-  strategy,
-  cache,
-  maxRequests,
-  count,
-  countInput,
-}: Arm): (task: Task, gateway: Gateway) => StepRelay {
+export function openRelay(
+  { strategy, addOn, cache, maxRequests, count, countInput }: Arm,
+  filter?: ArmFilter,
+): (task: Task, gateway: Gateway) => StepRelay {
   const rewrite = strategy.history.keepsAll ? undefined : rewriteInFlight();
   /** What a backend wants back with its calls does not survive the program, so it is put back here, by call id. */
   const replies = new Map<string | undefined, Message>();
@@ -42,6 +40,13 @@ export function openRelay({
     return { ...message, calls, reasoning: given.reasoning, echo: given.echo };
   }
 
+  /** Some proxies leave alone what the provider says it has cached, so they are told what a warm cache would hold. */
+  function cacheUse({ parent, kept, tools }: Exchange, inputTokens: number): Partial<Served> {
+    const isWarm = kept > 0 && parent?.tools === tools;
+    const cacheReadTokens = isWarm ? countInput({ parent, kept, tools, added: [] }) : 0;
+    return { cacheReadTokens, cacheWriteTokens: inputTokens - cacheReadTokens };
+  }
+
   /** A program needs ids that are unique in its whole conversation, which backends do not promise. */
   function serve(exchange: Exchange): Served | Problem {
     const [{ outcome }, reply] = [exchange, replyOf(exchange)];
@@ -55,7 +60,15 @@ export function openRelay({
       replies.set(calls[0]?.id, message);
     const outputTokens = outcome.outputTokens || count(textOf(message));
     // Programs compact by these counts, so they are the true ones for what was sent on.
-    return { id, message, finish: outcome.finish, inputTokens: countInput(exchange), outputTokens };
+    const inputTokens = countInput(exchange);
+    return {
+      id,
+      message,
+      finish: outcome.finish,
+      inputTokens,
+      outputTokens,
+      ...(addOn?.proxy && cacheUse(exchange, inputTokens)),
+    };
   }
 
   return (task, gateway) => {
@@ -88,7 +101,7 @@ export function openRelay({
         try {
           const request = {
             ...asked,
-            messages: messages.map(restored),
+            messages: ((await filter?.applyToResults(messages)) ?? messages).map(restored),
             tools: tools?.length ? tools : undefined,
           };
           const exchange = await gateway.call(await trimmed(request), "step");

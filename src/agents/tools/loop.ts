@@ -5,6 +5,7 @@ import type { Turn } from "../../conversation/transcript.ts";
 import { entriesOf } from "../../conversation/turns.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { type ArmFilter, openArmFilter } from "../add-on/arm-filter.ts";
 import type { Agent, Arm } from "../agent.ts";
 import { filesIn, openDialogue, orPlaceholder } from "../dialogue.ts";
 import { withEssentials, withUserFirst } from "../essentials.ts";
@@ -24,6 +25,7 @@ async function runCalls(
   toolbox: Toolbox,
   workspace: Workspace,
   gateway: Gateway,
+  filter: ArmFilter | undefined,
 ): Promise<Message[]> {
   const results: Message[] = [];
   for (const [position, call] of calls.entries()) {
@@ -32,7 +34,10 @@ async function runCalls(
       changesFiles && finish === "length" ? CUT_OFF : runTool(toolbox, call, workspace);
     // The journal holds results and not files, so a change is made again even where its result is recorded.
     const changed = changesFiles ? await run() : undefined;
-    const content = await gateway.toolResult(position, call.name, async () => changed ?? run());
+    const content = await gateway.toolResult(position, call.name, async () => {
+      const result = changed ?? (await run());
+      return filter?.apply({ name: call.name, call: call.arguments, result }) ?? result;
+    });
     results.push({ role: "tool", content, callId: call.id });
   }
   return results;
@@ -41,7 +46,9 @@ async function runCalls(
 /** The model calls tools until it replies without one. */
 export function openToolLoop(arm: Arm): Agent {
   const dialogue = openDialogue(arm, SYSTEM_PROMPT);
+  const filter = openArmFilter(arm);
   return {
+    close: async () => filter?.close(),
     async work(task, workspace, gateway) {
       const toolbox = toolboxFor(workspace);
       const first = { entries: await dialogue.begin(task, workspace.repo, gateway), index: dialogue.turn };
@@ -54,7 +61,7 @@ export function openToolLoop(arm: Arm): Agent {
         const [{ outcome }, reply] = [exchange, replyOf(exchange)];
         if (outcome.kind === "overflow" || !reply) return { outcome, filesSent };
 
-        const results = await runCalls(reply.calls ?? [], outcome, toolbox, workspace, gateway);
+        const results = await runCalls(reply.calls ?? [], outcome, toolbox, workspace, gateway, filter);
         const { answer } = entriesOf(
           reply.calls ? reply : { ...reply, content: orPlaceholder(reply.content) },
           results,

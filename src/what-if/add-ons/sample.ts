@@ -1,6 +1,6 @@
 import { seededRandom } from "../../accounting/statistics/random.ts";
 import type { AddOnFile } from "../../agents/add-on/add-on-file.ts";
-import type { AddOnFailure } from "../../agents/add-on/failure.ts";
+import { type AddOnFailure, MAX_HANGS } from "../../agents/add-on/failure.ts";
 import { sum } from "../../core/sum.ts";
 import { rangeOfTotal } from "../advising/range.ts";
 import type { AnalyzeOptions } from "../options.ts";
@@ -23,8 +23,7 @@ export type Sampled = Omit<
   "name" | "ceilingUsd" | "breakEvenRequestsPct" | "tools" | "sessions" | "billUsd"
 >;
 
-/** An add-on is given up after this many hangs (one, if it has never worked), or this many failures in a row. */
-const MAX_HANGS = 3;
+/** An add-on is given up after this many failures in a row, or after one hang if it has never worked. */
 const MAX_FAILURES_IN_A_ROW = { filter: 50, proxy: 3 };
 const PROGRESS_MS = 15_000;
 
@@ -87,7 +86,9 @@ export async function sample(file: AddOnFile, trial: Trial): Promise<Sampled> {
     await replayer.close?.();
   }
 
-  const broke = givenUpAt ?? (successes === 0 ? failures[0] : undefined);
+  // A proxy's failure ends its session, so with as many failures as sessions, it finished none.
+  const neverWorked = successes === 0 || (file.proxy && failures.length >= runs.length);
+  const broke = givenUpAt ?? (neverWorked ? failures[0] : undefined);
   const weightRun = sum(runs, ({ weight }) => weight);
   const scale = isSampled && weightRun > 0 ? sum(sessions, weightOf) / weightRun : 1;
   // Resampling only the sessions that ran makes the range as wide as so few call for.

@@ -65,8 +65,8 @@ export function throughProxy(file: AddOnFile, supervisor: Supervisor): Replayer 
       },
       { needsKey: false },
     );
-    proxy ??= await startProxy(file, bridge, [], supervisor.signal);
-    await proxy.post(post, file.timeout, supervisor.signal);
+    proxy ??= await startProxy(file, bridge, supervisor.signal);
+    await proxy.post(post, supervisor);
   }
 
   async function stopProxy(): Promise<void> {
