@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { fileProblem, InputError } from "../core/errors.ts";
 import { readChunks } from "./lines.ts";
+import { isStore, listStore } from "./opencode-store.ts";
 
 export interface LogFile {
   readonly path: string;
@@ -33,8 +34,9 @@ export interface FoundLogs {
 const IGNORED_FOLDERS = new Set([".git", "node_modules"]);
 const HEAD_BYTES = 2 ** 14;
 const JSON_LINES = /\.jsonl(\.zst)?$/;
-/** What Claude Code keeps beside a session that is no conversation. */
-const SIDE_FILES = /[\\/](tool-results[\\/][^\\/]+|agent-[^\\/]+\.meta\.json|sessions-index\.json)$/;
+/** What Claude Code and opencode keep beside a session that is no conversation. */
+const SIDE_FILES =
+  /[\\/](tool-results[\\/][^\\/]+|agent-[^\\/]+\.meta\.json|sessions-index\.json)$|\.db-(wal|shm)$/;
 
 /** Where the clients keep their logs, and which files there are logs. */
 export function usualPlaces(): { readonly folder: string; readonly logs: RegExp }[] {
@@ -43,6 +45,7 @@ export function usualPlaces(): { readonly folder: string; readonly logs: RegExp 
   const claude = CLAUDE_CONFIG_DIR
     ? [CLAUDE_CONFIG_DIR]
     : [join(home, ".claude"), join(home, ".config", "claude")];
+  const data = process.env.XDG_DATA_HOME || join(home, ".local", "share");
   const codex = CODEX_HOME || join(home, ".codex");
   return [
     ...[
@@ -53,6 +56,7 @@ export function usualPlaces(): { readonly folder: string; readonly logs: RegExp 
     ].map((folder) => ({ folder, logs: JSON_LINES })),
     { folder: join(GEMINI_CLI_HOME || home, ".gemini", "tmp"), logs: /[\\/]chats[\\/].*\.jsonl?$/ },
     { folder: join(COPILOT_HOME || join(home, ".copilot"), "session-state"), logs: /[\\/]events\.jsonl$/ },
+    { folder: join(data, "opencode", "opencode.db"), logs: /\.db$/ },
   ];
 }
 
@@ -83,6 +87,18 @@ async function place(file: LogFile): Promise<Placed> {
     id: isRollout ? field("id") : basename(file.path).replace(JSON_LINES, ""),
     spawnedBy: isSubagent ? field(isRollout ? "parent_thread_id" : "sessionId") : undefined,
   };
+}
+
+async function placeStored({ path }: LogFile): Promise<Placed[]> {
+  return (await listStore(path)).map(({ path, id, parentId, createdMs, updatedMs, bytes }) => ({
+    path,
+    bytes,
+    modifiedMs: updatedMs,
+    changedMs: updatedMs,
+    started: new Date(createdMs).toJSON() ?? "",
+    id,
+    spawnedBy: parentId,
+  }));
 }
 
 const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
@@ -157,7 +173,17 @@ export async function findLogs(paths: readonly string[]): Promise<FoundLogs> {
     if (existsSync(folder)) visit(folder, (path) => logs.test(path));
 
   const placed: Placed[] = [];
-  for (const file of files) placed.push(await place(file));
+  for (const file of files) {
+    try {
+      for (const each of isStore(file.path) ? await placeStored(file) : [await place(file)])
+        placed.push(each);
+    } catch (error) {
+      skipped.push({
+        source: file.path,
+        reason: error instanceof InputError ? error.message : fileProblem(error),
+      });
+    }
+  }
   // A resumed copy starts as its original does, and is longer.
   placed.sort((a, b) => compare(a.started, b.started) || a.bytes - b.bytes || compare(a.path, b.path));
   return { groups: group(placed), skipped };
