@@ -82,13 +82,14 @@ const ROWS: readonly RuleRow[] = [
       date: CHECKED,
     },
   },
-  // 24 hours is the most that OpenAI keeps an entry, and no promise.
+  // 24 hours is the most that OpenAI keeps an entry, and no promise. Its guide spaces this model's entries 2,048
+  // tokens apart, but the cached counts in real Codex logs are not.
   openAiRow(/^gpt-5\.5/, "24h", ["24h"]),
   openAiRow(/^gpt-(4\.1|5|5-codex|5\.[1-4](-codex.*|-chat.*)?)$/, "24h", ["5m", "24h"]),
   // The guide says 5 to 10 idle minutes; the lower end is what a client can count on.
   openAiRow(/^(gpt-[45]|o[134]|codex|ft:gpt-4)/, "5m", ["5m", "24h"]),
   { providers: ["google"], models: /^gemini-2\.5/, rules: gemini(2048) },
-  { providers: ["google"], models: /^gemini-3/, rules: gemini(4096) },
+  { providers: ["google"], models: /^gemini-[34]/, rules: gemini(4096) },
   {
     providers: ["groq"],
     models: /gpt-oss|kimi-k2/,

@@ -32,6 +32,8 @@ interface Prefix<B> {
   newestChild: Prefix<B> | undefined;
   readonly olderSibling: Prefix<B> | undefined;
   readonly depth: number;
+  /** The same, with a run of parallel tool calls or results as one. A breakpoint looks back over these. */
+  readonly position: number;
   readonly tokens: number;
   /** The end of the fixed prefix, and the last place where history was rewritten, on the way here. */
   fixed: Prefix<B> | undefined;
@@ -40,6 +42,9 @@ interface Prefix<B> {
 }
 
 const NEVER_STORED = Number.NEGATIVE_INFINITY;
+
+const TOOL_ROLES = new Set(["tool", "call", "result"]);
+const isOfTool = (block: Block | undefined): boolean => TOOL_ROLES.has(block?.role ?? "");
 
 const sameBlock = (a: Block | undefined, b: Block | undefined): boolean =>
   a === b || (a?.tokens === b?.tokens && a?.role === b?.role && a?.content === b?.content);
@@ -55,6 +60,7 @@ function grow<B extends Block>(parent: Prefix<B>, block: B): Prefix<B> {
     newestChild: undefined,
     olderSibling: parent.newestChild,
     depth: parent.depth + 1,
+    position: parent.position + Number(!(isOfTool(block) && isOfTool(parent.block))),
     tokens: parent.tokens + block.tokens,
     fixed: parent.fixed,
     fork: parent.newestChild ? parent : parent.fork,
@@ -78,6 +84,7 @@ export function createCache<B extends Block>(
     newestChild: undefined,
     olderSibling: undefined,
     depth: 0,
+    position: 0,
     tokens: 0,
     fixed: undefined,
     fork: undefined,
@@ -153,10 +160,11 @@ export function createCache<B extends Block>(
     let hitLifetimeSeconds = lifetimeSeconds;
     for (const { at, lifetimeSeconds } of breakpoints) {
       if (at.tokens < rules.minPrefixTokens) continue;
-      const floor = Math.max(hit.depth, at.depth - (rules.lookBackBlocks ?? at.depth));
+      const isInReach = ({ depth, position }: Prefix<B>): boolean =>
+        depth > hit.depth && at.position - position < (rules.lookBackBlocks ?? Number.POSITIVE_INFINITY);
       let prefix = at;
-      while (prefix.depth > floor && prefix.expiresAtSeconds <= atSeconds) prefix = prefix.parent ?? root;
-      if (prefix.depth <= floor) continue;
+      while (isInReach(prefix) && prefix.expiresAtSeconds <= atSeconds) prefix = prefix.parent ?? root;
+      if (!isInReach(prefix)) continue;
       hit = prefix;
       hitLifetimeSeconds = lifetimeSeconds;
     }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cacheOutlook } from "../../../src/accounting/cache/outlook.ts";
+import { findCacheRules } from "../../../src/accounting/cache/rules.ts";
 import { countExchanges } from "../../../src/accounting/count-exchanges.ts";
 import { charge } from "../../../src/accounting/prices/charge.ts";
 import { loadPriceBook } from "../../../src/accounting/prices/price-book.ts";
@@ -253,4 +254,29 @@ describe("any cache", () => {
       expired: true,
     });
   });
+});
+
+it("looks back over a run of parallel tool results as over one block", () => {
+  const readAfter = (role: Message["role"]) => {
+    const count = countExchanges([card("claude-sonnet-4-5")], tokenizer);
+    const send = (added: Message[]) =>
+      count(
+        {
+          model: "m",
+          kept: 0,
+          added,
+          caching: { breakpoints: [{ messages: added.length, lastsAnHour: false }] },
+        },
+        0,
+        0,
+      ).bills[0];
+    send([system(2000)]);
+    return send([system(2000), reply(10), ...Array.from({ length: 30 }, () => text("ok", 10, role))])
+      .cacheReadTokens;
+  };
+  expect([readAfter("tool"), readAfter("user")]).toEqual([2000, 0]);
+});
+
+it("gives Gemini 4 its minimum", () => {
+  expect(findCacheRules("google", "gemini-4-argon")?.rules.minPrefixTokens).toBe(4096);
 });
