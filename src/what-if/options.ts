@@ -9,6 +9,8 @@ export interface ReadOptions {
   readonly prices?: string;
   /** A date, a date and time, or an age such as `7d`. */
   readonly since?: string;
+  /** As `since`, and exclusive. */
+  readonly until?: string;
   /** False neither reads nor writes the cache of each log's costs. */
   readonly cache?: boolean;
   readonly onProgress?: (doneBytes: number, totalBytes: number) => void;
@@ -18,7 +20,7 @@ export interface AnalyzeOptions extends ReadOptions {
   /** History parts, presets, recipes or module paths. Only the history part of each is used. */
   readonly strategy?: readonly string[];
   readonly summaryTokens?: number;
-  /** Adds the start of each of the dearest tool calls to the result. */
+  /** Adds the start of each of the most expensive tool calls to the result. */
   readonly showText?: boolean;
   /** As `since`. Compares the sessions that began before it with those that began after. */
   readonly changedOn?: string;
@@ -40,6 +42,7 @@ const optionsSchema = z.strictObject({
   price: names,
   prices: z.string().min(1).optional(),
   since: z.string().optional(),
+  until: z.string().optional(),
   summaryTokens: z.int().min(1).max(100_000).optional(),
   cache: z.boolean().optional(),
   showText: z.boolean().optional(),
@@ -72,5 +75,19 @@ export function parseSince(text: string, nowMs = Date.now(), flag = "--since"): 
   if (moment.safeParse(text).success) return Date.parse(text.includes("T") ? text : `${text}T00:00`);
   throw new InputError(
     `Cannot read ${flag} "${text}". Give a date (2026-06-01), a time (2026-06-01T09:00Z) or an age (12h, 7d, 4w).`,
+  );
+}
+
+export interface Period {
+  readonly sinceMs: number;
+  readonly untilMs: number;
+}
+
+export function parsePeriod({ since, until }: ReadOptions, nowMs = Date.now()): Period {
+  const sinceMs = since === undefined ? Number.NEGATIVE_INFINITY : parseSince(since, nowMs);
+  const untilMs = until === undefined ? Number.POSITIVE_INFINITY : parseSince(until, nowMs, "--until");
+  if (untilMs > sinceMs) return { sinceMs, untilMs };
+  throw new InputError(
+    `--until ${until} is not after --since ${since}, so no request can lie between them. --until leaves out the moment that it names.`,
   );
 }

@@ -1,4 +1,5 @@
 import { NO_USAGE } from "../accounting/prices/charge.ts";
+import { oneLine } from "../core/text.ts";
 import { costLogs } from "./batch/cost-logs.ts";
 import type { Grouping } from "./defaults.ts";
 import { localDate, modelName, projectLabels } from "./names.ts";
@@ -7,13 +8,18 @@ import type { ReadOptions } from "./options.ts";
 import type { RequestCost } from "./pricing/recorded.ts";
 import type { Totals } from "./types.ts";
 
+const MAX_BRANCH_LENGTH = 80;
+
 function monday(at: Date): Date {
   return new Date(at.getFullYear(), at.getMonth(), at.getDate() - ((at.getDay() + 6) % 7));
 }
 
-const KEYS: Readonly<Record<Grouping, (request: RequestCost, project: string) => string>> = {
+const KEYS: Readonly<Record<Grouping, (request: RequestCost, project: string, client: string) => string>> = {
   project: (_, project) => project,
   model: ({ model }) => modelName(model),
+  client: (_, __, client) => client,
+  // Most projects have a `main`.
+  branch: ({ branch }, project) => `${project}: ${oneLine(branch || "(no branch)", MAX_BRANCH_LENGTH)}`,
   day: ({ atMs }) => localDate(new Date(atMs)),
   week: ({ atMs }) => localDate(monday(new Date(atMs))),
   month: ({ atMs }) => localDate(new Date(atMs)).slice(0, -3),
@@ -35,7 +41,7 @@ export async function totalLogs(by: Grouping, options: ReadOptions = {}): Promis
     for (const request of session.requests) {
       const { usage, requests, usd, isPriced } = request;
       if (!usage) continue;
-      const key = KEYS[by](request, projects[index] ?? "");
+      const key = KEYS[by](request, projects[index] ?? "", session.client);
       const group = groups.get(key) ?? empty(key);
       groups.set(key, group);
       group.requests += requests;
@@ -48,7 +54,7 @@ export async function totalLogs(by: Grouping, options: ReadOptions = {}): Promis
     }
   }
 
-  const isByTime = by !== "project" && by !== "model";
+  const isByTime = by === "day" || by === "week" || by === "month";
   return {
     schemaVersion: 1,
     by,

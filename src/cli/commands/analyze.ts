@@ -7,6 +7,7 @@ import {
   type Grouping,
 } from "../../what-if/defaults.ts";
 import type { AnalyzeOptions } from "../../what-if/options.ts";
+import type { Analysis } from "../../what-if/types.ts";
 import { jsonFlag, pricesFlag, repeatable, wholeNumber } from "../flags.ts";
 import { keepHeapLevel } from "../heap.ts";
 import { notify, outputWidth, print, printJson, progressBar } from "../print.ts";
@@ -61,13 +62,24 @@ async function saveCsv(
   notify(`Saved ${file}`);
 }
 
+async function savePage(analysis: Analysis, file: string): Promise<void> {
+  await (await import("../../report/html/analysis-page.ts")).writeAnalysisPage(analysis, file);
+  notify(`Saved ${file}`);
+}
+
+async function analyze(paths: string[], options: AnalyzeOptions): Promise<Analysis> {
+  const { analyzeLogs } = await import("../../what-if/analyze.ts");
+  return withProgress((onProgress) => analyzeLogs({ ...options, paths, onProgress, onNotice: notify }));
+}
+
 async function runTotals(
   paths: string[],
   by: Grouping,
-  { json, csv, all: _, ...options }: Omit<Flags, "by">,
+  { json, csv, html, all: _, ...options }: Omit<Flags, "by">,
 ): Promise<void> {
   const { totalLogs } = await import("../../what-if/totals.ts");
   const totals = await withProgress((onProgress) => totalLogs(by, { ...options, paths, onProgress }));
+  if (html !== undefined) await savePage(await analyze(paths, options), html);
   if (csv !== undefined) await saveCsv(csv, ({ totalsCsv }) => totalsCsv(totals));
   if (json) return printJson(totals);
   print((await import("../../report/totals-text.ts")).renderTotals(totals, outputWidth()));
@@ -76,14 +88,8 @@ async function runTotals(
 async function run(paths: string[], { by, ...flags }: Flags): Promise<void> {
   if (by) return runTotals(paths, by, flags);
   const { json, all, html, csv, ...options } = flags;
-  const { analyzeLogs } = await import("../../what-if/analyze.ts");
-  const analysis = await withProgress((onProgress) =>
-    analyzeLogs({ ...options, paths, onProgress, onNotice: notify }),
-  );
-  if (html !== undefined) {
-    await (await import("../../report/html/analysis-page.ts")).writeAnalysisPage(analysis, html);
-    notify(`Saved ${html}`);
-  }
+  const analysis = await analyze(paths, options);
+  if (html !== undefined) await savePage(analysis, html);
   if (csv !== undefined) await saveCsv(csv, ({ whatIfCsv }) => whatIfCsv(analysis));
   if (json) return printJson(analysis);
   const { renderAnalysis } = await import("../../report/analysis-text.ts");
@@ -96,13 +102,14 @@ export function addAnalyzeCommand(program: Command): void {
     .description("show what your agent logs cost, and what to change")
     .argument(
       "[paths...]",
-      "log files and folders (default: those of Claude Code, Codex, pi, Gemini CLI and Copilot CLI)",
+      "log files and folders (default: those of Claude Code, Codex, pi, Gemini CLI, Copilot CLI and opencode)",
     )
     .option("--since <when>", "only requests from this date, time or age on: 2026-06-01, 12h, 7d, 4w")
+    .option("--until <when>", "only requests before this date, time or age")
     .addOption(
-      new Option("--by <group>", "recorded totals alone, with no what-ifs")
+      new Option("--by <group>", "print only the totals of each group, with no advice")
         .choices(GROUPINGS)
-        .conflicts(["strategy", "html", "showText", "changedOn", "versus", "addOn"]),
+        .conflicts(["strategy", "showText", "changedOn", "versus", "addOn"]),
     )
     .option(
       "--changed-on <when>",
@@ -134,11 +141,14 @@ export function addAnalyzeCommand(program: Command): void {
     .addOption(pricesFlag())
     .option("--no-cache", "neither read nor write the saved costs of each log")
     .option("--all", "list every log, cache break, setting, skipped file and price")
-    .option("--show-text", "show the start of the dearest tool calls; no other log text is ever printed")
+    .option(
+      "--show-text",
+      "show the start of the most expensive tool calls; no other log text is ever printed",
+    )
     .option("--html <file>", "also write the report as one page", outputPath(".html", /\.html?$/i))
     .option(
       "--csv <file>",
-      "also write the table of --by, or else of the what-ifs",
+      "also write the table of --by, or else of the strategies",
       outputPath(".csv", /\.csv$/i),
     )
     .addOption(jsonFlag())

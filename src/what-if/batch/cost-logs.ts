@@ -3,7 +3,7 @@ import { InputError } from "../../core/errors.ts";
 import { sum } from "../../core/sum.ts";
 import { countOnce, type Share } from "../../logs/count-once.ts";
 import { findLogs, type LogGroup, type Skipped, usualPlaces } from "../../logs/find-logs.ts";
-import type { ReadOptions } from "../options.ts";
+import type { Period, ReadOptions } from "../options.ts";
 import type { RecordedCosts } from "../pricing/recorded.ts";
 import { type LogCosts, loadCosts, openCache, pruneCache } from "./cache.ts";
 import type { DoJob, Job, JobOptions } from "./job.ts";
@@ -17,6 +17,7 @@ export interface CostedLogs<Costs extends RecordedCosts = RecordedCosts> {
 }
 
 const BEFORE_SINCE = "older than --since";
+const ALL_TIME: Period = { sinceMs: Number.NEGATIVE_INFINITY, untilMs: Number.POSITIVE_INFINITY };
 const MAX_NAMED_FILES = 10;
 
 function nothingFound(paths: readonly string[], skipped: readonly Skipped[]): InputError {
@@ -25,13 +26,13 @@ function nothingFound(paths: readonly string[], skipped: readonly Skipped[]): In
   const more = skipped.length > MAX_NAMED_FILES ? `\n  and ${skipped.length - MAX_NAMED_FILES} more` : "";
   return new InputError(
     `Found no agent log in ${places.join(", ")}.${named.join("")}${more}\n` +
-      "Give files or folders of logs from Claude Code, Codex, pi, Gemini CLI, Copilot CLI, opencode export, " +
+      "Give files or folders of logs from Claude Code, Codex, pi, Gemini CLI, Copilot CLI, opencode, " +
       "SWE-agent, mini-swe-agent or ATIF, a run's journal, or JSON arrays of chat messages.",
   );
 }
 
-function whyEmpty({ tooEarly, copies }: RecordedCosts): string {
-  if (tooEarly > 0) return BEFORE_SINCE;
+function whyEmpty({ tooEarly, copies }: RecordedCosts, outsidePeriod: string): string {
+  if (tooEarly > 0) return outsidePeriod;
   return copies > 0 ? "all of its requests are in another log" : "no request in it";
 }
 
@@ -41,7 +42,7 @@ function whyEmpty({ tooEarly, copies }: RecordedCosts): string {
  */
 async function costGroups(
   groups: readonly LogGroup[],
-  sinceMs: number,
+  { sinceMs, untilMs }: Period,
   options: JobOptions,
   { cache = true, onProgress }: ReadOptions,
   hasPlugin: boolean,
@@ -93,6 +94,9 @@ async function costGroups(
   const shares = countOnce(
     results.map((costs) => costs?.claims ?? []),
     sinceMs,
+  ).map((own, index) =>
+    // A request after the period is left out as one before it is.
+    own.map((share, at): Share => ((results[index]?.claims[at]?.[0] ?? 0) >= untilMs ? "too early" : share)),
   );
   await cost(
     (index) => shares[index]?.some((share, at) => share !== results[index]?.shares[at]) ?? false,
@@ -108,10 +112,15 @@ export async function costLogs(
   whatIfs?: JobOptions["whatIfs"],
   hasPlugin = false,
 ): Promise<CostedLogs> {
-  const { paths = [], since } = options;
+  const { paths = [], since, until } = options;
   const prices = options.prices === undefined ? undefined : await readPricesSource(options.prices);
-  const sinceMs =
-    since === undefined ? Number.NEGATIVE_INFINITY : (await import("../options.ts")).parseSince(since);
+  const period =
+    (since ?? until) === undefined ? ALL_TIME : (await import("../options.ts")).parsePeriod(options);
+  const { sinceMs } = period;
+  const outsidePeriod =
+    until === undefined
+      ? BEFORE_SINCE
+      : `${since === undefined ? "" : `${BEFORE_SINCE}, or `}not before --until`;
   const found = await findLogs(paths);
   const skipped = [...found.skipped];
   const groups = found.groups.flatMap(({ source, files }) => {
@@ -122,7 +131,7 @@ export async function costLogs(
   });
   const logs = await costGroups(
     groups,
-    sinceMs,
+    period,
     { price: [...new Set(options.price)], prices, whatIfs },
     options,
     hasPlugin,
@@ -132,8 +141,12 @@ export async function costLogs(
   const sessions = all.filter(({ requests }) => requests.length > 0);
   for (const log of logs) skipped.push(...log.skipped);
   for (const session of all)
-    if (session.requests.length === 0) skipped.push({ source: session.source, reason: whyEmpty(session) });
-  if (sessions.length === 0 && !skipped.some(({ reason }) => reason === BEFORE_SINCE))
+    if (session.requests.length === 0)
+      skipped.push({ source: session.source, reason: whyEmpty(session, outsidePeriod) });
+  if (
+    sessions.length === 0 &&
+    !skipped.some(({ reason }) => reason === BEFORE_SINCE || reason === outsidePeriod)
+  )
     throw nothingFound(paths, skipped);
   return { sessions, skipped, copiedRequests: sum(all, ({ copies }) => copies) };
 }
