@@ -29,6 +29,10 @@ describe("blind edits", () => {
     { path: "a", old: LINE },
     patch,
     { command: ["apply_patch", patch] },
+    { input: `text(await tools.apply_patch(${JSON.stringify(patch)}));` },
+    `// it's a patch\nconst patch = \`${patch}\`;\nawait tools.apply_patch(patch);`,
+    `await tools.apply_patch([${patch.split("\n").map((line) => `'${line}'`)}].join("\\n"))`,
+    `await tools.exec_command({ cmd: ${JSON.stringify(`apply_patch <<'E'\n${patch}\nE`)} })`,
     { cmd: `git apply <<'E'\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n ${LINE}\n+more\nE` },
     { diff: `<<<<<<< SEARCH\n${LINE}\n=======\na line that replaces it\n>>>>>>> REPLACE` },
   ])("reads the quoted line of %j", (given) => {

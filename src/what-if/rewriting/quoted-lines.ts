@@ -25,6 +25,25 @@ function linesOfPatch(patch: string): string[] {
   return quoted;
 }
 
+const CALLS_TOOLS = /\btools(\.\w+|\[.\w+.\])\s*\(/;
+const LITERAL_OR_COMMENT = /\/\/[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`/gs;
+const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r", "\n": "" };
+
+const unescaped = (literal: string): string =>
+  literal.replace(/\\(?:u([\da-fA-F]{4})|(.))/gs, (_, code, letter) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[letter] ?? letter),
+  );
+
+/** In Codex's code mode a call is a script, and a patch is in its strings: one, or one for each line. */
+function stringsOfScript(script: string): string {
+  const strings = [...script.matchAll(LITERAL_OR_COMMENT)].flatMap(({ 0: literal, index }) => {
+    if (literal.startsWith("//")) return [];
+    const isRaw = script.endsWith("String.raw", index);
+    return isRaw ? literal.slice(1, -1) : unescaped(literal.slice(1, -1));
+  });
+  return strings.join("\n");
+}
+
 function linesOfBlocks(text: string): string[] {
   return text
     .split(/^<{7} SEARCH.*\n/m)
@@ -35,7 +54,10 @@ function linesOfBlocks(text: string): string[] {
 function quotesIn(value: unknown, key: string, depth: number): string[] {
   if (typeof value === "string") {
     if (OLD_TEXT.test(key)) return value === "" ? [] : value.split("\n");
-    return PATCH_TEXT.test(key) ? [...linesOfPatch(value), ...linesOfBlocks(value)] : [];
+    if (!PATCH_TEXT.test(key)) return [];
+    const isScript = key === "input" && !value.trimStart().startsWith("*** ") && CALLS_TOOLS.test(value);
+    const text = isScript ? stringsOfScript(value) : value;
+    return [...linesOfPatch(text), ...linesOfBlocks(text)];
   }
   if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return [];
   return Object.entries(value).flatMap(([name, inner]) =>
