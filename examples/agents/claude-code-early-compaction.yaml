@@ -1,4 +1,4 @@
-# Compacts at 100,000 tokens, the least that Claude Code allows.
+# Compacts at 67,000 tokens, the earliest that Claude Code allows: 33,000 before the number that it is given.
 name: claude-code-early-compaction
 extends: claude-code
 args: [--autocompact, 100000]

@@ -6,21 +6,20 @@ import { THINKING_WARNING } from "../notes.ts";
 import type { SessionCosts } from "../session-costs.ts";
 import type { Advice, Analysis, FixedPrefix, Saving, SettingTotal, WhatIfResults } from "../types.ts";
 import { fewToolsUsd, fixedPrefixOf, unusedServersUsd } from "./fixed-prefix.ts";
-import { savingOver } from "./saving.ts";
+import { NO_DIFFERENCE_USD, savingOver } from "./saving.ts";
 import { type Setting, settingsFor } from "./settings.ts";
+import { subagentCosts } from "./subagents.ts";
 
 const BUILDERS = "your own agent";
 const MAX_NAMED_SERVERS = 8;
 
-function blindSentence({ edits, blindEdits, blindPct, blindPctWhereChanged }: Saving): string {
-  if (edits === 0) return "These logs hold no edit, so they cannot show what the loss would break.";
-  if (blindEdits === 0)
-    return `None of ${plural(edits, "edit")} would have lacked lines that it quotes; other losses do not show in a log.`;
-  const share =
-    blindPctWhereChanged > blindPct
-      ? ` (${formatPercent(blindPctWhereChanged)} in the logs that it changes)`
-      : "";
-  return `At least ${formatCount(blindEdits)} of ${plural(edits, "edit")}${share} would have lacked lines that they quote; fetching those again is charged.`;
+function rereadSentence({ editsWhereChanged, blindEdits, blindPctWhereChanged }: Saving): string {
+  if (editsWhereChanged === 0)
+    return "The sessions this affects hold no edit, so they cannot show what it would break.";
+  const edits = plural(editsWhereChanged, "edit");
+  return blindEdits === 0
+    ? `In the sessions this affects, none of ${edits} would have needed a file read again. Other harm does not show in a log.`
+    : `In the sessions this affects, at least ${formatCount(blindEdits)} of ${edits} (${formatPercent(blindPctWhereChanged)}) would have needed a file read again. That cost is included.`;
 }
 
 const liveTest = (...strategies: string[]): string =>
@@ -47,20 +46,20 @@ function effectIn(logs: readonly SessionCosts[], prefix: FixedPrefix) {
 
 function adviceOn(setting: Setting, total: SettingTotal, { unusedServers }: FixedPrefix): Advice {
   const { client, usdSaved, savedPct, rangeUsd } = total;
-  const [agent, file] = setting.example ?? [];
+  const { example } = setting;
   const servers =
     setting.name === "unused-servers" ? `: ${unusedServers.slice(0, MAX_NAMED_SERVERS).join(", ")}` : "";
   return {
-    change: setting.change,
+    change: `${setting.change.slice(0, -1)}${servers}.`,
     client,
-    setting: setting.paste + servers,
-    paste: [],
+    setting: setting.setting + servers,
+    paste: setting.paste,
     strategy: null,
     usdSaved,
     savedPct,
     rangeUsd,
-    risk: setting.policy ? `${setting.risk} ${blindSentence(total)}` : setting.risk,
-    test: file ? liveTest(`agent=${agent}`, `agent=${packagePath(`examples/agents/${file}`)}`) : null,
+    risk: setting.policy ? `${setting.risk} ${rereadSentence(total)}` : setting.risk,
+    test: example ? liveTest(`agent=${client}`, `agent=${packagePath(`examples/agents/${example}`)}`) : null,
   };
 }
 
@@ -72,7 +71,7 @@ function adviseClient(client: string, logs: readonly SessionCosts[]) {
       const saving = savingOver(logs.map((log) => effect(setting, log)));
       return { setting, total: { name: setting.name, client, change: setting.change, ...saving } };
     })
-    .filter(({ total }) => Math.abs(total.usdSaved) > 1e-9 || total.blindEdits > 0)
+    .filter(({ total }) => Math.abs(total.usdSaved) > NO_DIFFERENCE_USD || total.blindEdits > 0)
     .sort((a, b) => b.total.usdSaved - a.total.usdSaved);
   const sound = tried.filter(({ total }) => total.objection === null);
   const kindOf = ({ name }: Setting): string | undefined => name.split(":")[0];
@@ -99,7 +98,7 @@ function adviseBuilders({ recommendation, whatIf }: WhatIfResults): Advice[] {
       usdSaved: best.usdSaved,
       savedPct: best.savedPct,
       rangeUsd: best.rangeUsd,
-      risk: `${blindSentence(best)}${best.invalidatesThinking ? ` ${THINKING_WARNING}` : ""}`,
+      risk: `${rereadSentence(best)}${best.invalidatesThinking ? ` ${THINKING_WARNING}` : ""}`,
       test:
         /^[\w:+-]+$/.test(best.strategy) && best.strategy.includes(":")
           ? liveTest("native", `agent=tools,history=${best.strategy}`)
@@ -127,7 +126,7 @@ export function advise(
       (a, b) => b.usdSaved - a.usdSaved,
     ),
     settings: clients.flatMap(({ settings }) => settings),
-    subagents: [],
+    subagents: subagentCosts(logs),
     fixedPrefixes: clients.map(({ prefix }) => prefix),
   };
 }

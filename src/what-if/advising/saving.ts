@@ -6,6 +6,7 @@ import { LEAST_LOGS_FOR_RANGE, rangeOfTotal } from "./range.ts";
 export const MAX_BLIND_PCT = 5;
 /** A smaller saving is not worth a change of habit or any risk. */
 const LEAST_SAVING_PCT = 1;
+export const NO_DIFFERENCE_USD = 1e-9;
 
 /** One log under one what-if, with its re-reads paid for. */
 export interface LogSaving {
@@ -24,16 +25,18 @@ export function savingOver(logs: readonly LogSaving[], objection?: string | fals
   const blindPct = edits > 0 ? (100 * blindEdits) / edits : 0;
   // Logs that it leaves alone water the share down.
   const changedEdits = sum(logs, (log) =>
-    log.blindEdits > 0 || Math.abs(log.savedUsd) > 1e-9 ? log.edits : 0,
+    log.blindEdits > 0 || Math.abs(log.savedUsd) > NO_DIFFERENCE_USD ? log.edits : 0,
   );
   const blindPctWhereChanged = changedEdits > 0 ? (100 * blindEdits) / changedEdits : 0;
   const savedPct = baselineUsd > 0 ? (100 * usdSaved) / baselineUsd : 0;
   const rangeUsd = rangeOfTotal(logs.map((log) => log.savedUsd));
   const objections = [
-    blindPct > MAX_BLIND_PCT && `leaves ${formatPercent(blindPct)} of edits blind`,
+    usdSaved < -NO_DIFFERENCE_USD && "costs more",
+    blindPct > MAX_BLIND_PCT && `makes ${formatPercent(blindPct)} of edits read a file again`,
+    usdSaved <= NO_DIFFERENCE_USD && "saves nothing",
     savedPct < LEAST_SAVING_PCT && `saves under ${LEAST_SAVING_PCT}%`,
     objection,
-    logs.length >= LEAST_LOGS_FOR_RANGE && rangeUsd[0] < 0 && "could as well cost more",
+    logs.length >= LEAST_LOGS_FOR_RANGE && rangeUsd[0] < 0 && "may cost more on other sessions",
   ];
   return {
     usdSaved,
@@ -43,6 +46,7 @@ export function savingOver(logs: readonly LogSaving[], objection?: string | fals
     blindEdits,
     blindPct,
     blindPctWhereChanged,
+    editsWhereChanged: changedEdits,
     objection: objections.find(Boolean) || null,
   };
 }

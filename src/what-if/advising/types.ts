@@ -1,4 +1,4 @@
-/** What a change would have saved over a group of logs, with its re-reads paid for. Negative means dearer. */
+/** What a change would have saved over a group of logs, with its re-reads paid for. Negative means that it costs more. */
 export interface Saving {
   readonly usdSaved: number;
   readonly savedPct: number;
@@ -7,8 +7,9 @@ export interface Saving {
   readonly edits: number;
   readonly blindEdits: number;
   readonly blindPct: number;
-  /** The same share, over only the logs whose bill it changes. */
+  /** The same share, over only the logs whose bill it changes, and those logs' edits. */
   readonly blindPctWhereChanged: number;
+  readonly editsWhereChanged: number;
   /** Why it is not advised, as a phrase; null if nothing speaks against it. */
   readonly objection: string | null;
 }
@@ -60,5 +61,11 @@ export interface SubagentCost {
   /** Of the client's bill. */
   readonly sharePct: number;
   /** The same tokens at that model's prices; null where no cheaper model is known. */
-  readonly cheaper: { readonly model: string; readonly usd: number; readonly paste: readonly Paste[] } | null;
+  readonly cheaper: {
+    readonly model: string;
+    readonly usd: number;
+    /** The model has no known price, and is priced as the version before it. */
+    readonly isAssumed: boolean;
+    readonly paste: readonly Paste[];
+  } | null;
 }

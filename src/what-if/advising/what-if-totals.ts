@@ -15,8 +15,8 @@ import { savingOver } from "./saving.ts";
 type Described = { readonly name: string; readonly about: string };
 
 const DOUBTS = {
-  "no usage": "without recorded usage the simulator's error is unknown",
-  "unknown cache": "that is without cache, as this price's cache rules are unknown",
+  "no usage": "these logs record no token counts to check that against",
+  "unknown cache": "that leaves out caching, as this model's cache rules are unknown",
 } as const;
 
 /** One session's what-ifs at one price. */
@@ -100,8 +100,10 @@ const nothing = (reason: string): Recommendation => ({
 function recommend(logs: readonly SessionWhatIfs[], whatIf: readonly WhatIfTotal[]): Recommendation {
   const [best] = whatIf.filter(({ objection }) => objection === null).sort((a, b) => b.usdSaved - a.usdSaved);
   if (!best)
-    return nothing("no strategy saves enough while keeping the conversation and the lines that edits quote");
-  const saving = `at most ${formatUsd(best.usdSaved)} (${formatPercent(best.savedPct)}) with its re-reads`;
+    return nothing(
+      "no strategy saves enough without dropping messages, or code that the agent went on to edit",
+    );
+  const saving = `at most ${formatUsd(best.usdSaved)} (${formatPercent(best.savedPct)}) after paying to read files again`;
   const error = simulatorError(logs.map((log) => log.fit));
   const doubt = logs[0]?.doubt;
   if (doubt || !error) return nothing(`${best.strategy} saves ${saving}, but ${DOUBTS[doubt ?? "no usage"]}`);
@@ -113,7 +115,7 @@ function recommend(logs: readonly SessionWhatIfs[], whatIf: readonly WhatIfTotal
     strategy: best.strategy,
     text:
       `Only if you build your own agent: ${best.strategy} saves ${saving}, ` +
-      `and leaves ${formatCount(best.blindEdits)} of ${plural(best.edits, "edit")} blind.`,
+      `and ${formatCount(best.blindEdits)} of ${plural(best.edits, "edit")} would have needed that.`,
   };
 }
 

@@ -15,9 +15,9 @@ const entryFor = (part: string) =>
 /** Where the list of parts explains one by another, or by words that only a run has. */
 const PHRASES: Readonly<Record<string, string>> = {
   full: "keep everything, as it happened",
-  "mask:N": "blank tool output after N turns",
-  "cache-aware:N": "blank old output when that pays",
-  "at-rest:N": "blank old output at pauses, new tasks",
+  "mask:N": "remove tool output after N turns",
+  "cache-aware:N": "remove old output when that pays",
+  "at-rest:N": "remove old output at pauses and new tasks",
   "cap:TOKENS": "cut each tool result to TOKENS tokens",
   "summary:THRESHOLD": "summarize at THRESHOLD tokens",
 };
