@@ -34,6 +34,8 @@ export interface FoundLogs {
 const IGNORED_FOLDERS = new Set([".git", "node_modules"]);
 const HEAD_BYTES = 2 ** 14;
 const JSON_LINES = /\.jsonl(\.zst)?$/;
+/** Claude Code keeps its compaction calls in a file with the second ending. */
+const LOG_NAME = /\.jsonl(\.zst|\.record)?$/;
 /** What Claude Code and opencode keep beside a session that is no conversation. */
 const SIDE_FILES =
   /[\\/](tool-results[\\/][^\\/]+|agent-[^\\/]+\.meta\.json|sessions-index\.json)$|\.db-(wal|shm)$/;
@@ -53,7 +55,7 @@ export function usualPlaces(): { readonly folder: string; readonly logs: RegExp 
       join(codex, "sessions"),
       join(codex, "archived_sessions"),
       join(PI_CODING_AGENT_DIR || join(home, ".pi", "agent"), "sessions"),
-    ].map((folder) => ({ folder, logs: JSON_LINES })),
+    ].map((folder) => ({ folder, logs: LOG_NAME })),
     { folder: join(GEMINI_CLI_HOME || home, ".gemini", "tmp"), logs: /[\\/]chats[\\/].*\.jsonl?$/ },
     { folder: join(COPILOT_HOME || join(home, ".copilot"), "session-state"), logs: /[\\/]events\.jsonl$/ },
     { folder: join(data, "opencode", "opencode.db"), logs: /\.db$/ },
@@ -167,7 +169,7 @@ export async function findLogs(paths: readonly string[]): Promise<FoundLogs> {
   for (const given of paths) {
     visit(given, (path) => path === given || !SIDE_FILES.test(path));
     const subagents = join(given.replace(JSON_LINES, ""), "subagents");
-    if (existsSync(subagents)) visit(subagents, (path) => JSON_LINES.test(path));
+    if (existsSync(subagents)) visit(subagents, (path) => LOG_NAME.test(path));
   }
   for (const { folder, logs } of paths.length > 0 ? [] : usualPlaces())
     if (existsSync(folder)) visit(folder, (path) => logs.test(path));

@@ -30,7 +30,7 @@ export const SUBAGENT_TIERS: Readonly<Record<string, readonly Tier[]>> = {
   "claude-code": [
     claudeTier("opus", "claude-opus-5-6"),
     claudeTier("sonnet", "claude-sonnet-5-6"),
-    claudeTier("haiku", "claude-haiku-5-6"),
+    claudeTier("haiku", "claude-haiku-5-5"),
   ],
   codex: [
     codexTier("sol", "gpt-6.2-sol"),
