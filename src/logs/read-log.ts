@@ -1,9 +1,18 @@
+import type { Request } from "../conversation/messages.ts";
 import { fileProblem, InputError } from "../core/errors.ts";
 import { parseJson } from "../core/parse-json.ts";
 import { sum } from "../core/sum.ts";
 import { decodeText } from "../core/text.ts";
 import { claudeCode } from "./formats/claude-code.ts";
-import type { LogFacts, LogFormat, LoggedConversation, LogSink, SideBill } from "./formats/reader.ts";
+import { addCosts } from "./formats/plain-fields.ts";
+import type {
+  LogFacts,
+  LogFormat,
+  LoggedConversation,
+  LogSink,
+  RecordedCost,
+  SideBill,
+} from "./formats/reader.ts";
 import { type Lines, MAX_LINE_MB, readChunks, readLines } from "./lines.ts";
 
 const SNIFFED_LINES = 200;
@@ -17,6 +26,8 @@ export interface ReadLog extends LogFacts {
   readonly sideBills: readonly SideBill[];
   /** Each tool or server that was offered, with its text in the prompt. */
   readonly offered: ReadonlyMap<string, string>;
+  readonly preamble: Request | undefined;
+  readonly costs: ReadonlyMap<string, RecordedCost>;
   readonly passedOver: ReadonlyMap<string, number>;
 }
 
@@ -48,12 +59,21 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
   const offered = new Map<string, string>();
   const sideBills: SideBill[] = [];
   const conversations: LoggedConversation[] = [];
+  const costs = new Map<string, RecordedCost>();
+  let preamble: Request | undefined;
   let [id, project, version, branch]: (string | undefined)[] = [];
   const sink: LogSink = {
     wantsText,
     conversation: (conversation) => conversations.push(conversation),
     bill: (bill) => sideBills.push(bill),
     offer: (name, text) => offered.set(name, text),
+    preamble(request) {
+      preamble ??= request;
+    },
+    cost(model, cost, isRunningTotal) {
+      const earlier = isRunningTotal ? undefined : costs.get(model);
+      costs.set(model, earlier ? addCosts(earlier, cost) : cost);
+    },
     passOver: (reason) => passedOver.set(reason, (passedOver.get(reason) ?? 0) + 1),
     describe(facts) {
       // A resumed log opens with lines of its original, and an agent moves about inside its project.
@@ -96,6 +116,8 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
       conversations,
       sideBills,
       offered,
+      preamble,
+      costs,
       passedOver,
     };
   }

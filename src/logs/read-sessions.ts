@@ -1,6 +1,8 @@
+import { sum } from "../core/sum.ts";
 import { type Claim, countOnce, type Share } from "./count-once.ts";
 import type { LogGroup, Skipped } from "./find-logs.ts";
-import type { LoggedConversation } from "./formats/reader.ts";
+import { addCosts } from "./formats/plain-fields.ts";
+import type { LoggedConversation, RecordedCost } from "./formats/reader.ts";
 import { type LogReading, type ReadLog, readLog } from "./read-log.ts";
 import type { Billed, Conversation, Request, Session, SessionFacts, SideCall } from "./session.ts";
 
@@ -43,7 +45,7 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
   clock.model ??= requests.find((request) => request.model !== undefined)?.model;
   let parent: Request | undefined;
   return requests.map((logged) => {
-    const { lastMs } = clock;
+    const lastMs = clock.lastMs === undefined ? undefined : (logged.warmedMs ?? clock.lastMs);
     const modelChanged = logged.model !== undefined && logged.model !== clock.model;
     const idleSeconds = lastMs === undefined ? 0 : Math.max(0, (logged.atMs ?? lastMs) - lastMs) / 1000;
     clock.model = logged.model ?? clock.model;
@@ -59,7 +61,9 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
       sentMs,
       atMs: sentMs ?? fileMs,
       hourLong: clock.hourLong ?? false,
-      isFast: logged.isFast ?? false,
+      tier: logged.tier,
+      isUsOnly: logged.isUsOnly,
+      modelCost: undefined,
       usage: logged.usage,
       branch: clock.branch,
       isCounted: false,
@@ -71,16 +75,28 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
       idleSeconds,
       modelChanged,
       resumed: logged.resumed,
+      signs: logged.signs,
+      missReason: logged.missReason,
       callIndex: logged.callIndex,
     };
     return parent;
   });
 }
 
+/** A total may not say how many of its writes were for an hour, so the requests' own share is taken. */
+function attachCost(cost: RecordedCost, own: readonly Open<Billed>[]): void {
+  const writes = sum(own, ({ usage }) => usage?.cacheWriteTokens ?? 0);
+  const hourShare = sum(own, ({ usage }) => usage?.hourWriteTokens ?? 0) / (writes || 1);
+  const usage = { ...cost.usage, hourWriteTokens: cost.usage.cacheWriteTokens * hourShare };
+  const modelCost = { ...cost, usage };
+  for (const billed of own) billed.modelCost = modelCost;
+}
+
 /** The sessions of one log and its subagents' files: one, but for a run's journal. */
 export async function readSessions({ source, files }: LogGroup, reading: Reading): Promise<ReadSessions> {
   const byLabel = new Map<string | undefined, OpenSession>();
   const claims: Claim[] = [];
+  const costs = new Map<string, RecordedCost>();
   const claimants: { billed: Open<Billed>; facts: Open<SessionFacts> }[] = [];
 
   function sessionFor({ format: client }: ReadLog, label?: string): OpenSession {
@@ -120,7 +136,7 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
     }
 
     const [first = sessionFor(log)] = byLabel.values();
-    for (const { ids, originalMs, hourLong = false, isFast = false, ...bill } of log.sideBills) {
+    for (const { ids, originalMs, hourLong = false, ...bill } of log.sideBills) {
       const sentMs = originalMs ?? bill.atMs;
       const call = {
         ...bill,
@@ -128,13 +144,17 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
         sentMs,
         atMs: sentMs ?? fileMs,
         hourLong,
-        isFast,
         isCounted: false,
       };
       first.sideCalls.push(call);
       claim(call, ids, first);
     }
     first.offered = { ...first.offered, ...Object.fromEntries(log.offered) };
+    if (path === source) first.preamble = log.preamble;
+    for (const [model, cost] of log.costs) {
+      const earlier = costs.get(model);
+      costs.set(model, earlier ? addCosts(earlier, cost) : cost);
+    }
     const { passedOver } = first.facts;
     const sums = [...log.passedOver].map(([reason, count]) => [reason, count + (passedOver[reason] ?? 0)]);
     first.facts.passedOver = { ...passedOver, ...Object.fromEntries(sums) };
@@ -151,6 +171,13 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
     if ("skipped" in log) skipped.push({ source: path, reason: log.skipped });
     else add(log, path, modifiedMs);
   }
+
+  const all = claimants.map(({ billed }) => billed);
+  for (const [model, cost] of costs)
+    attachCost(
+      cost,
+      all.filter((billed) => billed.model?.replace(/\[\w+\]$/, "") === model),
+    );
 
   // A log that is being written may have grown since its shares were found.
   const own = countOnce([claims], reading.sinceMs)[0] ?? [];

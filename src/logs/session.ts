@@ -1,8 +1,17 @@
 import type { Exchange, Reply } from "../conversation/exchange.ts";
-import type { LoggedConversation, RecordedRun, RecordedUsage, SideBill } from "./formats/reader.ts";
+import type { Request as Sent } from "../conversation/messages.ts";
+import type {
+  LoggedConversation,
+  LoggedRequest,
+  RecordedCost,
+  RecordedRun,
+  RecordedUsage,
+  RequestFacts,
+  SideBill,
+} from "./formats/reader.ts";
 
 /** Something that a provider billed: a request, or a call that the log holds no messages of. */
-export interface Billed {
+export interface Billed extends Pick<RequestFacts, "tier" | "isUsOnly" | "branch"> {
   /** The log's format, such as `claude-code`. */
   readonly client: string;
   readonly model: string | undefined;
@@ -12,17 +21,16 @@ export interface Billed {
   readonly atMs: number;
   /** The client asked for a one-hour cache. */
   readonly hourLong: boolean;
-  readonly isFast: boolean;
   readonly usage: RecordedUsage | undefined;
-  /** The git branch, where the log gives it for each request. */
-  readonly branch?: string | undefined;
+  /** What the client says that this model cost, over the whole session. */
+  readonly modelCost?: RecordedCost | undefined;
   /** False for a copy of an earlier request, and for one before `--since`. It still fills the history and the cache. */
   readonly isCounted: boolean;
 }
 
-export interface Request extends Billed, Exchange {
+export interface Request extends Billed, Exchange, Pick<LoggedRequest, "signs" | "missReason"> {
   readonly outcome: Reply;
-  /** Since its thread began, and since the thread's previous request. */
+  /** Since its thread began, and since the thread's previous request or renewal of its cache. */
   readonly atSeconds: number;
   readonly idleSeconds: number;
   readonly modelChanged: boolean;
@@ -69,6 +77,8 @@ export interface Session {
   readonly sideCalls: readonly SideCall[];
   /** Each tool or server that the model was offered, with whatever text of it the log shows. */
   readonly offered: Readonly<Record<string, string>>;
+  /** What its main conversation opens with before the user speaks, where the log holds that. */
+  readonly preamble?: Sent | undefined;
   readonly run: RecordedRun | undefined;
 }
 

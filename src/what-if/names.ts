@@ -1,5 +1,6 @@
 import { dirname, resolve, win32 } from "node:path";
 import { hashText, oneLine } from "../core/text.ts";
+import { projectOf } from "../logs/worktrees.ts";
 import type { RecordedCosts } from "./pricing/recorded.ts";
 
 const MAX_NAME_LENGTH = 80;
@@ -21,8 +22,16 @@ const twoDigits = (value: number): string => String(value).padStart(2, "0");
 export const localDate = (at: Date): string =>
   `${at.getFullYear()}-${twoDigits(at.getMonth() + 1)}-${twoDigits(at.getDate())}`;
 
-/** Where the agent worked, or else where its log lies. */
-const projectFolder = ({ project, source }: RecordedCosts): string => project ?? dirname(resolve(source));
+const projects = new WeakMap<RecordedCosts, string>();
+
+/** The project that the agent worked in, or else where its log lies. */
+function projectFolder(session: RecordedCosts): string {
+  const { project, source } = session;
+  const folder =
+    projects.get(session) ?? (project === undefined ? dirname(resolve(source)) : projectOf(project));
+  projects.set(session, folder);
+  return folder;
+}
 
 /** Splits at either kind of slash, as a log may come from another system. */
 const projectName = (session: RecordedCosts): string =>
@@ -31,13 +40,14 @@ const projectName = (session: RecordedCosts): string =>
 /** Each session's project. Two of one name are told apart by their paths. */
 export function projectLabels(sessions: readonly RecordedCosts[]): string[] {
   const folders = new Map<string, Set<string>>();
-  for (const each of sessions)
+  // One that is known by its name alone goes with the project of that name.
+  for (const each of sessions.filter((each) => projectFolder(each) !== projectName(each)))
     folders.set(
       projectName(each),
       (folders.get(projectName(each)) ?? new Set<string>()).add(projectFolder(each)),
     );
   return sessions.map((each) =>
-    (folders.get(projectName(each))?.size === 1 ? projectName : projectFolder)(each),
+    ((folders.get(projectName(each))?.size ?? 1) === 1 ? projectName : projectFolder)(each),
   );
 }
 

@@ -6,9 +6,11 @@ import {
   type LoggedMessage,
   lineOf,
 } from "./claude-line.ts";
-import { callsBehind, createReconciler } from "./claude-usage.ts";
-import { argumentsOf, asText, isFields, textOf, unknownType } from "./plain-fields.ts";
+import { createRequestLog, REQUEST_LINES } from "./claude-requests.ts";
+import { callsBehind, createReconciler, reportCosts } from "./claude-usage.ts";
+import { argumentsOf, asList, asText, isFields, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
+import { serverChanges, serverOf, someOf, watchSetting } from "./signs.ts";
 import { createThread, type OpenRequest, type Thread } from "./thread.ts";
 
 /** Lines that the client keeps for itself. */
@@ -16,7 +18,8 @@ const BOOKKEEPING = new Set(
   `system attachment progress summary file-history-snapshot file-history-delta queue-operation last-prompt mode
    permission-mode ai-title custom-title agent-name agent-color agent-setting tag pr-link worktree-state result
    bridge-session attribution-snapshot content-replacement task-summary speculation-accept stream_event
-   rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion`.split(/\s+/),
+   rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion cost-state api-request-route
+   atis-latch tools-used call-started`.split(/\s+/),
 );
 
 const RESUME_HOOK = "SessionStart:resume";
@@ -73,7 +76,11 @@ function open(sink: LogSink): ValueReader {
   const replies = new Map<object, OpenReply>();
   const newest = new Map<Thread, OpenReply>();
   const reconciler = createReconciler(sink);
-  let version: string | undefined;
+  const requestLog = createRequestLog(sink);
+  const [watchVersion, watchMode] = [watchSetting("version"), watchSetting("mode")];
+  /** The skill or custom command that is in force until the user next speaks. */
+  const skills = new Map<Thread, string>();
+  let sideModel: string | undefined;
 
   const threadSink: LogSink = {
     ...sink,
@@ -105,16 +112,30 @@ function open(sink: LogSink): ValueReader {
 
   const blocksOf = (message: LoggedMessage): ContentBlock[] => (sink.wantsText ? contentBlocks(message) : []);
 
+  function startSkill(name: string, thread: Thread): void {
+    skills.set(thread, someOf([name]));
+    thread.notice({ kind: "skill", text: `skill ${skills.get(thread)} started` });
+  }
+
+  function readPrompt(said: string, thread: Thread): void {
+    const [command, ended] = [/^<command-message>([^<]*)/.exec(said)?.[1], skills.get(thread)];
+    if (command !== undefined) startSkill(command, thread);
+    else if (skills.delete(thread)) thread.notice({ kind: "skill", text: `skill ${ended} ended` });
+  }
+
   function readUser(line: Line, message: LoggedMessage, thread: Thread): void {
     for (const block of blocksOf(message)) {
       if (block.type === "tool_result") {
         thread.result(block.tool_use_id, textOf(block.content, sink), line.timestamp);
+        const loaded = asList(block.content, (part) => (isFields(part) ? asText(part.tool_name) : undefined));
+        if (loaded.length > 0) thread.notice({ kind: "tool loaded", text: `tool ${someOf(loaded)} loaded` });
         continue;
       }
       const said = block.text ?? textOf(block, sink);
       if (said.startsWith("<command-name>/exit<")) thread.resume();
       const fromClient =
         line.isMeta || line.isCompactSummary || /^<(system-reminder|local-command)/.test(said);
+      if (!fromClient) readPrompt(said, thread);
       thread.say(fromClient ? "note" : "task", said, line.timestamp);
     }
   }
@@ -128,6 +149,7 @@ function open(sink: LogSink): ValueReader {
     let reply = id === undefined ? undefined : replyById.get(id);
     if (!reply || !continues(reply, line, own.usage)) {
       const first = { id: message.id, requestId: line.requestId, uuid: line.uuid, timestamp: line.timestamp };
+      for (const sign of requestLog.settle(thread.name)) thread.notice(sign);
       const facts = Object.assign({ ids: idsOf(first, own.usage), branch: line.gitBranch }, own);
       const request = thread.request(facts, line.timestamp);
       reply = { request, first, calls, lastUuid: undefined };
@@ -141,16 +163,36 @@ function open(sink: LogSink): ValueReader {
     }
     if (line.session_id) for (const call of calls) reconciler.add(call, 1);
     reply.lastUuid = line.uuid;
+    if (message.missReason) reply.request.missReason = message.missReason;
     if (reply !== newest.get(thread)) return;
     for (const block of blocksOf(message)) {
       if (block.type === "text") thread.reply(block.text ?? "");
       if (block.type === "tool_use") thread.call(block.id, block.name ?? "tool", argumentsOf(block.input));
+      if (block.name === "Skill" && isFields(block.input))
+        startSkill(asText(block.input.skill) ?? "", thread);
     }
   }
 
-  function readAttachment(attachment: Attachment, thread: Thread): void {
-    const { type, prompt, addedNames, addedBlocks } = attachment;
+  /** A call outside the conversation, such as the one that writes a compaction's summary. */
+  function readSideCall(
+    { uuid, timestamp: atMs, gitBranch: branch }: Line,
+    { sentModel, cameUsage }: Attachment,
+  ): void {
+    sideModel = sentModel ?? sideModel;
+    for (const [index, { usage, ...call }] of callsBehind(cameUsage, sideModel).entries())
+      if (usage) sink.bill({ ...call, usage, ids: uuid ? [`${uuid}:${index}`] : [], atMs, branch });
+  }
+
+  function readAttachment(line: Line, attachment: Attachment, thread: Thread): void {
+    const { type, prompt, hookName, addedNames, addedBlocks, removedNames } = attachment;
+    if (type === "model_call") readSideCall(line, attachment);
     if (type === "queued_command") thread.say("task", textOf(prompt, sink));
+    // Those before the first request are part of the fixed prefix.
+    else if (thread.hasBegun()) for (const text of line.rendered) thread.say("note", text);
+    if (hookName) thread.notice({ kind: "hook", text: `hook ${someOf([hookName])} ran` });
+    const servers = (names: readonly string[]): readonly string[] =>
+      type === "mcp_instructions_delta" ? names : names.flatMap((name) => serverOf(name) ?? []);
+    for (const sign of serverChanges(servers(addedNames), servers(removedNames))) thread.notice(sign);
     if (type === "deferred_tools_delta") for (const name of addedNames) sink.offer(name, name);
     if (type !== "mcp_instructions_delta") return;
     for (const [index, server] of addedNames.entries())
@@ -160,8 +202,9 @@ function open(sink: LogSink): ValueReader {
   function readLine(line: Line): void {
     const { type, message, data, attachment } = line;
     const thread = threadOf(line);
-    const isUpgraded = version !== undefined && line.version !== undefined && line.version !== version;
-    version = line.version ?? version;
+    const isUpgraded = watchVersion(line.version, thread);
+    if (!line.isSidechain) watchMode(line.permissionMode, thread);
+    if (line.modelUsage && !line.hasUnknownModelCost) reportCosts(line.modelUsage, sink);
     if (isUpgraded || (attachment ?? data)?.hookName === RESUME_HOOK) thread.resume();
 
     if (type === "user" || type === "assistant") {
@@ -171,8 +214,9 @@ function open(sink: LogSink): ValueReader {
       const inner = lineOf(data.message);
       if (inner?.message) readLine({ ...inner, isSidechain: true, agentId: data.agentId ?? "subagent" });
     } else if (line.subtype === "compact_boundary") thread.cut();
-    else if (attachment) readAttachment(attachment, thread);
-    else if (line.modelUsage) reconciler.reconcile(line.modelUsage, line.session_id, line.timestamp);
+    else if (attachment) readAttachment(line, attachment, thread);
+    else if (type === "result" && line.modelUsage)
+      reconciler.reconcile(line.modelUsage, line.session_id, line.timestamp);
     else if (line.subtype === "init") for (const name of line.tools) sink.offer(name, "");
     else if (!BOOKKEEPING.has(type ?? "")) sink.passOver(unknownType(type));
   }
@@ -180,6 +224,8 @@ function open(sink: LogSink): ValueReader {
   return {
     read(value) {
       if (isChatter(value)) return;
+      if (isFields(value) && REQUEST_LINES.has(value.type))
+        return sink.wantsText ? requestLog.read(value) : undefined;
       const line = lineOf(value);
       if (!line) return sink.passOver("unreadable line");
       const { cwd: project, version, gitBranch: branch } = line;
@@ -203,6 +249,6 @@ function recognizes(line: unknown): boolean {
 export const claudeCode: LogFormat = {
   name: "claude-code",
   recognizes,
-  bearsUsage: /[uU]sage"/,
+  bearsUsage: /[uU]sage"|"model_call"/,
   open,
 };

@@ -1,5 +1,6 @@
 import { type LoggedUsage, type ModelUsage, readModelUsage, readUsage } from "./claude-usage.ts";
 import { asList, asText, asTimeMs, type Fields, isFields } from "./plain-fields.ts";
+import type { ChangedPart } from "./reader.ts";
 
 type Text = string | undefined;
 
@@ -18,6 +19,7 @@ export interface LoggedMessage {
   readonly model: Text;
   readonly content: unknown;
   readonly usage: LoggedUsage | undefined;
+  readonly missReason: ChangedPart | undefined;
 }
 
 export interface Attachment {
@@ -26,6 +28,10 @@ export interface Attachment {
   readonly prompt: unknown;
   readonly addedNames: readonly string[];
   readonly addedBlocks: readonly string[];
+  readonly removedNames: readonly string[];
+  /** A call outside the conversation is two lines: what was sent, and what came of it. */
+  readonly sentModel: Text;
+  readonly cameUsage: LoggedUsage | undefined;
 }
 
 interface Progress {
@@ -50,11 +56,16 @@ export interface Line {
   readonly session_id: Text;
   readonly cwd: Text;
   readonly gitBranch: Text;
+  readonly permissionMode: Text;
   readonly isSidechain: boolean;
   readonly isMeta: boolean;
   readonly isCompactSummary: boolean;
   readonly message: LoggedMessage | undefined;
   readonly modelUsage: ModelUsage | undefined;
+  /** The client priced some model by a guess. */
+  readonly hasUnknownModelCost: boolean;
+  /** An attachment as the model reads it. */
+  readonly rendered: readonly string[];
   readonly tools: readonly string[];
   readonly data: Progress | undefined;
   readonly attachment: Attachment | undefined;
@@ -75,11 +86,22 @@ export function contentBlocks({ content }: LoggedMessage): ContentBlock[] {
   return asList(content, (block) => blockOf(isFields(block) ? block : {}));
 }
 
-const messageOf = ({ id, model, content, usage }: Fields): LoggedMessage => ({
+/** The provider's other reasons say only that it could not compare. */
+const MISS_REASONS: ReadonlyMap<unknown, ChangedPart> = new Map([
+  ["model_changed", "model"],
+  ["tools_changed", "tools"],
+  ["system_changed", "system prompt"],
+  ["messages_changed", "messages"],
+]);
+
+const fieldOf = (value: unknown, name: string): unknown => (isFields(value) ? value[name] : undefined);
+
+const messageOf = ({ id, model, content, usage, diagnostics }: Fields): LoggedMessage => ({
   id: asText(id),
   model: asText(model),
   content,
   usage: readUsage(usage),
+  missReason: MISS_REASONS.get(fieldOf(fieldOf(diagnostics, "cache_miss_reason"), "type")),
 });
 
 const progressOf = ({ type, hookName, agentId, message }: Fields): Progress => ({
@@ -89,12 +111,24 @@ const progressOf = ({ type, hookName, agentId, message }: Fields): Progress => (
   message,
 });
 
-const attachmentOf = ({ type, hookName, prompt, addedNames, addedBlocks }: Fields): Attachment => ({
+const attachmentOf = ({
+  type,
+  hookName,
+  prompt,
+  addedNames,
+  addedBlocks,
+  removedNames,
+  sent,
+  came,
+}: Fields): Attachment => ({
   type: asText(type),
   hookName: asText(hookName),
   prompt,
   addedNames: asList(addedNames, asText),
   addedBlocks: asList(addedBlocks, asText),
+  removedNames: asList(removedNames, asText),
+  sentModel: asText(fieldOf(sent, "model")),
+  cameUsage: readUsage(fieldOf(came, "usage")),
 });
 
 export function lineOf(value: unknown): Line | undefined {
@@ -114,11 +148,14 @@ export function lineOf(value: unknown): Line | undefined {
     session_id: asText(value.session_id),
     cwd: asText(value.cwd),
     gitBranch: asText(value.gitBranch) || undefined,
+    permissionMode: asText(value.permissionMode),
     isSidechain: value.isSidechain === true,
     isMeta: value.isMeta === true,
     isCompactSummary: value.isCompactSummary === true,
     message: isFields(message) ? messageOf(message) : undefined,
     modelUsage: readModelUsage(modelUsage),
+    hasUnknownModelCost: value.hasUnknownModelCost === true,
+    rendered: asList(value.rendered, (each) => asText(fieldOf(each, "content"))),
     tools: asList(value.tools, asText),
     data: isFields(data) ? progressOf(data) : undefined,
     attachment: isFields(attachment) ? attachmentOf(attachment) : undefined,

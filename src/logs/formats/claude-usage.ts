@@ -2,6 +2,7 @@ import {
   asList,
   asText,
   asTokens,
+  asUsd,
   checkedUsage,
   combineUsage,
   isFields,
@@ -20,6 +21,7 @@ interface Call {
 export interface LoggedUsage {
   readonly overall: Call;
   readonly isFast: boolean;
+  readonly isUsOnly: boolean;
   readonly iterations: readonly Call[];
 }
 
@@ -61,9 +63,8 @@ function readCall(counts: unknown): Call | undefined {
 export function readUsage(value: unknown): LoggedUsage | undefined {
   if (!isFields(value)) return undefined;
   const overall = readCall(value);
-  return (
-    overall && { overall, isFast: value.speed === "fast", iterations: asList(value.iterations, readCall) }
-  );
+  const [isFast, isUsOnly] = [value.speed === "fast", value.inference_geo === "us"];
+  return overall && { overall, isFast, isUsOnly, iterations: asList(value.iterations, readCall) };
 }
 
 /**
@@ -75,10 +76,11 @@ export function callsBehind(
   model: string | undefined,
 ): [Billing, ...Billing[]] {
   if (!logged) return [{ model, usage: undefined }];
-  const { overall, iterations, isFast } = logged;
+  const { overall, iterations, isFast, isUsOnly } = logged;
   const bill = ({ hourLong, usage }: Call, called = model): Billing => ({
     model: called,
-    isFast: isFast && called === model,
+    tier: isFast && called === model ? "fast" : undefined,
+    isUsOnly,
     hourLong,
     usage,
   });
@@ -88,8 +90,8 @@ export function callsBehind(
   return [bill(own ?? overall, own?.model), ...others.map((call) => bill(call, call.model))];
 }
 
-/** A process's totals for each model. */
-export type ModelUsage = readonly (readonly [model: string, total: RecordedUsage])[];
+/** A process's totals for each model, with the client's own figure for their cost. */
+export type ModelUsage = readonly (readonly [model: string, total: RecordedUsage, usd: number | undefined])[];
 
 export function readModelUsage(value: unknown): ModelUsage | undefined {
   if (!isFields(value)) return undefined;
@@ -103,8 +105,21 @@ export function readModelUsage(value: unknown): ModelUsage | undefined {
         output_tokens: counts.outputTokens,
       },
     );
-    return call && ([model as string, call.usage ?? NOTHING_USED] as const);
+    const usd = isFields(counts) ? asUsd(counts.costUSD) : undefined;
+    return call && ([model as string, call.usage ?? NOTHING_USED, usd] as const);
   });
+}
+
+/** Without the window's size, as in `claude-opus-4-6[1m]`. */
+const bareName = (model = ""): string => model.replace(/\[\w+\]$/, "");
+
+export function reportCosts(modelUsage: ModelUsage, sink: LogSink): void {
+  const seen = new Set<string>();
+  for (const [model, usage, usd] of modelUsage) {
+    if (usd === undefined) continue;
+    sink.cost(bareName(model), { usage, usd }, !seen.has(bareName(model)));
+    seen.add(bareName(model));
+  }
 }
 
 export interface Reconciler {
@@ -116,7 +131,6 @@ export interface Reconciler {
 /** In `claude -p` output, only the `result` line has the real output counts and the subagents' usage. */
 export function createReconciler(sink: LogSink): Reconciler {
   const byModel = new Map<string, { all: RecordedUsage; sinceResult: RecordedUsage }>();
-  const bareName = (model = ""): string => model.replace(/\[\w+\]$/, "");
   const seen = (model: string | undefined) =>
     byModel.get(bareName(model)) ?? { all: NOTHING_USED, sinceResult: NOTHING_USED };
 

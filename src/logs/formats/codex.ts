@@ -1,7 +1,10 @@
 import { z } from "zod";
+import type { Message, ToolDefinition } from "../../conversation/messages.ts";
+import { asSent, toolsIn } from "./codex-items.ts";
 import { anything, optional, text, timeMs, tokens } from "./fields.ts";
-import { argumentsOf, checkedUsage, textOf, unknownType } from "./plain-fields.ts";
-import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
+import { argumentsOf, checkedUsage, servedBy, textOf, unknownType } from "./plain-fields.ts";
+import type { LogFormat, LogSink, RecordedUsage, RequestFacts, ValueReader } from "./reader.ts";
+import { watchSetting } from "./signs.ts";
 import { createThread } from "./thread.ts";
 
 const usageSchema = z.object({
@@ -18,6 +21,12 @@ const payloadSchema = z.object({
   source: optional(z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: text }) }) })),
   cwd: text,
   cli_version: text,
+  model_provider: text,
+  base_instructions: optional(z.object({ text })),
+  effort: text,
+  approval_policy: text,
+  service_tier: text,
+  thread_settings: optional(z.object({ service_tier: text })),
   git: optional(z.object({ branch: text })),
   response_id: text,
   usage: optional(usageSchema),
@@ -39,9 +48,14 @@ const payloadSchema = z.object({
   ),
 });
 
-const lineSchema = z.object({ type: text, timestamp: timeMs, payload: optional(payloadSchema) });
+const lineSchema = z.object({
+  type: text,
+  timestamp: timeMs,
+  payload: optional(payloadSchema),
+  metadata: optional(z.object({ fallback_token_limit_override: z.number().positive() })),
+});
 
-type Payload = z.infer<typeof payloadSchema>;
+type Payload = z.infer<typeof payloadSchema> & { limitTokens?: number | undefined };
 type Counts = z.infer<typeof usageSchema>;
 
 const NO_COUNTS = usageSchema.parse({});
@@ -55,6 +69,11 @@ const LINE_TYPES = [
 ];
 const UNSEEN_ITEMS = new Set(["reasoning", "compaction", "compaction_summary", "ghost_snapshot"]);
 const UNSEEN_LINES = new Set(["event_msg", "world_state", "inter_agent_communication_metadata"]);
+const TIERS: ReadonlyMap<string | undefined, RequestFacts["tier"]> = new Map([
+  ["priority", "fast"],
+  ["fast", "fast"],
+  ["flex", "flex"],
+]);
 const CLIENT_CONTEXT =
   /^(<(environment_context|user_instructions|turn_aborted|skill|subagent_notification)>|# AGENTS\.md)/;
 
@@ -102,6 +121,10 @@ function open(sink: LogSink): ValueReader {
   let waiting: { item: Payload; atMs: number | undefined }[] = [];
   let total = NO_COUNTS;
   let model: string | undefined;
+  let tier: RequestFacts["tier"];
+  const [watchEffort, watchMode] = [watchSetting("effort"), watchSetting("mode")];
+  /** Newer clients log their tools, and then all else that opens each request, until the user speaks. */
+  let preamble: { tools: ToolDefinition[]; messages: Message[] } | undefined;
   let session: Payload | undefined;
   /** This session and those that it was forked from. */
   const lineage = new Set<string>();
@@ -113,15 +136,24 @@ function open(sink: LogSink): ValueReader {
 
   function addItem(item: Payload, atMs?: number): void {
     const { type = "" } = item;
-    if (type === "message" || type === "agent_message") {
+    if (type === "additional_tools" && thread.hasBegun()) thread.say("note", argumentsOf(item.tools), atMs);
+    else if (type === "additional_tools") {
+      preamble = { tools: toolsIn(item.tools), messages: [] };
+      sink.preamble(preamble);
+    } else if (type === "message" || type === "agent_message") {
       const said = textOf(item.content, sink);
+      const isTask = item.role === "user" && !CLIENT_CONTEXT.test(said);
+      if (isTask || item.role === "assistant" || type !== "message" || thread.hasBegun())
+        preamble = undefined;
       if (item.role === "assistant") thread.reply(said);
-      else thread.say(item.role === "user" && !CLIENT_CONTEXT.test(said) ? "task" : "note", said, atMs);
+      else if (preamble)
+        preamble.messages.push({ role: item.role === "user" ? "user" : "system", content: said });
+      else thread.say(isTask ? "task" : "note", said, atMs);
     } else if (type.endsWith("_call")) {
       const call = argumentsOf(item.arguments ?? item.input ?? item.action);
       thread.call(item.call_id, item.name ?? type.slice(0, -"_call".length), call);
     } else if (type.endsWith("_output"))
-      thread.result(item.call_id, textOf(item.output ?? item.tools, sink), atMs);
+      thread.result(item.call_id, asSent(textOf(item.output ?? item.tools, sink), item.limitTokens), atMs);
     else if (!UNSEEN_ITEMS.has(type)) sink.passOver(unknownType(item.type));
   }
 
@@ -137,7 +169,13 @@ function open(sink: LogSink): ValueReader {
   }
 
   function enter({ ids, usage, atMs }: Report, isConversation: boolean): void {
-    const facts = { ids, model, usage, originalMs: isReplayed() ? mintedMs(turn) : undefined };
+    const facts = {
+      ids,
+      model: servedBy(session?.model_provider, model),
+      tier,
+      usage,
+      originalMs: isReplayed() ? mintedMs(turn) : undefined,
+    };
     if (isConversation) thread.request(facts, waiting[0]?.atMs ?? atMs);
     else sink.bill({ ...facts, atMs });
     flush();
@@ -198,7 +236,7 @@ function open(sink: LogSink): ValueReader {
 
   return {
     read(value) {
-      const { type, timestamp, payload } = lineSchema.safeParse(value).data ?? {};
+      const { type, timestamp, payload, metadata } = lineSchema.safeParse(value).data ?? {};
       if (!payload)
         return sink.passOver(LINE_TYPES.includes(type ?? "") ? "unreadable line" : unknownType(type));
       if (type === "session_meta") {
@@ -212,6 +250,12 @@ function open(sink: LogSink): ValueReader {
         settleRecord();
         model = payload.model ?? model;
         turn = payload.turn_id;
+        if (payload.service_tier) tier = TIERS.get(payload.service_tier);
+        watchEffort(payload.effort, thread);
+        watchMode(payload.approval_policy, thread);
+      } else if (payload.thread_settings) {
+        settleRecord();
+        tier = TIERS.get(payload.thread_settings.service_tier);
       } else if (type === "compacted") readCompaction(payload, timestamp);
       else if (type === "response_item") {
         // A reply that was broken off, or that a fork inherited, has no usage but stays in the history.
@@ -219,8 +263,9 @@ function open(sink: LogSink): ValueReader {
           settleRecord();
           flush();
         }
-        if (waiting.length > 0 || isFromModel(payload)) waiting.push({ item: payload, atMs: timestamp });
-        else addItem(payload, timestamp);
+        const item = Object.assign(payload, { limitTokens: metadata?.fallback_token_limit_override });
+        if (waiting.length > 0 || isFromModel(item)) waiting.push({ item, atMs: timestamp });
+        else addItem(item, timestamp);
       } else if (payload.type === "token_count" && payload.info) readCounts(payload.info, timestamp);
       else if (!UNSEEN_LINES.has(type ?? "")) sink.passOver(unknownType(type));
     },
@@ -229,6 +274,8 @@ function open(sink: LogSink): ValueReader {
       if (waiting.length > 0) sink.passOver("reply with no usage");
       flush();
       thread.cut();
+      const content = session?.base_instructions?.text;
+      if (content) sink.preamble({ messages: [{ role: "system", content }] });
     },
   };
 }

@@ -1,5 +1,5 @@
 import { oneLine } from "../../core/text.ts";
-import type { LogSink, RecordedUsage } from "./reader.ts";
+import type { LogSink, RecordedCost, RecordedUsage } from "./reader.ts";
 
 // The rules of fields.ts as plain functions, for what is read on every line: there a schema costs more than the parsing.
 
@@ -73,6 +73,25 @@ export const combineUsage = (a: RecordedUsage, b: RecordedUsage, sign: 1 | -1): 
   outputTokens: Math.max(0, a.outputTokens + sign * b.outputTokens),
   hourWriteTokens: Math.max(0, a.hourWriteTokens + sign * b.hourWriteTokens),
 });
+
+/** Undefined for zero too, which clients write where they know no price. */
+export const asUsd = (value: unknown): number | undefined =>
+  typeof value === "number" && value > 0 && Number.isFinite(value) ? value : undefined;
+
+export function addCosts(a: RecordedCost, b: RecordedCost): RecordedCost {
+  const [x, y] = [a.usdByKind, b.usdByKind];
+  return {
+    usage: combineUsage(a.usage, b.usage, 1),
+    usd: a.usd + b.usd,
+    usdByKind: x &&
+      y && {
+        input: x.input + y.input,
+        cacheRead: x.cacheRead + y.cacheRead,
+        cacheWrite: x.cacheWrite + y.cacheWrite,
+        output: x.output + y.output,
+      },
+  };
+}
 
 /** For formats whose forks give a copy a new id: it keeps its time and its counts. */
 export const idsByTime = (atMs: number | undefined, usage: RecordedUsage | undefined): string[] =>

@@ -1,5 +1,5 @@
 import type { Reply } from "../../conversation/exchange.ts";
-import type { Message, ToolCall } from "../../conversation/messages.ts";
+import type { Message, Request, ToolCall } from "../../conversation/messages.ts";
 import type { Header } from "../../journal/events.ts";
 import type { Attempt } from "../../journal/record.ts";
 
@@ -13,6 +13,33 @@ export interface RecordedUsage {
   readonly hourWriteTokens: number;
 }
 
+/** What a client says that some usage cost, in all and, where it gives them, by kind of token. */
+export interface RecordedCost {
+  readonly usage: RecordedUsage;
+  readonly usd: number;
+  readonly usdByKind?: Readonly<Record<"input" | "cacheRead" | "cacheWrite" | "output", number>> | undefined;
+}
+
+/** A part of a request that differs from the request before. */
+export type ChangedPart = "model" | "tools" | "system prompt" | "messages";
+
+/** Something that a log shows between two requests, and that may bear on the cache. */
+export interface Sign {
+  /** `same` is for a request that is logged whole, and only adds to the one before. */
+  readonly kind:
+    | ChangedPart
+    | "same"
+    | "tool loaded"
+    | "skill"
+    | "server"
+    | "mode"
+    | "effort"
+    | "hook"
+    | "version";
+  /** Ready to show. */
+  readonly text: string;
+}
+
 export interface RequestFacts {
   /** A copy of the request in another file shares at least one of these. */
   readonly ids: readonly string[];
@@ -20,8 +47,9 @@ export interface RequestFacts {
   readonly usage: RecordedUsage | undefined;
   /** Whether the client asked for a one-hour cache, where this request shows it. */
   readonly hourLong?: boolean | undefined;
-  /** Served in Claude's fast mode, which multiplies every rate. */
-  readonly isFast?: boolean | undefined;
+  /** A faster or slower service, and one kept to the US. Each multiplies every rate. */
+  readonly tier?: "fast" | "flex" | undefined;
+  readonly isUsOnly?: boolean | undefined;
   /** The git branch, where the log gives it for each request. */
   readonly branch?: string | undefined;
   /** When the request was really made, where a fork has stamped its copy anew. */
@@ -36,6 +64,11 @@ export interface LoggedRequest extends RequestFacts {
   readonly atMs: number | undefined;
   /** True when the client was started again just before. */
   readonly resumed: boolean;
+  readonly signs?: readonly Sign[] | undefined;
+  /** The provider's own word on why the cache missed. */
+  readonly missReason?: ChangedPart | undefined;
+  /** When the client last renewed the cache, since the request before. */
+  readonly warmedMs?: number | undefined;
   readonly callIndex?: number;
 }
 
@@ -86,6 +119,10 @@ export interface LogSink {
   describe(facts: LogFacts): void;
   /** A tool or an MCP server that the model was offered, with whatever text of it the log shows in the prompt. */
   offer(name: string, text: string): void;
+  /** What the main conversation opens with before the user speaks: system prompt, tools and instructions. */
+  preamble(request: Request): void;
+  /** Adds to what the client says that a model cost. A running total replaces what came before. */
+  cost(model: string, cost: RecordedCost, isRunningTotal?: boolean): void;
   /** Counts something that was left out, under a reason that holds no prompt text. */
   passOver(reason: string): void;
 }

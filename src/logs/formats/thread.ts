@@ -1,13 +1,14 @@
 import { type Message, type ToolCall, textOf } from "../../conversation/messages.ts";
 import { asMessage } from "../../conversation/reply.ts";
 import { sum } from "../../core/sum.ts";
-import type { LoggedRequest, LogSink, RequestFacts } from "./reader.ts";
+import type { LoggedRequest, LogSink, RequestFacts, Sign } from "./reader.ts";
 
 /** A request whose facts a later line may still replace. */
 export type OpenRequest = { -readonly [Key in keyof LoggedRequest]: LoggedRequest[Key] };
 
 /** Turns the events of one thread, in any format, into conversations of requests. */
 export interface Thread {
+  readonly name: string;
   /** Text from the user's side: a task, or a note that the client added. */
   say(kind: "task" | "note", text: string, atMs?: number): void;
   /** Starts the next request. What the model says from here on belongs to it. */
@@ -16,8 +17,13 @@ export interface Thread {
   call(id: string | undefined, name: string, call: string): void;
   result(id: string | undefined, text: string, atMs?: number): void;
   resume(): void;
-  /** Ends the conversation: the next request carries none of its turns. */
-  cut(): void;
+  notice(sign: Sign): void;
+  /** The client has sent the conversation again, only to keep it in the cache. */
+  warm(atMs: number | undefined): void;
+  /** Whether a request was made since the last cut. */
+  hasBegun(): boolean;
+  /** Ends the conversation: the next request carries none of its turns, but for the messages given. */
+  cut(kept?: readonly Message[]): void;
 }
 
 /** Several times what text averages, so a request with fewer tokens than this allows has lost most of it. */
@@ -38,6 +44,8 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
   let pending: Message[] = [];
   let lastInputMs: number | undefined;
   let resumed = false;
+  let signs: Sign[] | undefined;
+  let warmedMs: number | undefined;
   let heldCharacters = 0;
 
   function emit(): void {
@@ -71,6 +79,7 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
   }
 
   return {
+    name,
     say: (kind, content, atMs) => hear({ role: "user", content, isNote: kind === "note" }, atMs),
     request(facts, atMs) {
       const parent = requests.at(-1);
@@ -85,12 +94,12 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
       }
       const outcome = { kind: "reply", text: "", finish: "stop" } as const;
       // A cache's lifetime runs from the start of a request, which is when its last input was logged.
-      const sent = { atMs: lastInputMs ?? atMs, added, outcome, resumed };
+      const sent = { atMs: lastInputMs ?? atMs, added, outcome, resumed, signs, warmedMs };
       // Spreading objects of several shapes is many times slower.
       const request = Object.assign(sent, facts);
       requests.push(request);
       pending = [];
-      lastInputMs = undefined;
+      lastInputMs = signs = warmedMs = undefined;
       resumed = false;
       return request;
     },
@@ -100,9 +109,17 @@ export function createThread(name: string, sink: LogSink, system = ""): Thread {
     resume() {
       resumed = true;
     },
-    cut() {
+    notice(sign) {
+      signs ??= [];
+      if (!signs.some(({ text }) => text === sign.text)) signs.push(sign);
+    },
+    warm(atMs) {
+      warmedMs = atMs;
+    },
+    hasBegun: () => requests.length > 0,
+    cut(kept = []) {
       emit();
-      pending = [];
+      pending = [...kept];
     },
   };
 }

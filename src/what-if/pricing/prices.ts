@@ -1,14 +1,15 @@
 import { findCacheRules, LIFETIME_OPTIONS } from "../../accounting/cache/rules.ts";
 import { billOf, type Terms } from "../../accounting/ledger.ts";
 import { type Bill, NO_BILL, ratesFor } from "../../accounting/prices/charge.ts";
-import { inFastMode } from "../../accounting/prices/fast-mode.ts";
+import { inFastMode, inFlexTier, inUsOnly } from "../../accounting/prices/fast-mode.ts";
+import { isLocal } from "../../accounting/prices/model-names.ts";
 import type { PriceBook } from "../../accounting/prices/price-book.ts";
-import type { CacheRules, PriceCard } from "../../core/price-card.ts";
-import type { RecordedUsage } from "../../logs/formats/reader.ts";
+import type { CacheRules, PriceCard, Rates } from "../../core/price-card.ts";
+import type { RecordedCost, RecordedUsage } from "../../logs/formats/reader.ts";
 import type { Billed } from "../../logs/session.ts";
 import { FALLBACK_PRICE } from "../defaults.ts";
 
-type Asked = Pick<Billed, "client" | "model" | "sentMs" | "hourLong" | "isFast">;
+type Asked = Pick<Billed, "client" | "model" | "sentMs" | "hourLong" | "tier" | "isUsOnly" | "modelCost">;
 
 /** The cards of a request's five-minute and one-hour writes. One request can make both. */
 export interface Tariff {
@@ -54,12 +55,12 @@ function termsOf(card: PriceCard | undefined, asked: Asked): Terms {
 function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
   const known = new Map<string, ReturnType<Pricing>>();
   return (asked) => {
-    const { client, model, sentMs, hourLong, isFast } = asked;
-    const key = `${client} ${model} ${hourLong} ${isFast} ${Math.floor((sentMs ?? -1) / RATE_PERIOD_MS)}`;
+    const { client, model, sentMs, hourLong, tier, isUsOnly } = asked;
+    const key = `${client} ${model} ${hourLong} ${tier} ${isUsOnly} ${Math.floor((sentMs ?? -1) / RATE_PERIOD_MS)}`;
     let priced = known.get(key);
     if (!priced) {
       const termsFor = (hourLong: boolean): Terms => {
-        const each = { client, model, sentMs, hourLong, isFast };
+        const each = { client, model, sentMs, hourLong, tier, isUsOnly };
         return termsOf(cardFor(each), each);
       };
       const short = termsFor(false);
@@ -76,12 +77,68 @@ function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
   };
 }
 
-/** Each request as its own model, at the rates of its day. */
-export function loggedPricing(book: PriceBook): Pricing {
-  return remembered(({ model = FALLBACK_PRICE, sentMs, hourLong, isFast }) => {
-    const card = book.logged(model, sentMs === undefined ? undefined : new Date(sentMs), hourLong);
-    return card && isFast ? inFastMode(card) : card;
+/** The provider of a card whose rates come from a cost that a log records. */
+export const FROM_LOG = "log";
+
+const usualRates = (cacheWrite: number): Rates => ({
+  aboveInputTokens: 0,
+  input: 1,
+  cacheRead: 0.1,
+  cacheWrite,
+  output: 5,
+});
+
+/** Rates that give the recorded cost. Where that is one sum, they keep the ratios of the model's family, or the usual ones. */
+function pricingByCost({ usage, usd, usdByKind }: RecordedCost, asked: Asked, like: Tariff): Pricing {
+  const { model = "" } = asked;
+  const pattern = (hourLong: boolean): PriceCard => {
+    const card = hourLong ? like.hourCard : like.card;
+    return {
+      name: model,
+      model,
+      provider: FROM_LOG,
+      source: "the log",
+      date: "undated",
+      rates: [card?.rates[0] ?? usualRates(hourLong ? 2 : 1.25)],
+      requestUsd: 0,
+      contextWindow: card?.contextWindow,
+      cache: card?.cache ?? familyRules({ ...asked, hourLong }),
+    };
+  };
+  const bill = recordedBill(usage, { card: pattern(false), hourCard: pattern(true) });
+  const overall = usd / (bill.withCacheUsd || 1);
+  return remembered(({ hourLong }) => {
+    const card = pattern(hourLong);
+    const scaled = (kind: Exclude<keyof Rates, "aboveInputTokens">, patternUsd: number): number =>
+      card.rates[0][kind] * (usdByKind && patternUsd > 0 ? usdByKind[kind] / patternUsd : overall);
+    const rates = {
+      aboveInputTokens: 0,
+      input: scaled("input", bill.freshUsd),
+      cacheRead: scaled("cacheRead", bill.cacheReadUsd),
+      cacheWrite: scaled("cacheWrite", bill.cacheWriteUsd),
+      output: scaled("output", bill.outputUsd),
+    };
+    return { ...card, rates: [rates] };
   });
+}
+
+/** Each request as its own model: at the listed rates of its day, else by the cost in its log, else as its family. */
+export function loggedPricing(book: PriceBook): Pricing {
+  const listed = remembered(({ model = FALLBACK_PRICE, sentMs, hourLong, tier, isUsOnly }) => {
+    const card = book.logged(model, sentMs === undefined ? undefined : new Date(sentMs), hourLong);
+    const inTier = card && tier ? (tier === "fast" ? inFastMode : inFlexTier)(card) : card;
+    return inTier && isUsOnly ? inUsOnly(inTier) : inTier;
+  });
+  const byCost = new WeakMap<RecordedCost, Pricing>();
+  return (asked) => {
+    const priced = listed(asked);
+    const { card } = priced.terms;
+    const { modelCost, model = "" } = asked;
+    if (!modelCost || (card && !card.pricedAs) || isLocal(model)) return priced;
+    const pricing = byCost.get(modelCost) ?? pricingByCost(modelCost, asked, priced.tariff);
+    byCost.set(modelCost, pricing);
+    return pricing(asked);
+  };
 }
 
 /** Every request at one price. Unless the name sets a lifetime, the one that the client asked for is kept. */

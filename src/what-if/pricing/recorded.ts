@@ -8,6 +8,7 @@ import {
 } from "../../accounting/prices/charge.ts";
 import { describePrice } from "../../accounting/prices/resolve.ts";
 import type { PriceCard } from "../../core/price-card.ts";
+import { oneLine } from "../../core/text.ts";
 import {
   countedIn,
   type Request,
@@ -16,7 +17,7 @@ import {
   type SideCall,
 } from "../../logs/session.ts";
 import { NO_PLACE, type Place, placesIn } from "./places.ts";
-import { atBaseRates, type Pricing, recordedBill } from "./prices.ts";
+import { atBaseRates, FROM_LOG, type Pricing, recordedBill } from "./prices.ts";
 
 /** A counted request or side call, at one price. */
 export interface Priced {
@@ -51,6 +52,7 @@ export interface RecordedCosts extends SessionFacts {
   /** One line for each price used, and the names of those whose cache rules are unknown. */
   readonly prices: readonly string[];
   readonly unknownCaches: readonly string[];
+  readonly assumedPrices: readonly { readonly model: string; readonly pricedAs: string }[];
   /** Some request names no model, and has no cost of its own. */
   readonly lacksModel: boolean;
 }
@@ -78,6 +80,18 @@ export function priceRecorded(session: Session, pricing: Pricing, isOwnPrice: bo
   });
 }
 
+const describe = (card: PriceCard): string =>
+  card.provider === FROM_LOG
+    ? `${oneLine(card.name, 80)} = the cost that its client recorded in each log; where that is one sum, its split by kind of token is assumed`
+    : describePrice(card);
+
+/** Each model once. */
+export const assumedPricesIn = (sessions: readonly RecordedCosts[]): RecordedCosts["assumedPrices"] => [
+  ...new Map(
+    sessions.flatMap(({ assumedPrices }) => assumedPrices).map((each) => [each.model, each]),
+  ).values(),
+];
+
 const described = new WeakMap<PriceCard, string>();
 
 /** `atEachPrice` has the first price first. */
@@ -100,8 +114,9 @@ export function recordedCosts(session: Session, atEachPrice: readonly (readonly 
     })),
     recorded: bills.length > 0 ? bills.reduce(addBills) : undefined,
     prices: cards.map(
-      (card) => described.get(card) ?? (described.set(card, describePrice(card)).get(card) as string),
+      (card) => described.get(card) ?? (described.set(card, describe(card)).get(card) as string),
     ),
+    assumedPrices: cards.flatMap(({ model, pricedAs }) => (pricedAs ? { model, pricedAs } : [])),
     unknownCaches: cards.filter(hasUnknownCache).map(({ name }) => name),
     lacksModel: first.some(
       ({ billed, side }) => billed.model === undefined && side?.reportedUsd === undefined,
