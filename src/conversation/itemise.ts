@@ -76,8 +76,12 @@ const FRAMING: Label = { kind: "other", name: "framing" };
 
 export const plainServerName = (name: string): string => name.replace(/[^a-z\d]/gi, "_");
 
-/** Splits a request's input tokens by what they are spent on. The parts add up to its count, largest first. */
-export function itemise(request: Request, tokenizer: Tokenizer, surroundings: Surroundings = {}): Part[] {
+/** Splits the tokens of a request's texts by what they are spent on. */
+export function itemiseTexts(
+  request: Request,
+  count: (text: string) => number,
+  surroundings: Surroundings = {},
+): Part[] {
   const { folder, files = [], servers = [] } = surroundings;
   const parts = new Map<string, Part>();
   const spellings = new Set(servers);
@@ -100,7 +104,6 @@ export function itemise(request: Request, tokenizer: Tokenizer, surroundings: Su
       return matches.reduce((left, { 0: all, groups }) => left.replace(groups?.text ?? all, ""), rest);
     }, text);
 
-  const count = (text: string): number => tokenizer.count(text);
   for (const { name, description, parameters } of request.tools ?? []) {
     const server = MCP_TOOL.exec(name)?.[1];
     const own = server ? description : take(description, LIST_MARKERS, (text) => count(JSON.stringify(text)));
@@ -133,7 +136,13 @@ export function itemise(request: Request, tokenizer: Tokenizer, surroundings: Su
     );
   }
 
+  return [...parts.values()];
+}
+
+/** The same with the framing, so that the parts add up to the request's count. Largest first. */
+export function itemise(request: Request, tokenizer: Tokenizer, surroundings?: Surroundings): Part[] {
+  const parts = itemiseTexts(request, (text) => tokenizer.count(text), surroundings);
   const total = inputTokensOf({ kept: 0, added: request.messages, tools: request.tools }, tokenizer);
-  add(FRAMING, total - sum([...parts.values()], ({ tokens }) => tokens));
-  return [...parts.values()].sort((a, b) => b.tokens - a.tokens);
+  const tokens = total - sum(parts, (part) => part.tokens);
+  return [...parts, ...(tokens === 0 ? [] : [{ ...FRAMING, tokens }])].sort((a, b) => b.tokens - a.tokens);
 }

@@ -14,6 +14,7 @@ import type {
   SideBill,
 } from "./formats/reader.ts";
 import { type Lines, MAX_LINE_MB, readChunks, readLines } from "./lines.ts";
+import { exportSession, isStoredSession } from "./opencode-store.ts";
 
 const SNIFFED_LINES = 200;
 const MAX_DOCUMENT_MB = 100;
@@ -175,8 +176,15 @@ async function readByFormat(path: string, { wantsText, onBytes }: LogReading): P
   return /^[[{]/.test(opening) ? readDocument(path, wantsText) : { skipped: NO_LOG };
 }
 
+async function readStored(path: string, wantsText: boolean): Promise<LogResult> {
+  const reading = openReading((await import("./formats/opencode.ts")).opencode, path, wantsText);
+  reading.read(await exportSession(path));
+  return reading.finish();
+}
+
 export async function readLog(path: string, reading: LogReading): Promise<LogResult> {
   try {
+    if (isStoredSession(path)) return await readStored(path, reading.wantsText);
     return await readByFormat(path, reading);
   } catch (error) {
     if (error instanceof RangeError) return { skipped: "its JSON is nested too deeply" };

@@ -40,7 +40,7 @@ export interface Request extends Billed, Exchange, Pick<LoggedRequest, "signs" |
   readonly callIndex: number | undefined;
 }
 
-export type SideCall = Billed & Pick<SideBill, "usage" | "sums" | "reportedUsd" | "calls">;
+export type SideCall = Billed & Pick<SideBill, "usage" | "sums" | "reportedUsd" | "isWarming" | "calls">;
 
 /** Requests that each go on from the one before, up to the thread's next compaction. */
 export interface Conversation extends Pick<LoggedConversation, "thread" | "system"> {

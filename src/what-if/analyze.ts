@@ -11,6 +11,7 @@ import { busiestModel, sessionNames } from "./names.ts";
 import { notesOnAnalysis } from "./notes.ts";
 import type { AnalyzeOptions } from "./options.ts";
 import { detailOf, overviewOf } from "./overview.ts";
+import { assumedPricesIn } from "./pricing/recorded.ts";
 import type { SessionCosts } from "./session-costs.ts";
 import type { Analysis, SessionSummary } from "./types.ts";
 
@@ -85,7 +86,7 @@ export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysi
     ...(weigh && { addOns: await weigh(costs) }),
     ...overviewOf(costs),
     prices: [...new Set(costs.flatMap(({ prices }) => prices))],
-    assumedPrices: [],
+    assumedPrices: assumedPricesIn(costs),
     pricedAs: priceNames[0] ?? null,
     requests: sum(sessions, ({ requests }) => requests),
     recorded: recorded.length > 0 ? recorded.reduce(addBills) : null,

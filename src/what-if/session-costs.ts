@@ -1,8 +1,9 @@
-import { usageOf } from "../accounting/ledger.ts";
+import { billOf, usageOf } from "../accounting/ledger.ts";
 import { addBills, type Bill, hasUnknownCache, NO_BILL } from "../accounting/prices/charge.ts";
 import { sum } from "../core/sum.ts";
 import type { Session } from "../logs/session.ts";
 import { settingsFor } from "./advising/settings.ts";
+import { priceSubagents, type SubagentPrices } from "./advising/subagents.ts";
 import type { SessionWhatIfs } from "./advising/what-if-totals.ts";
 import { findCacheBreaks } from "./explaining/cache-breaks.ts";
 import { type LifetimeTally, tallyLifetimes } from "./explaining/cache-lifetime.ts";
@@ -62,6 +63,7 @@ export interface SessionCosts
   readonly longestResults: Readonly<Record<string, number>>;
   readonly lifetime: LifetimeTally;
   readonly prefix: PrefixCost;
+  readonly subagentPrices: SubagentPrices;
 }
 
 /** A session at one price. */
@@ -98,6 +100,13 @@ async function atPrice(session: SizedSession, pricing: Pricing, ownPricing: Pric
       .slice(replyTokens.length)
       .reduce((total, { recorded = NO_BILL }) => addBills(total, recorded), NO_BILL),
   };
+}
+
+/** With no messages to go by, it is uncached, unless its whole purpose is to read the cache. */
+function simulateSideCall({ side, recorded = NO_BILL, card }: Priced): Bill {
+  if (!side?.isWarming)
+    return { ...recorded, cacheReadTokens: 0, cacheWriteTokens: 0, withCacheUsd: recorded.noCacheUsd };
+  return billOf({ ...usageOf(recorded), cacheReadTokens: recorded.inputTokens, cacheWriteTokens: 0 }, card);
 }
 
 function placeholdersIn({ priced, replyTokens }: AtPrice): SessionSummary["placeholderOutputs"] {
@@ -205,9 +214,11 @@ export async function costSession(logged: Session, costing: Costing): Promise<Se
 
   const { rates, output, side } = first;
   const paid = rates.map(({ recorded }, index) => recorded ?? (first.simulated[index] as Bill));
-  // With no messages to go by, a side call is simulated as uncached.
-  const uncachedSide = { ...side, cacheReadTokens: 0, cacheWriteTokens: 0, withCacheUsd: side.noCacheUsd };
-  const simulated = countedBill(session, first.simulated, addBills(output, uncachedSide));
+  const simulatedSide = first.priced
+    .slice(first.replyTokens.length)
+    .map(simulateSideCall)
+    .reduce(addBills, NO_BILL);
+  const simulated = countedBill(session, first.simulated, addBills(output, simulatedSide));
   return {
     ...recordedCosts(
       session,
@@ -226,5 +237,6 @@ export async function costSession(logged: Session, costing: Costing): Promise<Se
     longestResults: longestResults(session),
     lifetime: tallyLifetimes(session, rates),
     prefix: prefixCostOf(session, paid, counter.count),
+    subagentPrices: pricings[0] === ownPricing ? priceSubagents(session, ownPricing) : {},
   };
 }

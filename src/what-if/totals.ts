@@ -5,7 +5,7 @@ import type { Grouping } from "./defaults.ts";
 import { localDate, modelName, projectLabels } from "./names.ts";
 import { notesOnTotals } from "./notes.ts";
 import type { ReadOptions } from "./options.ts";
-import type { RequestCost } from "./pricing/recorded.ts";
+import { assumedPricesIn, type RequestCost } from "./pricing/recorded.ts";
 import type { Totals } from "./types.ts";
 
 const MAX_BRANCH_LENGTH = 80;
@@ -58,7 +58,7 @@ export async function totalLogs(by: Grouping, options: ReadOptions = {}): Promis
   return {
     schemaVersion: 1,
     by,
-    assumedPrices: [],
+    assumedPrices: assumedPricesIn(logs.sessions.filter(({ recorded }) => recorded)),
     pricedAs: options.price?.[0] ?? null,
     prices: [...new Set(logs.sessions.flatMap(({ prices, recorded }) => (recorded ? prices : [])))],
     groups: [...groups.values()].sort(

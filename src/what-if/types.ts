@@ -1,5 +1,6 @@
 import type { Bill, Usage } from "../accounting/prices/charge.ts";
 import type { Skipped } from "../logs/find-logs.ts";
+import type { ChangedPart } from "../logs/formats/reader.ts";
 import type { AddOnResult } from "./add-ons/types.ts";
 import type { Advice, Checkable, Saving, SettingTotal, SubagentCost } from "./advising/types.ts";
 import type { Change } from "./comparing/types.ts";
@@ -12,7 +13,14 @@ export interface CacheBreak {
   readonly source: string;
   /** The request's position in its log, from 1. */
   readonly turn: number;
-  readonly cause: "expired" | "compacted" | "model changed" | "unexplained";
+  readonly cause:
+    | "expired"
+    | "compacted"
+    | `${ChangedPart} changed`
+    | "skill started or ended"
+    | "unexplained";
+  /** What set off a change to the request, where the log shows something that the user can avoid. */
+  readonly trigger?: "skill" | "tool loaded" | "server" | "resumed" | "mode" | "effort";
   /** What else the log shows at that point, such as "idle 44 min" or "resumed". Empty if nothing. */
   readonly detail: string;
   readonly tokens: number;

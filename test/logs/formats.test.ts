@@ -230,7 +230,7 @@ it("says that totals alone allow no what-if, and names damaged zstd data", async
   const damaged = Buffer.concat([zstd("{}").subarray(0, 4), Buffer.alloc(40, 0xff)]);
   const { sessions, notes, skipped } = await analyzeFiles({ log: [copilotShutdown(3)], damaged });
   expect(sessions).toMatchObject([{ requests: 3, totalsOnly: true, whatIf: [] }]);
-  expect(notes.join()).toContain("allows no what-if");
+  expect(notes.join()).toContain("with totals alone");
   expect(skipped).toMatchObject([{ reason: "its zstd data is damaged" }]);
 });
 

@@ -8,7 +8,7 @@ import {
 } from "./claude-line.ts";
 import { createRequestLog, REQUEST_LINES } from "./claude-requests.ts";
 import { callsBehind, createReconciler, reportCosts } from "./claude-usage.ts";
-import { argumentsOf, asList, asText, isFields, textOf, unknownType } from "./plain-fields.ts";
+import { argumentsOf, asList, asText, isBefore, isFields, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
 import { serverChanges, serverOf, someOf, watchSetting } from "./signs.ts";
 import { createThread, type OpenRequest, type Thread } from "./thread.ts";
@@ -21,6 +21,9 @@ const BOOKKEEPING = new Set(
    rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion cost-state api-request-route
    atis-latch tools-used call-started`.split(/\s+/),
 );
+
+/** In real logs, 41 of 70 skills broke the cache in the 2.1 releases before this one, and 1 of 25 from it on. */
+export const SKILLS_KEEP_CACHE_FROM = "2.1.40";
 
 const RESUME_HOOK = "SessionStart:resume";
 
@@ -80,6 +83,7 @@ function open(sink: LogSink): ValueReader {
   const [watchVersion, watchMode] = [watchSetting("version"), watchSetting("mode")];
   /** The skill or custom command that is in force until the user next speaks. */
   const skills = new Map<Thread, string>();
+  let version: string | undefined;
   let sideModel: string | undefined;
 
   const threadSink: LogSink = {
@@ -112,15 +116,18 @@ function open(sink: LogSink): ValueReader {
 
   const blocksOf = (message: LoggedMessage): ContentBlock[] => (sink.wantsText ? contentBlocks(message) : []);
 
+  const noticeSkill = (text: string, thread: Thread): void =>
+    thread.notice({ kind: isBefore(version, SKILLS_KEEP_CACHE_FROM) ? "skill" : "other", text });
+
   function startSkill(name: string, thread: Thread): void {
     skills.set(thread, someOf([name]));
-    thread.notice({ kind: "skill", text: `skill ${skills.get(thread)} started` });
+    noticeSkill(`skill ${skills.get(thread)} started`, thread);
   }
 
   function readPrompt(said: string, thread: Thread): void {
     const [command, ended] = [/^<command-message>([^<]*)/.exec(said)?.[1], skills.get(thread)];
     if (command !== undefined) startSkill(command, thread);
-    else if (skills.delete(thread)) thread.notice({ kind: "skill", text: `skill ${ended} ended` });
+    else if (skills.delete(thread)) noticeSkill(`skill ${ended} ended`, thread);
   }
 
   function readUser(line: Line, message: LoggedMessage, thread: Thread): void {
@@ -189,7 +196,7 @@ function open(sink: LogSink): ValueReader {
     if (type === "queued_command") thread.say("task", textOf(prompt, sink));
     // Those before the first request are part of the fixed prefix.
     else if (thread.hasBegun()) for (const text of line.rendered) thread.say("note", text);
-    if (hookName) thread.notice({ kind: "hook", text: `hook ${someOf([hookName])} ran` });
+    if (hookName) thread.notice({ kind: "other", text: `hook ${someOf([hookName])} ran` });
     const servers = (names: readonly string[]): readonly string[] =>
       type === "mcp_instructions_delta" ? names : names.flatMap((name) => serverOf(name) ?? []);
     for (const sign of serverChanges(servers(addedNames), servers(removedNames))) thread.notice(sign);
@@ -202,6 +209,7 @@ function open(sink: LogSink): ValueReader {
   function readLine(line: Line): void {
     const { type, message, data, attachment } = line;
     const thread = threadOf(line);
+    version = line.version ?? version;
     const isUpgraded = watchVersion(line.version, thread);
     if (!line.isSidechain) watchMode(line.permissionMode, thread);
     if (line.modelUsage && !line.hasUnknownModelCost) reportCosts(line.modelUsage, sink);
@@ -228,8 +236,8 @@ function open(sink: LogSink): ValueReader {
         return sink.wantsText ? requestLog.read(value) : undefined;
       const line = lineOf(value);
       if (!line) return sink.passOver("unreadable line");
-      const { cwd: project, version, gitBranch: branch } = line;
-      sink.describe({ id: line.sessionId ?? line.session_id, project, version, branch });
+      const { cwd: project, gitBranch: branch } = line;
+      sink.describe({ id: line.sessionId ?? line.session_id, project, version: line.version, branch });
       readLine(line);
     },
     finish() {

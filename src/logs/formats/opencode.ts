@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { anything, listOf, optional, text, timeMs, tokens, usd } from "./fields.ts";
-import { argumentsOf, checkedUsage, idsByTime, servedBy, unknownType } from "./plain-fields.ts";
+import { argumentsOf, checkedUsage, idsByTime, isBefore, servedBy, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage } from "./reader.ts";
 import { createThread } from "./thread.ts";
 
@@ -108,9 +108,7 @@ function usageOf(
 ): RecordedUsage | undefined {
   const { total, input, output, reasoning, cache: { read = 0, write = 0 } = {} } = counts;
   const inputTokens = input + read + write;
-  const isOld =
-    /^\d/.test(version ?? "") &&
-    (version ?? "").localeCompare(REASONING_APART_FROM, "en", { numeric: true }) < 0;
+  const isOld = isBefore(version, REASONING_APART_FROM);
   // A session keeps the version that began it, so the message's own total is the better witness.
   const isInside = total === inputTokens + output || (isOld && total !== inputTokens + output + reasoning);
   const outputTokens = isInside ? output : output + reasoning;

@@ -166,7 +166,7 @@ function open(sink: LogSink): ValueReader {
     if (!target?.message) return;
     const given = (replacement as { content?: unknown } | null | undefined)?.content ?? replacement;
     target.message = given === null ? undefined : { ...target.message, content: textOf(given, sink) };
-    rewrite({ kind: "messages", text: "an earlier message was edited" });
+    rewrite({ kind: "rewound", text: "an earlier message was edited" });
   }
 
   return {
@@ -176,8 +176,9 @@ function open(sink: LogSink): ValueReader {
       const { type = "", id, firstKeptEntryId, timestamp: atMs } = line;
       const named = servedBy(line.provider, line.model) ?? model;
       const usage = readUsage(line.usage, named);
-      if (usage) sink.bill({ ids: idsByTime(atMs, usage), model: named, usage, atMs });
-      if (line.kind === "cache_warm") thread.warm(atMs);
+      const isWarming = line.kind === "cache_warm";
+      if (usage) sink.bill({ ids: idsByTime(atMs, usage), model: named, usage, atMs, isWarming });
+      if (isWarming) thread.warm(atMs);
       if (type === "session") sink.describe({ id, project: line.cwd });
       watchEffort(line.thinkingLevel, thread);
 

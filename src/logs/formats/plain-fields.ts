@@ -52,6 +52,10 @@ export function textOf(content: unknown, sink: LogSink): string {
     .join("\n");
 }
 
+/** False where the version is unknown. */
+export const isBefore = (version: string | undefined, release: string): boolean =>
+  version !== undefined && /^\d/.test(version) && version.localeCompare(release, "en", { numeric: true }) < 0;
+
 export const argumentsOf = (value: unknown): string =>
   typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 

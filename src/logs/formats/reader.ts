@@ -25,16 +25,20 @@ export type ChangedPart = "model" | "tools" | "system prompt" | "messages";
 
 /** Something that a log shows between two requests, and that may bear on the cache. */
 export interface Sign {
-  /** `same` is for a request that is logged whole, and only adds to the one before. */
+  /**
+   * `same` is for a request that is logged whole, and only adds to the one before. `rewound` starts a conversation
+   * again from earlier messages, with no compaction.
+   */
   readonly kind:
     | ChangedPart
     | "same"
+    | "rewound"
     | "tool loaded"
     | "skill"
     | "server"
     | "mode"
     | "effort"
-    | "hook"
+    | "other"
     | "version";
   /** Ready to show. */
   readonly text: string;
@@ -98,6 +102,8 @@ export interface SideBill extends RequestFacts {
   readonly sums?: number | undefined;
   /** The client's own figure, which stands in where the log names no model. */
   readonly reportedUsd?: number | undefined;
+  /** It only sent the conversation again, to keep it in the cache. */
+  readonly isWarming?: boolean | undefined;
   readonly calls?: readonly ToolCall[] | undefined;
 }
 

@@ -6,7 +6,7 @@ import type { Thread } from "./thread.ts";
 const MAX_NAME_LENGTH = 40;
 const MAX_NAMES = 3;
 
-export const REWOUND: Sign = { kind: "messages", text: "the conversation was rewound" };
+export const REWOUND: Sign = { kind: "rewound", text: "the conversation was rewound" };
 
 /** "a, b, c and 2 more" */
 export function someOf(names: readonly string[]): string {

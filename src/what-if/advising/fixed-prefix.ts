@@ -1,13 +1,28 @@
 import { median } from "../../accounting/statistics/sample.ts";
 import { sum } from "../../core/sum.ts";
 import { oneLine } from "../../core/text.ts";
+import { serverOf } from "../../logs/formats/signs.ts";
 import type { SessionCosts } from "../session-costs.ts";
 import type { FixedPrefix } from "../types.ts";
 import { FEW_TOOLS } from "./settings.ts";
 
 const MAX_NAME_LENGTH = 60;
 
-const serverOf = (tool: string): string | undefined => /^mcp__(.+?)__/.exec(tool)?.[1];
+/** Each part's usual size in the logs that hold it, and its cost in them all. */
+function partsOver(logs: readonly SessionCosts[]): FixedPrefix["parts"] {
+  const found = new Map<string, { kind: string; name: string; sizes: number[]; usd: number }>();
+  for (const { prefix } of logs) {
+    for (const { kind, name, tokens } of prefix.parts) {
+      const part = found.get(`${kind} ${name}`) ?? { kind, name, sizes: [], usd: 0 };
+      found.set(`${kind} ${name}`, part);
+      part.sizes.push(tokens);
+      part.usd += tokens * prefix.usdPerToken;
+    }
+  }
+  return [...found.values()]
+    .map(({ kind, name, sizes, usd }) => ({ kind, name, tokens: Math.round(median(sizes)), usd }))
+    .sort((a, b) => b.usd - a.usd);
+}
 
 /** What one client's logs show of their fixed prefix: the system prompt and the tool definitions. */
 export function fixedPrefixOf(client: string, logs: readonly SessionCosts[]): FixedPrefix {
@@ -20,7 +35,7 @@ export function fixedPrefixOf(client: string, logs: readonly SessionCosts[]): Fi
     [...new Set(names.map((name) => oneLine(name, MAX_NAME_LENGTH)))].sort();
   return {
     client,
-    parts: [],
+    parts: partsOver(logs),
     medianTokens: median(logs.map(({ prefix }) => prefix.tokens)),
     usdPerThousandTokens: 1000 * sum(logs, ({ prefix }) => prefix.usdPerToken),
     unusedTools: listed(unused.filter((name) => !serverOf(name))),
@@ -30,7 +45,7 @@ export function fixedPrefixOf(client: string, logs: readonly SessionCosts[]): Fi
   };
 }
 
-/** Counts only the text that the log shows in the prompt, which leaves out the tools' definitions. */
+/** Counts only the text that the log shows in the prompt, which mostly leaves out the tools' definitions. */
 export function unusedServersUsd({ prefix }: SessionCosts, { unusedServers }: FixedPrefix): number {
   const unused = Object.entries(prefix.offeredTokens).filter(([name]) =>
     unusedServers.includes(serverOf(name) ?? ""),

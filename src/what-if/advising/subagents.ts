@@ -49,7 +49,13 @@ export function priceSubagents({ conversations, facts }: Session, ownPricing: Pr
   const [first] = billed;
   if (!first) return {};
   const entries = (SUBAGENT_TIERS[facts.client] ?? []).flatMap(({ model }) => {
-    const { card, hourCard } = ownPricing({ ...first, model, sentMs: undefined, isFast: false }).tariff;
+    const { card, hourCard } = ownPricing({
+      ...first,
+      model,
+      sentMs: undefined,
+      tier: undefined,
+      modelCost: undefined,
+    }).tariff;
     const usd = sum(billed, ({ usage }) =>
       usage ? recordedBill(usage, { card, hourCard }).withCacheUsd : 0,
     );

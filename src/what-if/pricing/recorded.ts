@@ -116,7 +116,9 @@ export function recordedCosts(session: Session, atEachPrice: readonly (readonly 
     prices: cards.map(
       (card) => described.get(card) ?? (described.set(card, describe(card)).get(card) as string),
     ),
-    assumedPrices: cards.flatMap(({ model, pricedAs }) => (pricedAs ? { model, pricedAs } : [])),
+    assumedPrices: cards.flatMap(({ model, pricedAs }) =>
+      pricedAs ? { model: oneLine(model, 80), pricedAs } : [],
+    ),
     unknownCaches: cards.filter(hasUnknownCache).map(({ name }) => name),
     lacksModel: first.some(
       ({ billed, side }) => billed.model === undefined && side?.reportedUsd === undefined,
