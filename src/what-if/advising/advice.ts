@@ -5,6 +5,7 @@ import { plural, shellQuote } from "../../core/text.ts";
 import { THINKING_WARNING } from "../notes.ts";
 import type { SessionCosts } from "../session-costs.ts";
 import type { Advice, Analysis, FixedPrefix, Saving, SettingTotal, WhatIfResults } from "../types.ts";
+import { adviseOnBreaks } from "./break-advice.ts";
 import { fewToolsUsd, fixedPrefixOf, unusedServersUsd } from "./fixed-prefix.ts";
 import { NO_DIFFERENCE_USD, savingOver } from "./saving.ts";
 import { type Setting, settingsFor } from "./settings.ts";
@@ -81,7 +82,10 @@ function adviseClient(client: string, logs: readonly SessionCosts[]) {
   return {
     prefix,
     settings: tried.map(({ total }) => total),
-    advice: best.map(({ setting, total }) => adviceOn(setting, total, prefix)),
+    advice: [
+      ...best.map(({ setting, total }) => adviceOn(setting, total, prefix)),
+      ...adviseOnBreaks(client, logs),
+    ],
   };
 }
 

@@ -64,7 +64,7 @@ export function priceSubagents({ conversations, facts }: Session, ownPricing: Pr
   return Object.fromEntries(entries);
 }
 
-type Log = Pick<RecordedCosts, "client" | "requests"> & { readonly subagentPrices?: SubagentPrices };
+type Log = Pick<RecordedCosts, "client" | "requests"> & { readonly subagentPrices: SubagentPrices };
 
 function subagentsOf(client: string, logs: readonly Log[]): SubagentCost {
   const all = logs.flatMap(({ requests }) => requests);
@@ -77,7 +77,7 @@ function subagentsOf(client: string, logs: readonly Log[]): SubagentCost {
   const cheaper = tiers
     .slice(tiers.findIndex(({ word }) => busiest.includes(word)) + 1)
     .flatMap(({ model, paste }) => {
-      const prices = logs.flatMap(({ subagentPrices }) => subagentPrices?.[model] ?? []);
+      const prices = logs.flatMap(({ subagentPrices }) => subagentPrices[model] ?? []);
       const isAssumed = prices.some((each) => each.isAssumed);
       return prices.length > 0 ? { model, usd: sum(prices, (each) => each.usd), isAssumed, paste } : [];
     })
