@@ -10,7 +10,7 @@ import { createRequestLog, REQUEST_LINES } from "./claude-requests.ts";
 import { callsBehind, createReconciler, reportCosts } from "./claude-usage.ts";
 import { argumentsOf, asList, asText, isBefore, isFields, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
-import { serverChanges, serverOf, someOf, watchSetting } from "./signs.ts";
+import { asInTools, serverChanges, serverOf, someOf, watchSetting } from "./signs.ts";
 import { createThread, type OpenRequest, type Thread } from "./thread.ts";
 
 /** Lines that the client keeps for itself. */
@@ -203,7 +203,7 @@ function open(sink: LogSink): ValueReader {
     if (type === "deferred_tools_delta") for (const name of addedNames) sink.offer(name, name);
     if (type !== "mcp_instructions_delta") return;
     for (const [index, server] of addedNames.entries())
-      sink.offer(`mcp__${server.replace(/[^\w-]/g, "_")}__`, addedBlocks[index] ?? "");
+      sink.offer(`mcp__${asInTools(server)}__`, addedBlocks[index] ?? "");
   }
 
   function readLine(line: Line): void {

@@ -15,6 +15,9 @@ export function someOf(names: readonly string[]): string {
   return shown.join(", ") + (distinct.length > MAX_NAMES ? ` and ${distinct.length - MAX_NAMES} more` : "");
 }
 
+/** A server's name as the names of its tools spell it. */
+export const asInTools = (server: string): string => server.replace(/[^\w-]/g, "_");
+
 export const serverOf = (tool: string): string | undefined => /^mcp__(.+?)__/.exec(tool)?.[1];
 
 /** Call the result with each value that a log gives for a setting. The thread hears of every change. */
@@ -59,9 +62,12 @@ export function toolChanges(before: readonly ToolDefinition[], after: readonly T
   ];
 }
 
+/** One for each server, so that two lines about it give one sign. */
 export const serverChanges = (connected: readonly string[], disconnected: readonly string[]): Sign[] =>
   Object.entries({ connected, disconnected }).flatMap(([verb, names]) =>
-    names.length > 0 ? { kind: "server", text: `MCP server ${someOf(names)} ${verb}` } : [],
+    [...new Set(names)].map(
+      (name): Sign => ({ kind: "server", text: `MCP server ${someOf([asInTools(name)])} ${verb}` }),
+    ),
   );
 
 /** A system prompt's parts are named by their headings. */

@@ -16,7 +16,7 @@ function describeIdle(seconds: number): string {
 
 /** In the order in which they stand in a request. */
 const PARTS = ["tools", "system prompt", "messages"] as const;
-const TRIGGERS = ["skill", "tool loaded", "server", "resumed", "effort", "mode"] as const;
+const TRIGGERS = ["skill", "tool loaded", "resumed", "server", "effort", "mode"] as const;
 
 /** What the log itself shows to have changed. A tool or skill counts only if none of the conversation was read. */
 function shownCause({ request, revisedFromTurn }: SizedRequest, lostAll: boolean): CacheBreak["cause"] {
