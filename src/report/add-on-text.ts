@@ -17,61 +17,63 @@ const KINDS = new Map([
   ["mcp", "MCP results"],
 ]);
 
-const ofBill = (usd: number, { billUsd }: AddOnResult): string =>
-  `${formatUsd(usd)} (${formatPercent((100 * usd) / (billUsd || 1))} of the bill)`;
+const shareOf = (usd: number, { billUsd }: AddOnResult): string =>
+  formatPercent((100 * usd) / (billUsd || 1));
 
-function ceiling(result: AddOnResult): string[] {
-  const { name, tools, ceilingUsd } = result;
+function ceiling(result: AddOnResult): string | false {
+  const { tools, ceilingUsd } = result;
   const what = tools.map((tool) => KINDS.get(tool) ?? `${tool} output`).join(" and ");
-  return ceilingUsd === null ? [] : [`${name} works on ${what}, which cost ${ofBill(ceilingUsd, result)}.`];
+  return (
+    ceilingUsd !== null &&
+    `It works on ${what}: ${formatUsd(ceilingUsd)}, or ${shareOf(ceilingUsd, result)} of the bill.`
+  );
 }
 
-function saving(result: AddOnResult): string[] {
+const sessionsOf = ({ sessionsRun, sessions, isSampled }: AddOnResult): string =>
+  isSampled ? `${sessionsRun} of ${plural(sessions, "session")}` : plural(sessionsRun, "session");
+
+function saving(result: AddOnResult): (string | false)[] {
   const { name, usdSaved, rangeUsd, breakEvenRequestsPct, blindEdits, addedCacheBreaks, failures } = result;
-  const { sessionsRun, sessions, isSampled, problem } = result;
+  const { sessionsRun, isSampled, problem } = result;
   const usd = usdSaved ?? 0;
   const ends = (rangeUsd ?? []).map((end) => (usd < 0 ? -end : end)).sort((a, b) => a - b);
-  const range = sessionsRun > 1 ? `, likely ${ends.map(formatUsd).join(" to ")}` : "";
+  const range = sessionsRun > 1 || isSampled ? `; range ${ends.map(formatUsd).join(" to ")}` : "";
+  const amount = `${formatUsd(Math.abs(usd))} (${shareOf(Math.abs(usd), result)}${range})`;
   const harms = [
-    addedCacheBreaks > 0 && `broke the cache ${plural(addedCacheBreaks, "more time")}`,
-    blindEdits > 0 && `hid code that ${plural(blindEdits, "edit")} needed (reading it again is paid for)`,
-    failures > 0 && `failed ${plural(failures, "time")}, which saves nothing (it ${problem})`,
+    addedCacheBreaks > 0 && `added ${plural(addedCacheBreaks, "cache break")}`,
+    blindEdits > 0 && `hid code from ${plural(blindEdits, "edit")}`,
+    failures > 0 && `failed ${plural(failures, "time")} (it ${problem})`,
   ].filter(Boolean);
   return [
     usd < 0
-      ? `Even at best, ${name} would have added ${ofBill(-usd, result)}${range}.`
-      : `At best, ${name} would have saved ${ofBill(usd, result)}${range}.`,
-    isSampled &&
-      `That is scaled up from the ${sessionsRun} of ${plural(sessions, "session")} that there was time for.`,
-    harms.length > 0 && `In ${plural(sessionsRun, "session")}, it ${harms.join(", and ")}.`,
+      ? `${name}, even in the best case, costs ${amount} more.`
+      : `${name}, in the best case, saves ${amount}.`,
     usd > 0 &&
       breakEvenRequestsPct !== null &&
-      `Break-even: ${formatPercent(breakEvenRequestsPct)} more requests would cancel the saving.`,
-  ].filter((sentence) => sentence !== false);
+      `Break-even: ${formatPercent(breakEvenRequestsPct)} more requests cancel that.`,
+    ceiling(result),
+    `${isSampled ? "Scaled up from" : "Run on"} ${sessionsOf(result)}${harms.length > 0 ? `, where it ${harms.join(", ")}` : ""}.`,
+  ];
 }
 
-function finding(result: AddOnResult): string[] {
-  const { name, outcome, problem, breakEvenRequestsPct, sessionsRun, failures } = result;
-  const limit = breakEvenRequestsPct
-    ? [
-        `Even if it removed all of that, ${formatPercent(breakEvenRequestsPct)} more requests would cancel the saving.`,
-      ]
-    : [];
+function finding(result: AddOnResult): (string | false)[] {
+  const { name, outcome, problem, breakEvenRequestsPct, failures } = result;
+  const limit =
+    Boolean(breakEvenRequestsPct) &&
+    `That is its ceiling. Break-even at the ceiling: ${formatPercent(breakEvenRequestsPct ?? 0)} more requests cancel the saving.`;
   switch (outcome) {
     case "ceiling only":
-      return [...limit, "It was not run, as its add-on file gives no filter or proxy."];
+      return [`${name} was not run, as its add-on file has no filter or proxy.`, ceiling(result), limit];
     case "missing":
-      return [
-        ...limit,
-        `${name} was not run: the program "${problem}" was not found. Install it and put it on PATH.`,
-      ];
+      return [`${name} was not run: the program "${problem}" was not found on PATH.`, ceiling(result), limit];
     case "crashed":
     case "hung":
-      return [`${name} ${outcome}, and is credited nothing: it ${problem}.`];
+      return [`${name} ${outcome}, and is credited nothing: it ${problem}.`, ceiling(result)];
     case "changed nothing":
       return [
-        `${name} changed nothing in ${plural(sessionsRun, "session")}, and so saved nothing.`,
-        ...(failures > 0 ? [`It failed ${plural(failures, "time")}: it ${problem}.`] : []),
+        `${name} changed nothing in ${sessionsOf(result)}, and so saves nothing.`,
+        ceiling(result),
+        failures > 0 && `It failed ${plural(failures, "time")}: it ${problem}.`,
       ];
     default:
       return saving(result);
@@ -80,4 +82,4 @@ function finding(result: AddOnResult): string[] {
 
 /** What one add-on would have done. Follow the last add-on's sentences with `BILLED_STUDIES`. */
 export const addOnSentences = (result: AddOnResult): string[] =>
-  [...ceiling(result), ...finding(result)].map((sentence) => oneLine(sentence, MAX_SENTENCE_LENGTH));
+  finding(result).flatMap((sentence) => (sentence ? oneLine(sentence, MAX_SENTENCE_LENGTH) : []));

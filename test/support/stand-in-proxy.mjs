@@ -31,6 +31,7 @@ const MODES = {
   },
   unmark: (body) =>
     JSON.parse(JSON.stringify(body), (key, value) => (key === "cache_control" ? undefined : value)),
+  unstream: (body) => Object.assign(body, { stream: false }),
   crash: () => requests > 2 && process.exit(7),
   hang: () => new Promise(() => {}),
 };
@@ -48,6 +49,6 @@ createServer(async (request, response) => {
   if (mode === "twice") await (await send()).text();
   const answer = await send();
   const answered = await answer.text();
-  if (process.env.LOG) appendFileSync(`${process.env.LOG}.answers`, answered);
+  if (process.env.LOG) appendFileSync(`${process.env.LOG}.answers`, `${answered}\n`);
   response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") }).end(answered);
 }).listen(Number(port), "127.0.0.1");

@@ -123,11 +123,11 @@ describe.each([
     expect(readFileSync(`${log}.answers`, "utf8")).toMatch(/"(cache_read_input|cached)_tokens":1\d{4}/);
   });
 
-  test("is dearer if it puts a counter in the system prompt", async () => {
+  test("is more expensive if it puts a counter in the system prompt", async () => {
     const { usdSaved, billUsd, addedCacheBreaks, text } = await weigh(proxyFile("counter"), lines);
     expect(usdSaved).toBeLessThan(-billUsd);
     expect(addedCacheBreaks).toBe(5);
-    expect(text).toContain("would have added");
+    expect(text).toMatch(/even in the best case, costs .* added 5 cache breaks/);
   });
 
   test("saves what a filter would, if it cuts each result", async () => {
@@ -150,8 +150,25 @@ describe("a proxy", () => {
     expect(-(await weigh(proxyFile(mode))).usdSaved).toBeCloseTo(usd, 3);
   });
 
+  test("is answered with the very reply that the next request sends back", async () => {
+    const log = join(folderWith(), "requests");
+    const thinking = ROUNDS.map((round) => ({ ...round, result: words(1000) }));
+    await weigh(proxyFile("unstream", { env: { LOG: log } }), claudeLines(thinking));
+    const linesOf = (path) =>
+      readFileSync(path, "utf8")
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+    const sentBack = linesOf(log)
+      .at(-1)
+      .body.messages.filter(({ role }) => role === "assistant");
+    const answers = linesOf(`${log}.answers`).map(({ role, content }) => ({ role, content }));
+    expect(sentBack).toEqual(answers.slice(0, -1));
+    expect(sentBack[0].content[0].type).toBe("thinking");
+  });
+
   test.each([
-    ["crash", "exited with code 7"],
+    ["crash", "crashed, and is credited nothing: it exited with code 7"],
     ["hang", "gave no answer within 3 s"],
     ["silent", "without sending it on"],
   ])("that fails (%s) is credited nothing, and is ended", async (mode, said) => {

@@ -31,15 +31,20 @@ function notRun(file: AddOnFile): Sampled {
 function resultOf(file: AddOnFile, sessions: readonly SessionCosts[], sampled: Sampled): AddOnResult {
   const billUsd = sum(sessions, billOf);
   const ceilingUsd = file.proxy && !file.tools ? null : sum(sessions, (costs) => ceilingOf(file, costs));
-  const capped = (usd: number): number => Math.min(usd, (file.filter ? ceilingUsd : null) ?? billUsd);
-  const usdSaved = sampled.usdSaved === null ? null : capped(sampled.usdSaved);
+  // A proxy may also save by caching better, which its ceiling does not bound.
+  const most = (file.filter ? ceilingUsd : null) ?? billUsd;
+  const usdSaved = sampled.usdSaved === null ? null : Math.min(sampled.usdSaved, most);
+  const inRange = (end: number): number => Math.min(end, Math.max(ceilingUsd ?? billUsd, usdSaved ?? 0));
   const best = usdSaved ?? ceilingUsd;
   return {
     name: file.name,
     ceilingUsd,
     ...sampled,
     usdSaved,
-    rangeUsd: sampled.rangeUsd && [capped(sampled.rangeUsd[0]), capped(sampled.rangeUsd[1])],
+    rangeUsd: sampled.rangeUsd && [
+      Math.min(sampled.rangeUsd[0], usdSaved ?? 0),
+      inRange(sampled.rangeUsd[1]),
+    ],
     breakEvenRequestsPct: best === null || best >= billUsd ? null : (100 * best) / (billUsd - best),
     tools: file.tools ?? ["all"],
     sessions: sessions.length,
@@ -60,14 +65,25 @@ export async function prepareAddOns(
     );
   }
 
+  let secondsLeft = budgetSeconds;
+
   async function run(file: AddOnFile, sessions: readonly SessionCosts[]): Promise<Sampled> {
     const [{ openLoader }, { sample }] = await Promise.all([import("./load.ts"), import("./sample.ts")]);
-    const seconds = budgetSeconds / runnable.length;
+    const startMs = Date.now();
+    const seconds = Math.max(0, Math.round(secondsLeft / (runnable.length - runnable.indexOf(file))));
     options.onNotice?.(
       `Starting ${oneLine(file.name, 60)}. It will be given the text of your logs, for up to ${formatDuration(seconds)}.`,
     );
     const weightOf = file.proxy ? billOf : (costs: SessionCosts): number => ceilingOf(file, costs);
-    return sample(file, { ...options, sessions, weightOf, load: await openLoader(options), seconds });
+    const sampled = await sample(file, {
+      ...options,
+      sessions,
+      weightOf,
+      load: await openLoader(options),
+      seconds,
+    });
+    secondsLeft -= (Date.now() - startMs) / 1000;
+    return sampled;
   }
 
   return async (sessions) => {

@@ -4,7 +4,7 @@ import { AddOnFailure } from "../../agents/add-on/failure.ts";
 import { type RunningProxy, startProxy } from "../../agents/add-on/proxy.ts";
 import { type Bridge, openBridge } from "../../agents/program/bridge.ts";
 import { type Request, sharedMessages } from "../../conversation/messages.ts";
-import { asMessage, callIdFor } from "../../conversation/reply.ts";
+import { callIdFor } from "../../conversation/reply.ts";
 import { sum } from "../../core/sum.ts";
 import { anthropicMessages } from "../../wire/served/anthropic-messages.ts";
 import { asPost, type Post } from "../../wire/served/as-client.ts";
@@ -90,7 +90,7 @@ export function throughProxy(file: AddOnFile, supervisor: Supervisor): Replayer 
 
       for (const whole of wholeRequests(conversation, counter.count)) {
         if (supervisor.isOver()) return false;
-        const { own, route } = whole;
+        const { own, route, reply } = whole;
         const rate = rates[own.index] as Rate;
         const post = asPost(route, whole.request);
         const straight = PROTOCOLS[route].decode(post.body).request;
@@ -107,7 +107,14 @@ export function throughProxy(file: AddOnFile, supervisor: Supervisor): Replayer 
             const bill = proxied.biller.bill(blocksOf(arrived), arrived, own, rate);
             arrivals.push({ arrived, bill });
             const id = callIdFor(`reply ${++answers}`);
-            return { ...bill, id, message: asMessage(outcome), finish: outcome.finish, outputTokens };
+            return {
+              ...bill,
+              id,
+              message: reply,
+              thinking: reply.reasoning,
+              finish: outcome.finish,
+              outputTokens,
+            };
           },
         };
         await send(post).finally(() => {

@@ -1,6 +1,12 @@
 import { seededRandom } from "../../accounting/statistics/random.ts";
-import type { Message, Request, ToolCall, ToolDefinition } from "../../conversation/messages.ts";
-import { callIdFor } from "../../conversation/reply.ts";
+import {
+  type Message,
+  type Request,
+  sharedMessages,
+  type ToolCall,
+  type ToolDefinition,
+} from "../../conversation/messages.ts";
+import { asMessage, callIdFor } from "../../conversation/reply.ts";
 import type { Route } from "../../wire/served/as-client.ts";
 import { FALLBACK_PRICE } from "../defaults.ts";
 import { type LogBlock, shorten, tokensOf } from "../measuring/blocks.ts";
@@ -11,6 +17,7 @@ export interface WholeRequest {
   readonly own: SizedRequest;
   readonly route: Route;
   readonly request: Request;
+  readonly reply: Message;
   /** For each message, in the provider's tokens: its text, and what came with it that the log does not show. */
   readonly sizes: readonly Size[];
 }
@@ -44,7 +51,7 @@ function toolsOf({ requests }: SizedConversation): ToolDefinition[] {
   return [...names].sort().map((name) => ({ name, description: name, parameters: { type: "object" } }));
 }
 
-export function* wholeRequests(
+function* requestsOf(
   conversation: SizedConversation,
   count: (text: string) => number,
 ): Generator<WholeRequest> {
@@ -128,6 +135,7 @@ export function* wholeRequests(
     yield {
       own,
       route: routeOf(own),
+      reply: asMessage(own.request.outcome),
       request: {
         messages: pairs.map(([message]) => message),
         tools,
@@ -137,4 +145,26 @@ export function* wholeRequests(
       sizes: pairs.map(([, size]) => size),
     };
   }
+}
+
+/**
+ * Each reply is the very message that the next request sends back. A proxy may take any other for an edited history,
+ * and leave that alone.
+ */
+export function* wholeRequests(
+  conversation: SizedConversation,
+  count: (text: string) => number,
+): Generator<WholeRequest> {
+  let held: WholeRequest | undefined;
+  for (const next of requestsOf(conversation, count)) {
+    if (held) {
+      const { length } = held.request.messages;
+      const { messages } = next.request;
+      const sentBack =
+        sharedMessages(held.request.messages, messages) === length ? messages[length] : undefined;
+      yield sentBack?.role === "assistant" ? { ...held, reply: sentBack } : held;
+    }
+    held = next;
+  }
+  if (held) yield held;
 }

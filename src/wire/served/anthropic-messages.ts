@@ -10,6 +10,7 @@ import {
   Schema,
   type Served,
   textOfParts,
+  thinkingBlock,
 } from "./protocol.ts";
 
 const Block = z.object({
@@ -52,10 +53,20 @@ const BILLING_LINE = /^x-anthropic-billing-header:/;
 
 function encode(
   model: string,
-  { id, message, finish, inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }: Served,
+  {
+    id,
+    message,
+    thinking,
+    finish,
+    inputTokens,
+    outputTokens,
+    cacheReadTokens = 0,
+    cacheWriteTokens = 0,
+  }: Served,
 ): ReturnType<Decoded["encode"]> {
   const { content: text, calls = [] } = message;
   const content = [
+    ...(thinking ? [thinkingBlock(thinking)] : []),
     ...(text !== "" || calls.length === 0 ? [{ type: "text" as const, text }] : []),
     ...calls.map((call) => ({
       type: "tool_use" as const,
@@ -81,13 +92,19 @@ function encode(
       message: { ...body, content: [], stop_reason: null, usage: { ...usage, output_tokens: 0 } },
     },
     ...content.flatMap((block, index) => {
-      const [empty, delta] =
+      const [empty, ...deltas] =
         block.type === "text"
           ? [{ text: "" }, { type: "text_delta", text: block.text }]
-          : [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
+          : block.type === "thinking"
+            ? [
+                { thinking: "", signature: "" },
+                { type: "thinking_delta", thinking },
+                { type: "signature_delta", signature: block.signature },
+              ]
+            : [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
       return [
         { type: "content_block_start", index, content_block: { ...block, ...empty } },
-        { type: "content_block_delta", index, delta },
+        ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
         { type: "content_block_stop", index },
       ];
     }),

@@ -1,5 +1,6 @@
 import { asFunctions, type Message, type Request } from "../../conversation/messages.ts";
 import { argumentsObject } from "../calls.ts";
+import { reasoningItem, thinkingBlock } from "./protocol.ts";
 
 // The other direction of the served protocols: a request as an agent program would send it, for a proxy to work on.
 
@@ -16,7 +17,7 @@ const MAX_OUTPUT_TOKENS = 32_000;
 function anthropicBlocks({ role, content, calls = [], callId, reasoning }: Message): object[] {
   if (role === "tool") return [{ type: "tool_result", tool_use_id: callId, content }];
   return [
-    ...(reasoning ? [{ type: "thinking", thinking: reasoning, signature: "stand-in" }] : []),
+    ...(reasoning ? [thinkingBlock(reasoning)] : []),
     ...(content !== "" || calls.length === 0 ? [{ type: "text", text: content }] : []),
     ...calls.map((call) => ({
       type: "tool_use",
@@ -60,7 +61,7 @@ function responsesItems({ role, content, calls = [], callId, reasoning }: Messag
   if (role === "tool") return [{ type: "function_call_output", call_id: callId, output: content }];
   const part = { type: role === "assistant" ? "output_text" : "input_text", text: content };
   return [
-    ...(reasoning ? [{ type: "reasoning", summary: [], encrypted_content: reasoning }] : []),
+    ...(reasoning ? [reasoningItem(reasoning)] : []),
     ...(content !== "" || calls.length === 0 ? [{ type: "message", role, content: [part] }] : []),
     ...calls.map(({ id, name, arguments: given }) => ({
       type: "function_call",

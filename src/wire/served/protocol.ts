@@ -9,6 +9,8 @@ export interface Served {
   readonly finish: Reply["finish"];
   readonly inputTokens: number;
   readonly outputTokens: number;
+  /** Where the client is to send thinking back. A program is given none. */
+  readonly thinking?: string | undefined;
   /** Parts of the input, where a cache is simulated. */
   readonly cacheReadTokens?: number;
   readonly cacheWriteTokens?: number;
@@ -35,6 +37,12 @@ export interface Protocol {
   decode(body: unknown): Decoded;
   refuse(problem: Problem): { readonly body: object; readonly event: StreamEvent };
 }
+
+export const thinkingBlock = (thinking: string) =>
+  ({ type: "thinking", thinking, signature: "stand-in" }) as const;
+
+export const reasoningItem = (thinking: string) =>
+  ({ type: "reasoning", summary: [], encrypted_content: thinking }) as const;
 
 export const CacheControl = z.object({ ttl: z.string().nullish() }).nullish();
 

@@ -6,6 +6,7 @@ import {
   Description,
   Parts,
   type Protocol,
+  reasoningItem,
   refuseAsOpenAi,
   requestBuilder,
   Schema,
@@ -103,6 +104,7 @@ function encode(model: string, offered: readonly Offered[], served: Served): Ret
     content: [part],
   };
   const output = [
+    ...(served.thinking ? [{ ...reasoningItem(served.thinking), id: `rs_${id}` }] : []),
     ...(text !== "" || calls.length === 0 ? [said] : []),
     ...calls.map((call) => callItem(call, offered)),
   ];
