@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/add-on.schema.json
 # pip install 'headroom-ai[proxy]'
 name: headroom
 tools: [all]

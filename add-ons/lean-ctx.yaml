@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/add-on.schema.json
 # pip install thinkery-leanctx-engine
 name: lean-ctx
 tools: [all]

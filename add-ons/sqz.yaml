@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/add-on.schema.json
 # cargo install --locked sqz-cli
 name: sqz
 tools: [shell]

@@ -20,12 +20,12 @@ const KINDS = new Map([
 const shareOf = (usd: number, { billUsd }: AddOnResult): string =>
   formatPercent((100 * usd) / (billUsd || 1));
 
-function ceiling(result: AddOnResult): string | false {
+function ceiling(result: AddOnResult, ofWhat = " of the bill"): string | false {
   const { tools, ceilingUsd } = result;
   const what = tools.map((tool) => KINDS.get(tool) ?? `${tool} output`).join(" and ");
   return (
     ceilingUsd !== null &&
-    `It works on ${what}: ${formatUsd(ceilingUsd)}, or ${shareOf(ceilingUsd, result)} of the bill.`
+    `It works on ${what}, which cost ${formatUsd(ceilingUsd)} (${shareOf(ceilingUsd, result)}${ofWhat}).`
   );
 }
 
@@ -38,7 +38,7 @@ function saving(result: AddOnResult): (string | false)[] {
   const usd = usdSaved ?? 0;
   const ends = (rangeUsd ?? []).map((end) => (usd < 0 ? -end : end)).sort((a, b) => a - b);
   const range = sessionsRun > 1 || isSampled ? `; range ${ends.map(formatUsd).join(" to ")}` : "";
-  const amount = `${formatUsd(Math.abs(usd))} (${shareOf(Math.abs(usd), result)}${range})`;
+  const amount = `${formatUsd(Math.abs(usd))} (${shareOf(Math.abs(usd), result)} of the bill${range})`;
   const harms = [
     addedCacheBreaks > 0 && `added ${plural(addedCacheBreaks, "cache break")}`,
     blindEdits > 0 && `hid code from ${plural(blindEdits, "edit")}`,
@@ -51,7 +51,8 @@ function saving(result: AddOnResult): (string | false)[] {
     usd > 0 &&
       breakEvenRequestsPct !== null &&
       `Break-even: ${formatPercent(breakEvenRequestsPct)} more requests cancel that.`,
-    ceiling(result),
+    // There is room for one of the two.
+    failures === 0 && ceiling(result, ""),
     `${isSampled ? "Scaled up from" : "Run on"} ${sessionsOf(result)}${harms.length > 0 ? `, where it ${harms.join(", ")}` : ""}.`,
   ];
 }
@@ -60,7 +61,7 @@ function finding(result: AddOnResult): (string | false)[] {
   const { name, outcome, problem, breakEvenRequestsPct, failures } = result;
   const limit =
     Boolean(breakEvenRequestsPct) &&
-    `That is its ceiling. Break-even at the ceiling: ${formatPercent(breakEvenRequestsPct ?? 0)} more requests cancel the saving.`;
+    `That is its ceiling. Break-even, if it saved all of that: ${formatPercent(breakEvenRequestsPct ?? 0)} more requests.`;
   switch (outcome) {
     case "ceiling only":
       return [`${name} was not run, as its add-on file has no filter or proxy.`, ceiling(result), limit];

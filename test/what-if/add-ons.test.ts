@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { loadAddOnFile } from "../../src/agents/add-on/add-on-file.ts";
+import { addOnJsonSchema, loadAddOnFile } from "../../src/agents/add-on/add-on-file.ts";
+import { packagePath } from "../../src/core/package-path.ts";
 import { addOnSentences } from "../../src/report/add-on-text.ts";
 import { BUILT_IN_ADD_ONS } from "../../src/strategies/agent-names.ts";
 import { prepareAddOns } from "../../src/what-if/add-ons/add-ons.ts";
@@ -37,6 +38,15 @@ describe("an add-on file", () => {
     [{ tools: [] }, "must name a tool"],
   ])("is refused for %j", (fields, message) =>
     expect(() => loadAddOnFile(addOnFile(fields))).toThrow(message),
+  );
+
+  test("has a published JSON Schema, which is the one that the reader enforces", () =>
+    expect(JSON.parse(readFileSync(packagePath("schema/add-on.schema.json"), "utf8"))).toEqual(
+      addOnJsonSchema(),
+    ));
+
+  test.each([["shell, read"], [["shell", "read"]]])("takes the tools %j", (tools) =>
+    expect(loadAddOnFile(addOnFile({ tools })).tools).toEqual(["shell", "read"]),
   );
 
   test("needs leave to run, but not for a ceiling", async () => {

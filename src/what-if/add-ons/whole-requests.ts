@@ -9,7 +9,7 @@ import {
 import { asMessage, callIdFor } from "../../conversation/reply.ts";
 import type { Route } from "../../wire/served/as-client.ts";
 import { FALLBACK_PRICE } from "../defaults.ts";
-import { type LogBlock, shorten, tokensOf } from "../measuring/blocks.ts";
+import { type LogBlock, type Origin, shorten, tokensOf } from "../measuring/blocks.ts";
 import type { SizedConversation, SizedRequest } from "../measuring/measure.ts";
 
 /** A logged request as its client would have sent it. */
@@ -61,12 +61,13 @@ function* requestsOf(
   const opening = system || `You are a coding agent, in conversation ${callIdFor(`${path} ${thread}`)}.`;
   const lacking = fixedTokens / ratio - count(opening) - count(JSON.stringify(tools));
   const systemText = `${opening}\n\n${standIn(lacking, 0)}`.trim();
-  const standIns = new WeakMap<LogBlock, string>();
+  const standIns = new WeakMap<Origin, string>();
   const blocks: LogBlock[] = [];
 
-  function standInFor(block: LogBlock): string {
-    const text = standIns.get(block) ?? standIn(block.tokens / ratio, block.origin.turn);
-    standIns.set(block, text);
+  /** It keeps its first size, as a client goes on sending the thinking that a provider no longer counts. */
+  function standInFor({ tokens, origin }: LogBlock): string {
+    const text = standIns.get(origin) ?? standIn(tokens / ratio, origin.turn);
+    standIns.set(origin, text);
     return text;
   }
 
@@ -82,18 +83,17 @@ function* requestsOf(
       });
       const said = turn.filter(({ role }) => role !== "result");
       const calls = results.map(({ tool, id }): ToolCall => ({ id, name: tool.name, arguments: tool.call }));
-      const unseen = { reasoning: unlogged?.tokens ? standInFor(unlogged) : undefined };
-      const last = messages.at(-1)?.[1];
+      const unseen = (unlogged && standInFor(unlogged)) || undefined;
       if (said.length > 0) {
         const content = said.flatMap((block) => (block.role === "reply" ? block.content : [])).join("\n");
         messages.push([
-          { role: "assistant", content, calls: calls.length > 0 ? calls : undefined, ...unseen },
+          { role: "assistant", content, calls: calls.length > 0 ? calls : undefined, reasoning: unseen },
           { shown: tokensOf(said), unlogged: unlogged?.tokens ?? 0 },
         ]);
-      } else if (last && unlogged?.tokens) {
+      } else if (messages.length > 0 && unseen) {
         messages.push([
-          { role: "user", content: standInFor(unlogged) },
-          { shown: 0, unlogged: unlogged.tokens },
+          { role: "user", content: unseen },
+          { shown: 0, unlogged: unlogged?.tokens ?? 0 },
         ]);
       }
       for (const { block, id } of results)
