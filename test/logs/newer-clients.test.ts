@@ -140,6 +140,18 @@ describe("a model's price", () => {
     expect((await totals("day", { log })).assumedPrices).toEqual(assumedPrices);
   });
 
+  it.each([
+    ["vertex_ai/claude-sonnet-4-6", 3],
+    ["github_copilot/gpt-5.5", 5],
+    ["z-ai/glm-5.2", 1.4],
+    ["glm-4.7-free", 0],
+  ])("is found behind the name %s", async (model, usdPerMillion) => {
+    const log = [PI_START, piReply("a", 0, { input: 1000 }, model, "gateway")];
+    expect((await totals("model", { log })).groups).toMatchObject([
+      { unpricedRequests: 0, recordedUsd: expect.closeTo(usdPerMillion / 1000, 9) },
+    ]);
+  });
+
   it("takes each rate from a cost that is itemised, and none for a local model", async () => {
     const log = (provider) => [
       PI_START,

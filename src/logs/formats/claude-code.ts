@@ -257,6 +257,6 @@ function recognizes(line: unknown): boolean {
 export const claudeCode: LogFormat = {
   name: "claude-code",
   recognizes,
-  bearsUsage: /[uU]sage"|"model_call"/,
+  bearsUsage: /[uU]sage"|_call"/,
   open,
 };

@@ -102,16 +102,23 @@ export function recordedCosts(session: Session, atEachPrice: readonly (readonly 
   const places = placesIn(session);
   return {
     ...session.facts,
-    requests: first.map(({ billed: { atMs, model, branch }, side, recorded, isPriced }, index) => ({
-      ...(places[index] ?? NO_PLACE),
-      atMs,
-      model,
-      branch: branch ?? session.facts.branch,
-      requests: side?.sums ?? 1,
-      usage: recorded && usageOf(recorded),
-      usd: recorded?.withCacheUsd ?? 0,
-      isPriced,
-    })),
+    requests: first.map(({ billed: { atMs, model, branch }, side, recorded, isPriced }, index) => {
+      // Field by field, as a spread is many times slower.
+      const { depth, turn, isSubagent, followsCompaction } = places[index] ?? NO_PLACE;
+      return {
+        depth,
+        turn,
+        isSubagent,
+        followsCompaction,
+        atMs,
+        model,
+        branch: branch ?? session.facts.branch,
+        requests: side?.sums ?? 1,
+        usage: recorded && usageOf(recorded),
+        usd: recorded?.withCacheUsd ?? 0,
+        isPriced,
+      };
+    }),
     recorded: bills.length > 0 ? bills.reduce(addBills) : undefined,
     prices: cards.map(
       (card) => described.get(card) ?? (described.set(card, describe(card)).get(card) as string),
