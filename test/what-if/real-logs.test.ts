@@ -36,7 +36,7 @@ describe.skipIf(!existsSync(`${DATA}/agent-logs`))(
       for (const { whatIf, recordedUsd } of analysis.sessions)
         for (const unchanged of [whatIf[0], whatIf.at(-1)])
           expect(unchanged).toMatchObject({ usd: expect.closeTo(recordedUsd ?? 0, 9), blindEdits: 0 });
-      expect(analysis.whatIf[1].objection).toContain("blind");
+      expect(analysis.whatIf[1].objection).toContain("read a file again");
       expect(analysis.advice.map(({ strategy }) => strategy)).not.toContain("mask:1");
     });
 
