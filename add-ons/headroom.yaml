@@ -1,5 +1,7 @@
 # yaml-language-server: $schema=../schema/add-on.schema.json
 # pip install 'headroom-ai[proxy]'
+# It downloads a vocabulary, and compresses nothing without it. Offline, copy this file and add TIKTOKEN_CACHE_DIR to env:
+# a copy of litellm/litellm_core_utils/tokenizers, which is installed with it.
 name: headroom
 tools: [all]
 proxy:

@@ -4,7 +4,7 @@ import type { AddOnResult } from "../what-if/add-ons/types.ts";
 
 /** docs/add-ons.md names the studies. */
 export const BILLED_STUDIES =
-  "In three studies with real bills, add-ons changed the number of requests by -8% to +59%, and the bill by -9% to +177%.";
+  "In three studies with real bills, rtk, headroom and lean-ctx changed the number of requests by -8% to +59%, and the bill by -9% to +177%.";
 
 const MAX_SENTENCE_LENGTH = 500;
 

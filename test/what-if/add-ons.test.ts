@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { addOnJsonSchema, loadAddOnFile } from "../../src/agents/add-on/add-on-file.ts";
 import { packagePath } from "../../src/core/package-path.ts";
 import { addOnSentences } from "../../src/report/add-on-text.ts";
+import { wrapText } from "../../src/report/table.ts";
 import { BUILT_IN_ADD_ONS } from "../../src/strategies/agent-names.ts";
 import { prepareAddOns } from "../../src/what-if/add-ons/add-ons.ts";
 import { analyzeLogs, costSessions } from "../../src/what-if/analyze.ts";
@@ -205,5 +206,16 @@ test.skipIf(process.platform === "win32")(
       expect([blind.blindEdits, seeing.blindEdits]).toEqual([1, 0]);
       expect(seeing.usdSaved - blind.usdSaved).toBeGreaterThan((2000 * 6.25 + 10_000 * 0.5) / 1e6);
     }
+  },
+);
+
+test.each([{}, { failures: 12, problem: "exited with code 3" }, { usdSaved: -1234.5 }])(
+  "a finding fits in three lines, with %j",
+  async (more) => {
+    const sampled = { outcome: "ran", isSampled: true, sessionsRun: 12, sessions: 181, billUsd: 9000 };
+    const figures = { usdSaved: 1234.5, rangeUsd: [100, 2000], blindEdits: 59, addedCacheBreaks: 553 };
+    const text = addOnSentences({ ...(await weigh("rtk")), ...sampled, ...figures, ...more }).join(" ");
+    expect(text).toContain("best case");
+    expect(wrapText(text, 100, "  ").split("\n").length).toBeLessThanOrEqual(3);
   },
 );
