@@ -20,8 +20,8 @@ const CONTENT: Readonly<Partial<Record<Spending["kind"], string>>> = {
   prefix: "system prompt and tools",
   user: "your prompts",
   context: "text that the agent program adds",
-  replies: "earlier replies, sent again",
-  unlogged: "earlier thinking, sent again",
+  replies: "re-sent replies",
+  unlogged: "re-sent thinking",
   output: "new replies",
   side: "background calls",
 };

@@ -42,13 +42,13 @@ test("with no path, analyze finds each client's logs, only reads them, and print
   expect(readFileSync(join(home, log), "utf8")).toBe(secretLog);
 });
 
-test("the report fits one screen, labels savings as upper bounds, and shows log text only when asked", async () => {
+test("the report fits one screen, opens with the total, and shows log text only when asked", async () => {
   const home = folderWith({ "one.jsonl": secretLog });
   const { stdout } = await cli(["analyze", "one.jsonl"], home, homeAt(home));
   const lines = stdout.split("\n");
   expect(lines.length).toBeLessThanOrEqual(40);
   expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(100);
-  expect(stdout).toContain("upper bounds");
+  expect(lines[0]).toMatch(/^\d{4}-\d\d-\d\d.*: 1 session \(30 requests\) cost \$\d+\.\d\d+\.$/);
   expect(stdout).not.toContain("SECRET");
   expect((await cli(["analyze", "one.jsonl", "--show-text"], home, homeAt(home))).stdout).toContain("SECRET");
 });
@@ -68,13 +68,12 @@ test("--html writes a page with no log text, and never over a log", async () => 
   expect(readFileSync(join(home, "one.jsonl"), "utf8")).toBe(secretLog);
 });
 
-test("the output ends with the setting to paste", async () => {
+test("the advice follows the total, with its saving, risk, setting and check", async () => {
   const home = folderWith({ "one.jsonl": jsonl(claudeLines(pausedRounds(6))) });
   const { stdout } = await cli(["analyze", "one.jsonl"], home, homeAt(home));
-  expect(stdout.slice(stdout.indexOf("What to change"))).toMatch(
-    /Saves \$.*range.*Risk: .*ENABLE_PROMPT_CACHING_1H/s,
+  expect(stdout.split("\n\n")[1]).toMatch(
+    /^What to change.*Saves \$.*likely.*Risk: .*ENABLE_PROMPT_CACHING_1H.*--changed-on.*best case/s,
   );
-  expect(stdout.trimEnd().split("\n").at(-1)).toMatch(/^ +Set: /);
 });
 
 test("--by prints recorded totals, and --csv writes them with a project's name as text", async () => {

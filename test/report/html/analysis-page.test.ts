@@ -1,50 +1,109 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import type { Browser } from "playwright-core";
+import { parse as parseToml } from "smol-toml";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { formatUsd } from "../../../src/core/format.ts";
+import { renderAnalysis } from "../../../src/report/analysis-text.ts";
 import { writeAnalysisPage } from "../../../src/report/html/analysis-page.ts";
+import type { Analysis } from "../../../src/what-if/types.ts";
 import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
 import { folderWith } from "../../support/workspace.ts";
-import { analyzeOne, claudeLines, pausedRounds } from "../../what-if/synthetic-logs.ts";
+import {
+  analyzeFiles,
+  claudeLines,
+  codexLines,
+  pausedRounds,
+  steadyRounds,
+} from "../../what-if/synthetic-logs.ts";
 
 const PHONE = { width: 390, height: 844 };
+const HOSTILE = "<img src=x onerror=alert(1)>";
+const DAY_SECONDS = 86_400;
 
-test.skipIf(skipsBrowser())(
-  "on a phone, the analysis page opens with the advice, explains each strategy, and gives a column one precision",
-  async () => {
-    const file = join(folderWith(), "analysis.html");
-    const analysis = await analyzeOne(
-      claudeLines(pausedRounds(30), "a", { cwd: "/home/<img src=x onerror=alert(1)>" }),
-    );
+const onDay = (day: number, rounds) =>
+  rounds.map((round, at) => ({ ...round, seconds: day * DAY_SECONDS + (round.seconds ?? 10 * at) }));
+
+let analysis: Analysis;
+beforeAll(async () => {
+  analysis = await analyzeFiles({
+    "paused.jsonl": claudeLines(pausedRounds(30), "a", { cwd: `/home/${HOSTILE}` }),
+    "long.jsonl": claudeLines(onDay(3, steadyRounds(60, 5000)), "b", { cwd: "/home/shop" }),
+    "codex.jsonl": codexLines(onDay(9, steadyRounds(40, 5000))),
+  });
+});
+
+test("however much there is to say, the terminal keeps to one screen and counts what it left out", () => {
+  const crowded = {
+    ...analysis,
+    advice: Array(9).fill(analysis.advice[0]),
+    notes: Array(9).fill("A caveat. ".repeat(20)),
+  };
+  for (const width of [80, 100]) {
+    const text = renderAnalysis(crowded, width);
+    expect(text.split("\n").length).toBeLessThanOrEqual(40);
+    const shown = text.match(/^\d\. /gm).length;
+    expect(text).toContain(`--all shows ${9 - shown} more tips`);
+  }
+  expect(renderAnalysis(crowded, 100, true).match(/^\d\. /gm)).toHaveLength(9);
+});
+
+describe.skipIf(skipsBrowser())("the page of an analysis", () => {
+  let browser: Browser;
+  let file: string;
+  beforeAll(async () => {
+    file = join(folderWith(), "analysis.html");
     await writeAnalysisPage(analysis, file);
-    const browser = await launchBrowser();
-    try {
-      const { page, disturbances } = await openFile(browser, file, { viewport: PHONE });
-      const first = page.locator("#answer li").first();
-      expect(await first.innerText()).toMatch(
-        /for an hour.*Saves \$.*range.*ENABLE_PROMPT_CACHING_1H.*Risk/s,
-      );
-      const box = await first.boundingBox();
-      expect((box?.y ?? 0) + (box?.height ?? 1e4)).toBeLessThan(PHONE.height);
-      expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(PHONE.width);
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser?.close());
 
-      const row = page.locator("#what-if tr", { hasText: "mask:10" }).first();
-      expect(await row.innerText()).toContain("blank tool output after 10 turns");
-      const saving = await row.locator("td").first().boundingBox();
-      expect((saving?.x ?? 0) + (saving?.width ?? 1e4)).toBeLessThan(PHONE.width);
+  test("opens with the total by client, then the advice, and fits a phone", async () => {
+    const { page, disturbances } = await openFile(browser, file, { viewport: PHONE });
+    const total = await page.innerText("#answer");
+    expect(total).toContain(`3 sessions (130 requests) cost ${formatUsd(analysis.recorded.withCacheUsd)}`);
+    expect(total).toMatch(/Claude Code \$.*Codex \$.*subscription/);
+    expect((await page.locator(".advice-item").first().boundingBox()).y).toBeLessThan(PHONE.height);
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(PHONE.width);
+    for (const href of await page.$$eval("nav a", (links) => links.map((link) => link.hash)))
+      expect(await page.locator(href).count()).toBe(1);
+    expect(await page.textContent("#sessions")).toContain(HOSTILE);
+    expect(disturbances).toEqual([]);
+  });
 
-      const tables = await page.$$eval("tbody", (bodies) =>
-        bodies.map((body) => [...body.rows].map((each) => [...each.cells].map((cell) => cell.textContent))),
-      );
-      const precisions = tables.flatMap((rows) =>
-        rows[0].map(
-          (_, column) =>
-            new Set(rows.flatMap((cells) => /^-?\$[\d,]+\.(\d+)/.exec(cells[column])?.[1].length ?? [])).size,
-        ),
-      );
-      expect(Math.max(...precisions)).toBe(1);
-      expect(disturbances).toEqual([]);
-    } finally {
-      await browser.close();
+  test("each setting, copied from its box, is valid in the file that is named above it", async () => {
+    const { page } = await openFile(browser, file, { permissions: ["clipboard-read"] });
+    const pastes = analysis.advice.flatMap(({ paste }) => paste);
+    const boxes = await page.locator("#advice .paste").all();
+    expect(boxes).toHaveLength(pastes.length);
+    const formats = new Set();
+    for (const [at, box] of boxes.entries()) {
+      await box.selectText();
+      await page.keyboard.press("ControlOrMeta+c");
+      const copied = await page.evaluate(() => navigator.clipboard.readText());
+      const { file: target, text } = pastes[at];
+      expect(copied.trim()).toBe(text.trim());
+      if (target === null) continue;
+      expect(await box.locator("xpath=preceding-sibling::p[1]").innerText()).toContain(target);
+      const format = target.split(".").at(-1);
+      formats.add(format);
+      expect(Object.keys({ json: JSON.parse, toml: parseToml }[format](copied))).not.toEqual([]);
     }
-  },
-  60_000,
-);
+    expect([...formats].sort()).toEqual(["json", "toml"]);
+  });
+
+  test("sessions sort by a column, and one opens to its request sizes and breaks", async () => {
+    const { page } = await openFile(browser, file);
+    const requests = () =>
+      page.locator("#sessions table").first().locator("tbody td:nth-child(3)").allTextContents();
+    await page.locator("#sessions").getByRole("button", { name: "Requests" }).click();
+    expect(await requests()).toEqual(["60", "40", "30"]);
+    await page.locator("#sessions").getByRole("button", { name: "Requests" }).click();
+    expect(await requests()).toEqual(["30", "40", "60"]);
+
+    expect(await page.locator(".session:visible").count()).toBe(0);
+    await page.locator("#sessions tbody a").first().click();
+    const opened = page.locator(".session:visible");
+    expect(await opened.innerText()).toMatch(/30 requests.*29 cache breaks added \$/s);
+    expect(await opened.locator("svg circle").count()).toBe(29);
+  });
+});

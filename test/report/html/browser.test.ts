@@ -200,10 +200,10 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
 
     const { page, disturbances } = await openFile(browser, pageIn(folder), PHONE);
     expect(analysis.advice).toEqual([]);
-    expect(await page.textContent(".lead")).toBe(noAdvice(analysis));
-    expect(await page.textContent(".caveat")).toContain("say nothing of correctness");
-    const costs = (await rowsOf(page, "#what-if")).map((row) => Number(row["Before re-reads"].slice(1)));
-    expect(costs).toEqual(analysis.whatIf.map(({ usd }) => expect.closeTo(usd, 4)));
+    expect(await page.textContent(".lead")).toContain("simulated");
+    expect(await page.textContent("#advice")).toContain(noAdvice(analysis));
+    const costs = (await rowsOf(page, "#what-if")).map((row) => row["Before reading again"]);
+    expect(costs).toEqual(analysis.whatIf.map(({ usd }) => formatUsd(usd)));
     expect(await page.textContent("#spending svg")).toContain("<img src=x>");
     expect(await page.content()).not.toContain("PRIVATE");
     expect(await scrollsSideways(page)).toBe(false);
