@@ -149,7 +149,7 @@ export function savingSentence(advice: Analysis["advice"][number]): string {
 export function subagentSentence({ client, usd, sharePct, cheaper }: SubagentCost): string {
   const cost = `Subagents cost ${formatUsd(usd)} (${formatPercent(sharePct)} of your ${clientName(client)} bill).`;
   return cheaper
-    ? `${cost} On ${cheaper.model} the same tokens would cost ${formatUsd(cheaper.usd)}. ` +
+    ? `${cost} On ${cheaper.model}${cheaper.isAssumed ? " (assumed price)" : ""} the same tokens would cost ${formatUsd(cheaper.usd)}. ` +
         "That is not advice: whether it does the work as well is untested."
     : cost;
 }

@@ -10,6 +10,7 @@ export interface Column {
 }
 
 const NARROWEST_TEXT = 11;
+const MAX_UNSPLIT_COLUMNS = 7;
 
 /** Breaks at spaces, and after the commas and slashes of recipes and paths. */
 function wrapLine(line: string, width: number): string[] {
@@ -57,6 +58,21 @@ function renderBlocks(
     .join("\n");
 }
 
+/** A wide table as two, each with the names. A row with nothing but its name stands in the second. */
+function renderHalves(
+  columns: readonly Column[],
+  rows: readonly (readonly string[])[],
+  width: number,
+): string {
+  const middle = Math.ceil(columns.length / 2);
+  const first = <Cell>(row: readonly Cell[]): Cell[] => row.slice(0, middle);
+  const second = <Cell>(row: readonly Cell[]): Cell[] => [...row.slice(0, 1), ...row.slice(middle)];
+  return [
+    renderTable(first(columns), rows.filter((row) => row.length > 1).map(first), width),
+    renderTable(second(columns), rows.map(second), width),
+  ].join("\n");
+}
+
 /** Narrows the text columns until the table fits; undefined if it cannot. */
 function fitWidths(
   columns: readonly Column[],
@@ -97,7 +113,12 @@ export function renderTable(
     fitWidths(columns, natural, width - gap.length * (columns.length - 1));
   const gap = widthsWith("  ") ? "  " : " ";
   const widths = widthsWith(gap);
-  if (!widths) return renderBlocks(columns, rows, width);
+  if (!widths)
+    return (columns[0]?.spills && columns.length > MAX_UNSPLIT_COLUMNS ? renderHalves : renderBlocks)(
+      columns,
+      rows,
+      width,
+    );
 
   const linesOf = (row: readonly (readonly string[])[]): string[] => {
     const title = row[0]?.join(" ") ?? "";

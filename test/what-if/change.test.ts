@@ -15,7 +15,7 @@ const logs = (count, firstDay, change = (round, _turn) => round, length = (index
       const rounds = steadyRounds(length(index), 20, 100 + index).map((round, turn) =>
         change({ ...round, seconds: day * DAY + 10 * turn }, turn),
       );
-      return [`${day}.jsonl`, jsonl(claudeLines(rounds, `s${day}-`))];
+      return [`${day}.jsonl`, jsonl(claudeLines(rounds, `s${day}-`, { cwd: "/shop" }))];
     }),
   );
 const changeOf = async (before, after) =>

@@ -7,12 +7,14 @@ import type { Change, Side } from "./types.ts";
 
 type Sessions = readonly SessionCosts[];
 
+const BANDS_PER_DOUBLING = 8;
+
 /**
- * A request costs more the later it comes, so it is compared with those at about the same place: 1, 2 to 3, 4 to 7, and
- * so on. Never by its size, which is what most changes act on.
+ * A request costs more the later it comes, so it is compared with those at about the same place. A band is 9% wide: in
+ * wider ones, shorter sessions would pass for cheaper requests. Never by size, which is what most changes act on.
  */
 const groupOf = ({ model, depth, isSubagent }: RequestCost): string =>
-  `${model} ${isSubagent} ${Math.floor(Math.log2(depth))}`;
+  `${model} ${isSubagent} ${Math.floor(BANDS_PER_DOUBLING * Math.log2(depth))}`;
 
 export function requestTallies(requests: readonly RequestCost[]): Tallies {
   const tallies = new Map<string, { amount: number; count: number }>();

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { parse as parseToml } from "smol-toml";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { formatUsd } from "../../../src/core/format.ts";
 import { renderAnalysis } from "../../../src/report/analysis-text.ts";
 import { writeAnalysisPage } from "../../../src/report/html/analysis-page.ts";
@@ -24,8 +24,8 @@ const onDay = (day: number, rounds) =>
   rounds.map((round, at) => ({ ...round, seconds: day * DAY_SECONDS + (round.seconds ?? 10 * at) }));
 
 let analysis: Analysis;
-beforeAll(async () => {
-  analysis = await analyzeFiles({
+beforeEach(async () => {
+  analysis ??= await analyzeFiles({
     "paused.jsonl": claudeLines(pausedRounds(30), "a", { cwd: `/home/${HOSTILE}` }),
     "long.jsonl": claudeLines(onDay(3, steadyRounds(60, 5000)), "b", { cwd: "/home/shop" }),
     "codex.jsonl": codexLines(onDay(9, steadyRounds(40, 5000))),
@@ -51,9 +51,11 @@ describe.skipIf(skipsBrowser())("the page of an analysis", () => {
   let browser: Browser;
   let file: string;
   beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+  beforeEach(async () => {
     file = join(folderWith(), "analysis.html");
     await writeAnalysisPage(analysis, file);
-    browser = await launchBrowser();
   });
   afterAll(() => browser?.close());
 
