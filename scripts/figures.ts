@@ -48,13 +48,13 @@ export const loopTable = (results: Results): string =>
     ["Re-reads", ({ rereads }) => rereads],
   ]);
 
-/** One variant against each of several baselines, from the same run. */
+/** One variant against each of several baselines, from the same run, in one or more scenarios. */
 export function againstBaselines(name: string, reports: readonly Results[]): string {
-  const rows = reports.map(({ savings, variants }) => {
+  const rows = reports.map(({ savings, variants, run }) => {
     const { stepsPassed, stepsTotal } = variants.find((variant) => variant.name === name) as Variant;
     const { baseline, totalPct, byPrice, mark } = savings.find(({ variant }) => variant === name) as Saving;
     return [
-      `\`${baseline}\``,
+      `\`${baseline}\` on \`${run.scenario}\``,
       change(totalPct),
       ...byPrice.map(({ costWithCachePct }) => change(costWithCachePct)),
       `${formatMean(stepsPassed)} of ${stepsTotal}${mark ? ` **(${mark})**` : ""}`,
@@ -71,14 +71,16 @@ export function againstBaselines(name: string, reports: readonly Results[]): str
   );
 }
 
-/** Which steps each variant failed, and whether its strategy is to blame. */
-export function blameLines({ variants }: Results): string {
+/** Which steps each variant failed, how often, and whether its strategy is to blame. */
+export function blameLines({ variants, run }: Results): string {
   const lines = variants.flatMap(({ name, steps }) => {
-    const failed = steps.filter(({ passed }) => !passed);
-    const named = failed.map(
-      ({ id, needsMet }) => `\`${id}\`${needsMet === false ? " (the context lacked what it needs)" : ""}`,
-    );
-    return failed.length > 0 ? [`- \`${name}\` failed ${named.join(" and ")}.`] : [];
+    const named = run.stepIds.flatMap((id) => {
+      const failed = steps.filter((step) => step.id === id && !step.passed);
+      const lacking = failed.filter(({ needsMet }) => needsMet === false).length;
+      const why = lacking > 0 ? `, ${lacking} for lack of context` : "";
+      return failed.length > 0 ? `\`${id}\` (${failed.length} of ${run.trials}${why})` : [];
+    });
+    return named.length > 0 ? [`- \`${name}\` failed ${named.join(", ")}.`] : [];
   });
   return lines.join("\n");
 }

@@ -12,6 +12,8 @@ import { figuresOf, offlineGrid } from "./offline-grid.ts";
 
 export const PUBLISHED = "results/published/runs";
 
+const TODAYS_PRICES = ["gpt-6.3-astra", "claude-sonnet-5-5"];
+
 /** Each part swapped into `append-only` alone. `history=none` and `select=search:200` are the starved cases. */
 const SINGLE_PARTS = [
   ...["all", "search:200", "search:2000", "map:2000", "model"].map(
@@ -41,10 +43,13 @@ function withBlocks(path: string, blocks: Readonly<Record<string, string>>): [st
 }
 
 async function generateIn(resultsDir: string): Promise<Map<string, string>> {
-  const published = (name: string, baseline?: string): Promise<Results> =>
-    figuresOf(packagePath(`${PUBLISHED}/${name}`), baseline);
-  const bothBaselines = async (name: string): Promise<string> =>
-    againstBaselines("optimized", [await published(name), await published(name, "append-only")]);
+  const published = (name: string, view?: Parameters<typeof figuresOf>[1]): Promise<Results> =>
+    figuresOf(packagePath(`${PUBLISHED}/${name}`), view);
+  const headline = await Promise.all(
+    ["offline-six-step", "offline-long-session"].flatMap((name) =>
+      ["naive", "append-only"].map((baseline) => published(name, { baseline, price: TODAYS_PRICES })),
+    ),
+  );
   const offline = (strategy: readonly string[], price = DEFAULT_PRICES): Promise<Results> =>
     offlineGrid(strategy, price, resultsDir);
   const parts = await offline(["append-only", "naive", "optimized", "cache-aware", ...SINGLE_PARTS]);
@@ -58,7 +63,7 @@ async function generateIn(resultsDir: string): Promise<Map<string, string>> {
     ["schema/add-on.schema.json", asJson(addOnJsonSchema())],
     ["docs/input-tokens.svg", await inputTokensChart(await published("offline-six-step"))],
     ["docs/agent-costs.svg", await costChart(loop)],
-    withBlocks("README.md", { "six-step": await bothBaselines("offline-six-step") }),
+    withBlocks("README.md", { headline: againstBaselines("optimized", headline) }),
     withBlocks("docs/strategies.md", { parts: variantsTable(parts) }),
     withBlocks("docs/agents.md", { loop: loopTable(loop) }),
     withBlocks("docs/costs.md", {

@@ -3,17 +3,26 @@ import { loadTokenizer } from "../src/conversation/tokenizer.ts";
 import type { Results } from "../src/index.ts";
 import { readJournal } from "../src/journal/read.ts";
 import { hostOf } from "../src/library/host.ts";
+import { costingOf } from "../src/run/costing.ts";
 import { type KnownChecks, screenOffline } from "../src/run/screen.ts";
 import { prepareRun } from "../src/run/setup.ts";
 
 /** A saved run's results, without drawing its page. */
-export async function figuresOf(folder: string, baseline?: string): Promise<Results> {
+export async function figuresOf(
+  folder: string,
+  { baseline, price }: { baseline?: string; price?: readonly string[] } = {},
+): Promise<Results> {
   const { header, ...record } = readJournal(folder);
   const strategies = header.strategies.toSorted(
     (a, b) => Number(b.name === baseline) - Number(a.name === baseline),
   );
+  const { prices = header.prices } = await costingOf(
+    { ...(price && { price }) },
+    header.settings,
+    header.scenario.stepIds.length,
+  );
   return buildResults(
-    { ...record, header: { ...header, strategies } },
+    { ...record, header: { ...header, strategies, prices } },
     await loadTokenizer(header.settings.encoding),
   );
 }

@@ -1,6 +1,6 @@
 import { printable } from "../core/text.ts";
 import type { Analysis, Paste } from "../what-if/types.ts";
-import { savingSentence } from "./analysis-words.ts";
+import { pasteVerb, savingSentence } from "./analysis-words.ts";
 import { wrapText } from "./table.ts";
 
 const INDENT = "   ";
@@ -16,9 +16,7 @@ const pasted = (label: string, text: string): string =>
 export const pasteLines = (paste: readonly Paste[], all: boolean): string[] =>
   paste
     .slice(0, all ? undefined : 1)
-    .map(({ file, text }, at) =>
-      pasted(file ? `${at > 0 ? "Or add" : "Add"} to ${file}` : at > 0 ? "Or run" : "Run", text),
-    );
+    .map((each, at) => pasted(`${pasteVerb(each, at)}${each.file ? ` ${each.file}` : ""}`, each.text));
 
 export function adviceLines(
   advice: Analysis["advice"][number],

@@ -212,7 +212,7 @@ export function renderAnalysis(analysis: Analysis, width: number, all = false): 
       "every table",
     ];
     return wrapText(
-      `--all shows ${more.filter(Boolean).join(", ")}. --html FILE writes a page with charts.`,
+      `--all shows ${new Intl.ListFormat("en").format(more.filter((each) => each !== false))}. --html FILE writes a page with charts.`,
       width,
     );
   });

@@ -4,7 +4,15 @@ import { win32 } from "node:path";
 import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
-import type { Analysis, CacheBreak, FixedPrefix, Saving, Spending, SubagentCost } from "../what-if/types.ts";
+import type {
+  Analysis,
+  CacheBreak,
+  FixedPrefix,
+  Paste,
+  Saving,
+  Spending,
+  SubagentCost,
+} from "../what-if/types.ts";
 
 const MAX_NAMED = 6;
 const MAX_PARTS = 3;
@@ -144,6 +152,12 @@ export function savingSentence(advice: Analysis["advice"][number]): string {
     `Saves ${formatUsd(usdSaved)} (${formatPercent(savedPct)} of ${bill}${range}). ` +
     `${formatPercent(breakEvenRequestsPct)} more requests would cancel that.`
   );
+}
+
+/** What to do with the text; a file's name follows. Later ones are alternatives. */
+export function pasteVerb({ file, text }: Paste, at: number): string {
+  const verb = file ? "Add to" : text.startsWith("/") ? "Type in the session" : "Run";
+  return at > 0 ? `Or ${verb.toLowerCase()}` : verb;
 }
 
 export function subagentSentence({ client, usd, sharePct, cheaper }: SubagentCost): string {

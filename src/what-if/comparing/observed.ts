@@ -7,7 +7,7 @@ import type { SessionCosts } from "../session-costs.ts";
 
 type Sessions = readonly SessionCosts[];
 
-/** A limit shows only if so many sessions had passed it that none doing so now would be a rare chance. */
+/** A limit shows only if it would be a rare chance that all the largest values fall on one side. */
 const CHANCE = 0.05;
 const LEAST_SHIFT_POINTS = 20;
 const LEAST_PREFIX_CHANGE = 0.1;
@@ -27,11 +27,14 @@ function limitShown(
   after: readonly number[],
   what: string,
   unit: string,
+  chance: number,
 ): string[] {
   const passing = (capped: readonly number[], free: readonly number[]) => {
     const limit = roundedUp(largest(capped));
     const count = free.filter((value) => value > limit).length;
-    const isRare = limit > 0 && count >= 2 && (1 - count / free.length) ** capped.length < CHANCE;
+    let odds = 1;
+    for (let at = 0; at < count; at++) odds *= (free.length - at) / (free.length + capped.length - at);
+    const isRare = limit > 0 && count >= 2 && odds < chance;
     return (
       isRare && { limit: `${formatCount(limit)} ${unit}`, sessions: `${count} of ${free.length} sessions` }
     );
@@ -50,10 +53,16 @@ function limits(before: Sessions, after: Sessions): string[] {
   const results = (side: Sessions, tool: string): number[] =>
     side.flatMap(({ longestResults }) => longestResults[tool] ?? []);
   return [
-    ...limitShown(requests(before), requests(after), "request", "tokens"),
+    ...limitShown(requests(before), requests(after), "request", "tokens", CHANCE),
     ...[...tools]
       .flatMap((tool) =>
-        limitShown(results(before, tool), results(after, tool), `${oneLine(tool, 40)} result`, "characters"),
+        limitShown(
+          results(before, tool),
+          results(after, tool),
+          `${oneLine(tool, 40)} result`,
+          "characters",
+          CHANCE / tools.size,
+        ),
       )
       .slice(0, MAX_NAMED),
   ];

@@ -21,7 +21,7 @@ export type Pricing = (asked: Asked) => { readonly terms: Terms; readonly tariff
 
 /**
  * OpenAI's prefix cache is best effort: in real Codex logs about one request in twenty loses most of it for no
- * visible reason, and entries outlast the five minutes that can be counted on. docs/analyze.md has the evidence.
+ * visible reason, and entries outlast the five minutes that can be counted on. docs/logs.md has the evidence.
  */
 const CODEX_MISS_SHARE = 0.025;
 const CODEX_LIFETIME_SECONDS = 600;

@@ -30,7 +30,7 @@ export interface Policy extends NamedPart {
 }
 
 const NO_CACHE: CacheOutlook = { readFactor: 1, writeFactor: 1, minPrefixTokens: 0, expired: true };
-/** What a client carries over a compaction beside its summary, such as recent files. docs/analyze.md has the evidence. */
+/** What a client carries over a compaction beside its summary, such as recent files. docs/logs.md has the evidence. */
 const CARRIED_OVER_TOKENS = 12_000;
 /** A call to a tool that reads, with its arguments. */
 const READ_CALL_TOKENS = 60;

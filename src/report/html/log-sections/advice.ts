@@ -1,6 +1,6 @@
 import type { Analysis, Paste } from "../../../what-if/types.ts";
 import { BILLED_STUDIES } from "../../add-on-text.ts";
-import { BEST_CASE, noAdvice, savingSentence, subagentSentence } from "../../analysis-words.ts";
+import { BEST_CASE, noAdvice, pasteVerb, savingSentence, subagentSentence } from "../../analysis-words.ts";
 import { caveat, command, folded, paragraph, pasteBox, section } from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";
 
@@ -11,11 +11,8 @@ const withoutLogs = (check: string): string =>
   check.replace(/ analyze .* --changed-on /s, " analyze --changed-on ");
 
 const pasteBoxes = (paste: readonly Paste[]): Html[] =>
-  paste.map(({ file, text }, at) =>
-    pasteBox(
-      file ? html`${at > 0 ? "Or add" : "Add"} to <code>${file}</code>` : at > 0 ? "Or run" : "Run",
-      text,
-    ),
+  paste.map((each, at) =>
+    pasteBox([pasteVerb(each, at), each.file && html` <code>${each.file}</code>`], each.text),
   );
 
 function adviceItem(advice: Analysis["advice"][number]): Html {
