@@ -34,7 +34,7 @@ function projectFolder(session: RecordedCosts): string {
 }
 
 /** Splits at either kind of slash, as a log may come from another system. */
-const projectName = (session: RecordedCosts): string =>
+export const projectName = (session: RecordedCosts): string =>
   oneLine(win32.basename(projectFolder(session)) || projectFolder(session), MAX_NAME_LENGTH);
 
 /** Each session's project. Two of one name are told apart by their paths. */

@@ -18,8 +18,7 @@ const KEYS: Readonly<Record<Grouping, (request: RequestCost, project: string, cl
   project: (_, project) => project,
   model: ({ model }) => modelName(model),
   client: (_, __, client) => client,
-  // Most projects have a `main`.
-  branch: ({ branch }, project) => `${project}: ${oneLine(branch || "(no branch)", MAX_BRANCH_LENGTH)}`,
+  branch: ({ branch }) => oneLine(branch || "(no branch)", MAX_BRANCH_LENGTH),
   day: ({ atMs }) => localDate(new Date(atMs)),
   week: ({ atMs }) => localDate(monday(new Date(atMs))),
   month: ({ atMs }) => localDate(new Date(atMs)).slice(0, -3),

@@ -98,8 +98,8 @@ describe("Claude Code", () => {
       log: [reply("a", "main", "us"), reply("b", "fix", "global")],
     });
     expect(groups.map(({ key, recordedUsd }) => [key, recordedUsd])).toEqual([
-      ["shop: main", expect.closeTo(0.0055, 9)],
-      ["shop: fix", expect.closeTo(0.005, 9)],
+      ["main", expect.closeTo(0.0055, 9)],
+      ["fix", expect.closeTo(0.005, 9)],
     ]);
   });
 });

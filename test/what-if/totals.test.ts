@@ -19,13 +19,13 @@ const logs = () =>
 const requestsBy = async (...given: Parameters<typeof totalLogs>) =>
   Object.fromEntries((await totalLogs(...given)).groups.map(({ key, requests }) => [key, requests]));
 
-test("totals by client, and by each project's branch", async () => {
+test("totals by client, and by branch", async () => {
   const paths = [logs()];
   expect(await requestsBy("client", { paths })).toEqual({ "claude-code": 4, codex: 1 });
   expect(await requestsBy("branch", { paths })).toEqual({
-    "shop: main": 3,
-    "shop: fix": 1,
-    "blog: (no branch)": 1,
+    main: 3,
+    fix: 1,
+    "(no branch)": 1,
   });
 });
 

@@ -2,7 +2,7 @@ import { median } from "../../accounting/statistics/sample.ts";
 import { formatCount } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
 import { oneLine } from "../../core/text.ts";
-import { modelName, projectLabels } from "../names.ts";
+import { modelName, projectName } from "../names.ts";
 import type { SessionCosts } from "../session-costs.ts";
 
 type Sessions = readonly SessionCosts[];
@@ -114,7 +114,7 @@ export function observe(before: Sessions, after: Sessions): string[] {
     return Math.round((100 * sum(tasks, ({ hourLong }) => Number(hourLong))) / (tasks.length || 1));
   });
   const [prefixWas, prefixIs] = both((side) => median(side.map(({ prefix }) => prefix.tokens)));
-  const projects = projectLabels([...before, ...after]);
+  const projects = [...before, ...after].map(projectName);
   return [
     ...limits(before, after),
     ...(Math.abs(hourIs - hourWas) >= LEAST_SHIFT_POINTS
