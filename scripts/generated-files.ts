@@ -45,11 +45,11 @@ function withBlocks(path: string, blocks: Readonly<Record<string, string>>): [st
 async function generateIn(resultsDir: string): Promise<Map<string, string>> {
   const published = (name: string, view?: Parameters<typeof figuresOf>[1]): Promise<Results> =>
     figuresOf(packagePath(`${PUBLISHED}/${name}`), view);
-  const headline = await Promise.all(
-    ["offline-six-step", "offline-long-session"].flatMap((name) =>
-      ["naive", "append-only"].map((baseline) => published(name, { baseline, price: TODAYS_PRICES })),
-    ),
-  );
+  const headline = await Promise.all([
+    published("offline-six-step", { price: TODAYS_PRICES }),
+    published("offline-six-step", { baseline: "append-only", price: TODAYS_PRICES }),
+    published("offline-long-session", { price: TODAYS_PRICES }),
+  ]);
   const offline = (strategy: readonly string[], price = DEFAULT_PRICES): Promise<Results> =>
     offlineGrid(strategy, price, resultsDir);
   const parts = await offline(["append-only", "naive", "optimized", "cache-aware", ...SINGLE_PARTS]);
