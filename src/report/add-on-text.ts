@@ -4,7 +4,7 @@ import type { AddOnResult } from "../what-if/add-ons/types.ts";
 
 /** docs/add-ons.md names the studies. */
 export const BILLED_STUDIES =
-  "In three studies with real bills, rtk, headroom and lean-ctx changed the number of requests by -8% to +59%, and the bill by -9% to +177%.";
+  "In three studies with real bills, token-saving add-ons (rtk, headroom, lean-ctx) changed the number of requests by -8% to +59%, and the bill by -9% to +177%.";
 
 const MAX_SENTENCE_LENGTH = 500;
 
@@ -23,6 +23,8 @@ const shareOf = (usd: number, { billUsd }: AddOnResult): string =>
 function ceiling(result: AddOnResult, ofWhat = " of the bill"): string | false {
   const { tools, ceilingUsd } = result;
   const what = tools.map((tool) => KINDS.get(tool) ?? `${tool} output`).join(" and ");
+  if (ceilingUsd === 0)
+    return `It works on ${what}, of which these logs hold none: check \`tools\` in its file.`;
   return (
     ceilingUsd !== null &&
     `It works on ${what}, which cost ${formatUsd(ceilingUsd)} (${shareOf(ceilingUsd, result)}${ofWhat}).`
@@ -37,7 +39,7 @@ function saving(result: AddOnResult): (string | false)[] {
   const { sessionsRun, isSampled, problem } = result;
   const usd = usdSaved ?? 0;
   const ends = (rangeUsd ?? []).map((end) => (usd < 0 ? -end : end)).sort((a, b) => a - b);
-  const range = sessionsRun > 1 || isSampled ? `; range ${ends.map(formatUsd).join(" to ")}` : "";
+  const range = sessionsRun > 1 || isSampled ? `; likely ${ends.map(formatUsd).join(" to ")}` : "";
   const amount = `${formatUsd(Math.abs(usd))} (${shareOf(Math.abs(usd), result)} of the bill${range})`;
   const harms = [
     addedCacheBreaks > 0 && `added ${plural(addedCacheBreaks, "cache break")}`,
@@ -61,10 +63,10 @@ function finding(result: AddOnResult): (string | false)[] {
   const { name, outcome, problem, breakEvenRequestsPct, failures } = result;
   const limit =
     Boolean(breakEvenRequestsPct) &&
-    `That is its ceiling. Break-even, if it saved all of that: ${formatPercent(breakEvenRequestsPct ?? 0)} more requests.`;
+    `It cannot save more, and even then ${formatPercent(breakEvenRequestsPct ?? 0)} more requests would cancel the saving.`;
   switch (outcome) {
     case "ceiling only":
-      return [`${name} was not run, as its add-on file has no filter or proxy.`, ceiling(result), limit];
+      return [`${name} cannot be replayed on logs, so only its limit is known.`, ceiling(result), limit];
     case "missing":
       return [`${name} was not run: the program "${problem}" was not found on PATH.`, ceiling(result), limit];
     case "crashed":

@@ -1,6 +1,7 @@
 // The tables of `analyze --all`.
 
 import { formatChange, formatCount, formatPercent, formatUsd } from "../core/format.ts";
+import { plural } from "../core/text.ts";
 import type { Analysis, Saving } from "../what-if/types.ts";
 import {
   causeName,
@@ -56,7 +57,7 @@ export function eventTable(analysis: Analysis, width: number, count?: number): s
   const events = [
     ...analysis.dearestOutputs.slice(0, count).map((output) => ({
       ...output,
-      what: `${output.tool} output, sent ${formatCount(output.requests)} times${output.text ? `: ${output.text}` : ""}`,
+      what: `${output.tool} output, sent ${plural(output.requests, "time")}${output.text ? `: ${output.text}` : ""}`,
     })),
     ...analysis.cacheBreaks.slice(0, count).map((each) => ({
       ...each,

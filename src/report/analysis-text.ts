@@ -18,6 +18,7 @@ import {
   prefixSentence,
   type Share,
   sharesOf,
+  skippedSentence,
   subagentSentence,
   totalSentences,
   usdOf,
@@ -27,7 +28,7 @@ import { passedOverLines } from "./shared-text.ts";
 import { wrapText } from "./table.ts";
 
 const SCREEN_LINES = 40;
-const SHOWN = { content: 5, models: 3, causes: 3, events: 3, files: 3 } as const;
+const SHOWN = { content: 5, models: 3, causes: 3, events: 3, files: 3, clients: 2 } as const;
 
 /** The higher its rank, the sooner a piece waits for `--all`. */
 const RANK = { always: 0, first: 1, second: 2, third: 3, spare: 4, all: 5 } as const;
@@ -52,14 +53,18 @@ const indented = (text: string): string => `  ${text}`;
 /** What `--changed-on`, `--versus` and `--add-on` asked. */
 function answers(view: View): Piece[][] {
   const { change = [], addOns = [] } = view.analysis;
-  const changes = change.map((each, at) =>
-    prose(
-      at === 0 ? RANK.always : RANK.first,
-      view,
-      `Did the change work in ${clientName(each.client)}?`,
-      ...changeSentences(each).map(indented),
-    ),
-  );
+  const changes = change
+    .toSorted((a, b) => b.before.usd + b.after.usd - a.before.usd - a.after.usd)
+    .flatMap((each, at) => {
+      const rank = at < SHOWN.clients ? RANK.always : RANK.second;
+      const [sides = "", ...rest] = changeSentences(each);
+      return [
+        prose(rank, view, `Did the change work in ${clientName(each.client)}?`, indented(sides)),
+        ...rest.map((text) =>
+          prose(each.observed.includes(text) ? Math.max(rank, RANK.first) : rank, view, indented(text)),
+        ),
+      ];
+    });
   const weighed = addOns.map((each) => prose(RANK.always, view, addOnSentences(each).join(" ")));
   const ended = (pieces: Piece[], caveat: string): Piece[] =>
     pieces.length > 0 ? [...pieces, prose(RANK.always, view, caveat)] : [];
@@ -140,10 +145,10 @@ function footnotes(view: View): Piece[] {
   return [
     ...notes.map((note, at) => prose(at < 2 ? RANK.first : RANK.third, view, note)),
     ...files(
-      `Skipped ${plural(skipped.length, "file")}.`,
+      skippedSentence(skipped),
       skipped.map(({ source, reason }) => `${source}: ${reason}`),
     ),
-    ...files(`Parts of ${plural(passedOver.length, "log")} were not read.`, passedOver),
+    ...files(`Parts of ${plural(passedOver.length, "log")} were not read; --all names them.`, passedOver),
     prose(pricedAs === null ? RANK.all : RANK.spare, view, ...prices),
   ];
 }
@@ -207,6 +212,7 @@ export function renderAnalysis(analysis: Analysis, width: number, all = false): 
       sum(pieces.slice(0, count), (piece) => Number(!shown.has(piece)));
     const [tips, caveats] = [hidden(advised, analysis.advice.length), hidden(notes, analysis.notes.length)];
     const more = [
+      hidden(asked.flat(), Number.POSITIVE_INFINITY) > 0 && "more of the comparison",
       tips > 0 && plural(tips, "more tip"),
       caveats > 0 && plural(caveats, "more note"),
       "every table",

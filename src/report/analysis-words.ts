@@ -42,9 +42,9 @@ const CAUSES: Readonly<Partial<Record<CacheBreak["cause"], string>>> = {
 
 export const CACHE_BREAKS = "Cache breaks (cached text that was paid for again in full)";
 export const REREADS =
-  "“Edits hit” are those that would have needed a file read again. That cost is included; other extra work is not.";
+  "“Edits hit” are those, of all sessions’ edits, that would have needed a file read again. That cost is included; other extra work is not.";
 export const BEST_CASE =
-  "Savings are a best case, simulated on your logs: the agent may work more, or worse, after a change.";
+  "Savings and their ranges are a best case, simulated on your logs: the agent may work more, or worse, after a change.";
 
 export const clientName = (client: string): string => CLIENTS[client] ?? client;
 export const contentName = ({ kind, label }: Spending): string => CONTENT[kind] ?? label;
@@ -135,6 +135,11 @@ export function totalSentences(analysis: Analysis): [headline: string, ...basis:
   ];
 }
 
+export function skippedSentence(skipped: Analysis["skipped"]): string {
+  const outside = skipped.filter(({ reason }) => /--(since|until)$/.test(reason)).length;
+  return `Skipped ${plural(skipped.length, "file")}${outside > 0 ? `, ${outside} of them for lying outside the period` : ""}.`;
+}
+
 export function noAdvice({ fixedPrefixes }: Analysis): string {
   return fixedPrefixes.length > 0
     ? "Nothing is worth changing: no setting would have saved 1% without hiding code that the agent went on to edit."
@@ -169,7 +174,7 @@ export function subagentSentence({ client, usd, sharePct, cheaper }: SubagentCos
 }
 
 export const editsHit = ({ blindEdits, blindPct, edits }: Saving): string =>
-  edits > 0 ? `${formatCount(blindEdits)} (${formatPercent(blindPct)})` : "no edits";
+  edits > 0 ? `${formatCount(blindEdits)} of ${formatCount(edits)} (${formatPercent(blindPct)})` : "no edits";
 
 export const partName = ({ kind, name }: FixedPrefix["parts"][number]): string =>
   kind === "mcp" ? `MCP server ${name}` : kind === "tool" ? `tool ${name}` : name;

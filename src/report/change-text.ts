@@ -14,9 +14,10 @@ function effectSentence(subject: string, { pct, rangePct, verdict, needs }: Effe
     pct === null
       ? "the two sides have nothing alike to compare"
       : [signed(pct), range].filter(Boolean).join(", ");
-  const wait = needs
-    ? ` It would take ${rangePct ? "about" : "at least"} ${plural(needs.moreSessions, "more session")} on each side${rangePct ? ` to show a change of ${needs.pct}%` : ""}.`
-    : "";
+  const wait =
+    needs && pct !== null
+      ? ` It would take ${rangePct ? "about" : "at least"} ${plural(needs.moreSessions, "more session")} on each side${rangePct ? ` to show a change of ${needs.pct}%` : ""}.`
+      : "";
   return `${subject}: the logs cannot tell yet (${figure}).${wait}`;
 }
 
@@ -43,6 +44,9 @@ export function changeSentences({
     ...(observed.length > 0 ? observed : ["No change of setting, model or project shows in the logs."]),
     effectSentence("Cost of a request, for the same model and the same point in a session", usdPerRequest),
     effectSentence("Requests for each prompt that you typed", requestsPerTask),
-    effectSentence("Cost of each prompt that you typed", usdPerTask),
+    effectSentence(
+      "Cost of each prompt that you typed, whatever the model or the session's length",
+      usdPerTask,
+    ),
   ];
 }

@@ -4,6 +4,7 @@ import type { Recommendation } from "../accounting/results/sweep.ts";
 import type { Saving } from "../accounting/results/types.ts";
 import { formatCount } from "../core/format.ts";
 import type { Analysis, WhatIfResults } from "../what-if/types.ts";
+import { clientName } from "./analysis-words.ts";
 
 /** The what-ifs again for each format, where there are several, and at each further price. */
 export function groupsOf({
@@ -11,7 +12,9 @@ export function groupsOf({
   otherPrices,
 }: Analysis): (WhatIfResults & { readonly label: string })[] {
   return [
-    ...(byFormat.length > 1 ? byFormat.map((each) => ({ ...each, label: `on ${each.format}` })) : []),
+    ...(byFormat.length > 1
+      ? byFormat.map((each) => ({ ...each, label: `for ${clientName(each.format)}` }))
+      : []),
     ...otherPrices.map((each) => ({ ...each, label: `at ${each.price}` })),
   ].filter(({ whatIf }) => whatIf.length > 0);
 }
@@ -20,7 +23,7 @@ export function groupsOf({
 export function differingAdvice(analysis: Analysis): string[] {
   return groupsOf(analysis)
     .filter(({ recommendation }) => recommendation.strategy !== analysis.recommendation.strategy)
-    .map(({ label, recommendation }) => `It differs ${label}. ${recommendation.text}`);
+    .map(({ label, recommendation }) => `The best strategy differs ${label}. ${recommendation.text}`);
 }
 
 export function passedOverLines({ sessions }: Analysis, byPath: boolean): string[] {

@@ -1,8 +1,7 @@
 import { formatCount, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
-import { plural } from "../core/text.ts";
 import type { Totals } from "../what-if/types.ts";
-import { assumedSentences, markedModel } from "./analysis-words.ts";
+import { assumedSentences, markedModel, skippedSentence } from "./analysis-words.ts";
 import { renderTable, wrapText } from "./table.ts";
 
 type Group = Totals["groups"][number];
@@ -39,7 +38,7 @@ export function renderTotals(totals: Totals, width: number): string {
   const footnotes = [
     ...assumedSentences(totals),
     ...notes,
-    ...(skipped.length > 0 ? [`Skipped ${plural(skipped.length, "file")}; --json names them.`] : []),
+    ...(skipped.length > 0 ? [`${skippedSentence(skipped)} --json names them.`] : []),
     "For what to change, leave out --by.",
   ];
   return [

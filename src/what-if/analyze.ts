@@ -106,6 +106,6 @@ export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysi
     otherPrices: priceNames.slice(1).map((price, index) => ({ price, ...resultsAt(index + 1) })),
     sessions,
     skipped: logs.skipped,
-    notes: notesOnAnalysis(logs, priceNames.length === 0, results.whatIf),
+    notes: notesOnAnalysis(logs, priceNames.length === 0, results.whatIf, !!options.versus?.length),
   };
 }

@@ -10,6 +10,9 @@ import type { WhatIfTotal } from "./types.ts";
 export const THINKING_WARNING =
   "On Claude Fable 5.1 and the 5.5 models, changing an earlier tool result invalidates the signed thinking after it.";
 
+/** One or two can be bad luck. */
+const LEAST_MISSES = 3;
+
 const distinct = (names: readonly string[]): string => [...new Set(names)].join(", ");
 
 /** `isOwnPrice` is false where `--price` replaces each request's own model. */
@@ -49,12 +52,18 @@ export function notesOnAnalysis(
   logs: CostedLogs<SessionCosts>,
   isOwnPrice: boolean,
   whatIf: readonly WhatIfTotal[],
+  hasVersus: boolean,
 ): string[] {
   const { sessions } = logs;
   const placeholders = sessions.map(({ placeholderOutputs }) => placeholderOutputs);
   const requests = sum(placeholders, (each) => each.requests);
   const journals = sessions.filter(({ client }) => client === "journal").length;
   const unrecorded = sessions.filter(({ recorded }) => !recorded).length - journals;
+  const uncached = sessions.filter(
+    ({ recorded, cacheBreaks }) =>
+      recorded?.cacheReadTokens === 0 &&
+      cacheBreaks.filter(({ cause }) => cause === "unexplained").length >= LEAST_MISSES,
+  ).length;
   const totalsOnly = sessions.filter((session) => session.totalsOnly);
   const unknownCaches = distinct(sessions.flatMap((each) => each.unknownCaches));
   const rewriters = distinct(
@@ -62,7 +71,10 @@ export function notesOnAnalysis(
   );
   // The most important first, as one screen may have room for only some.
   return [
+    hasVersus && "The total and the advice are of the logs before the change, without those of --versus.",
     ...notesOnPrices(logs, isOwnPrice),
+    uncached > 0 &&
+      `In ${plural(uncached, "session")}, nothing was ever read from the cache. Check that your gateway or provider caches prompts.`,
     unknownCaches !== "" &&
       `No cache rules are known for ${unknownCaches}, so its simulated dollars are without cache, and too high. ` +
         "Give the rules with --prices FILE.",

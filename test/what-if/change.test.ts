@@ -3,7 +3,7 @@ import { simulateHalves } from "../../bench/random-halves.ts";
 import { changeSentences } from "../../src/report/change-text.ts";
 import { analyzeLogs } from "../../src/what-if/analyze.ts";
 import { folderWith } from "../support/workspace.ts";
-import { at, claudeLines, jsonl, steadyRounds } from "./synthetic-logs.ts";
+import { at, claudeLines, jsonl, pausedRounds, steadyRounds } from "./synthetic-logs.ts";
 
 const DAY = 86_400;
 
@@ -83,4 +83,13 @@ test("random halves of generated logs seldom get a verdict, and a cut of 30% is 
   const { falseVerdicts, found } = await simulateHalves(40);
   expect(falseVerdicts).toBeLessThanOrEqual(3 / 20);
   expect(found).toBeGreaterThanOrEqual(16 / 20);
+});
+
+test("the check that advice suggests counts today's sessions as before the change", async () => {
+  const seconds = (Date.now() - Date.parse(at(0))) / 1000 - 3600;
+  const rounds = pausedRounds(7).map((round) => ({ ...round, seconds: round.seconds + seconds }));
+  const paths = [folderWith({ "a.jsonl": jsonl(claudeLines(rounds)) })];
+  const changedOn = (await analyzeLogs({ paths })).advice[0].check.split(" ").at(-1);
+  const [{ before, after }] = (await analyzeLogs({ paths, changedOn })).change;
+  expect([before.sessions, after.sessions]).toEqual([1, 0]);
 });

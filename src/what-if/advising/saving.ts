@@ -32,7 +32,7 @@ export function savingOver(logs: readonly LogSaving[], objection?: string | fals
   const rangeUsd = rangeOfTotal(logs.map((log) => log.savedUsd));
   const objections = [
     usdSaved < -NO_DIFFERENCE_USD && "costs more",
-    blindPct > MAX_BLIND_PCT && `makes ${formatPercent(blindPct)} of edits read a file again`,
+    blindPct > MAX_BLIND_PCT && `makes ${formatPercent(blindPct)} of all edits read a file again`,
     usdSaved <= NO_DIFFERENCE_USD && "saves nothing",
     savedPct < LEAST_SAVING_PCT && `saves under ${LEAST_SAVING_PCT}%`,
     objection,

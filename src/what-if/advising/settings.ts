@@ -102,7 +102,7 @@ function freshStart(typed: string): Setting {
   const name = "fresh-after-pause";
   return {
     name,
-    change: `When you come back after a pause long enough for the cache to expire, type ${typed} before your next message.`,
+    change: `When you come back after a pause that the cache does not outlast (often five minutes, or an hour), type ${typed} before your next message.`,
     ...command(typed, "at the prompt, before your first message after the pause"),
     risk: SUMMARY_RISK,
     policy: {

@@ -115,7 +115,9 @@ function recommend(logs: readonly SessionWhatIfs[], whatIf: readonly WhatIfTotal
     strategy: best.strategy,
     text:
       `Only if you build your own agent: ${best.strategy} saves ${saving}, ` +
-      `and ${formatCount(best.blindEdits)} of ${plural(best.edits, "edit")} would have needed that.`,
+      (best.edits > 0
+        ? `and ${formatCount(best.blindEdits)} of ${plural(best.edits, "edit")} would have needed that.`
+        : "but these logs hold no edit to judge that by."),
   };
 }
 

@@ -23,6 +23,17 @@ const foldersOf = (paths: readonly string[]): string[] => [
   ),
 ];
 
+/** Today's date would count today's earlier sessions as after the change, so it is then the minute after the last request. */
+function todayAfter(sessions: readonly SessionCosts[]): string {
+  const today = localDate(new Date());
+  const lastMs = sessions
+    .flatMap(({ requests }) => requests)
+    .reduce((last, { atMs }) => Math.max(last, atMs), 0);
+  return localDate(new Date(lastMs)) === today
+    ? new Date(lastMs + 60_000).toISOString().replace(/:[\d.]+Z$/, "Z")
+    : today;
+}
+
 export function withChecks<Advice extends { readonly client: string; readonly usdSaved: number }>(
   advice: readonly Advice[],
   sessions: readonly SessionCosts[],
@@ -32,7 +43,7 @@ export function withChecks<Advice extends { readonly client: string; readonly us
     "token-bench analyze",
     ...foldersOf(paths).map(shellQuote),
     "--changed-on",
-    localDate(new Date()),
+    todayAfter(sessions),
   ].join(" ");
   return advice.map((each) => {
     const own = sessions.filter(({ client }) => client === each.client);

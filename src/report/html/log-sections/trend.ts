@@ -33,7 +33,7 @@ function projectShares(daily: readonly DailySpend[]): Share[] {
     const name = win32.basename(share.label) || share.label;
     const use = (uses.get(name) ?? 0) + 1;
     uses.set(name, use);
-    return { ...share, label: use > 1 ? `${name} (${use})` : name };
+    return { ...share, label: use > 1 ? `${name} (checkout ${use})` : name };
   });
 }
 
