@@ -1,5 +1,7 @@
 import { PRICE_PROBLEMS } from "../accounting/results/candidates.ts";
 import type { Results, Variant } from "../accounting/results/types.ts";
+import { DEFAULT_CACHE_MIN_PREFIX } from "../core/defaults.ts";
+import { formatCount } from "../core/format.ts";
 import { describeRecipe } from "../strategies/describe.ts";
 
 export const describeVariant = ({ name, recipe }: Pick<Variant, "name" | "recipe">): string =>
@@ -9,8 +11,11 @@ export const describeVariant = ({ name, recipe }: Pick<Variant, "name" | "recipe
 export function termsOf({ variants, run }: Results, all = false): [term: string, phrase: string][] {
   const terms: ([string, string] | false)[] = [
     ["cache-eligible", "input that repeats the previous request"],
-    ["cache-qualified", "the part that is long enough to cache"],
-    variants.some(({ smokePassed }) => smokePassed !== null) && ["smoke", "a last test of the finished repo"],
+    [
+      "cache-qualified",
+      `the same, where it reaches ${formatCount(run.settings.cacheMinPrefix ?? DEFAULT_CACHE_MIN_PREFIX)} tokens`,
+    ],
+    ["smoke", "a last test of the finished repo, if any"],
     variants.some(({ outputCountedLocally }) => outputCountedLocally) && [
       "*",
       "counted here, not by a provider",

@@ -16,7 +16,8 @@ const PRESETS = new Map([
 ]);
 
 function describePart(axis: Axis, text: string): string {
-  if (axis === "agent" && isProgram(text)) return `runs the program ${text}`;
+  if (axis === "agent" && isProgram(text))
+    return /\.ya?ml$/.test(text) ? `the program that ${text} describes` : `the program ${text}`;
   if (axis === "add-on") return text;
   const [name, amount = ""] = text.split(":");
   const { usage = "", about = text } = PARTS[axis].find((entry) => entry.usage.split(":")[0] === name) ?? {};

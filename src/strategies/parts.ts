@@ -79,7 +79,7 @@ export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
     ),
     part("memory:N", memoryHistory, "One line for each of the last N turns, written by a counted call"),
     part("cache-aware:N", cacheAware, "Like mask:N, but only when that pays at the primary price"),
-    part("cap:TOKENS", capHistory, "Cut each tool result to its head and tail as it arrives"),
+    part("cap:TOKENS", capHistory, "Cut each tool result to TOKENS tokens, from its start and its end"),
     part(
       "at-rest:N",
       atRest,

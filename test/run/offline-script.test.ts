@@ -28,7 +28,7 @@ async function run(strategy: string[], options = {}) {
       .filter(({ role }) => role === "tool")
       .map(({ content }) => content.replaceAll('\\"', '"'))
       .join("\n");
-  return { variants: results.variants, lastShown };
+  return { ...results, lastShown };
 }
 
 test("however results are cut, the script pages on to the lines around its change, and pays", async () => {
@@ -85,4 +85,26 @@ test("it uses the program's own tools where they are on offer and do their job, 
     [true, { sh: 2, view: 2 }],
     [true, { sh: 2, view: 2, swap: 1 }],
   ]);
+});
+
+test("a cut that saves only because the script ignores test output is ruled out if tiny, and else called out", async () => {
+  const step = {
+    id: "raise",
+    task: "Set the limit to 0.",
+    needs: ["limit ="],
+    check: { command: [process.execPath, "-e", ""] },
+    reference: "limits.txt\n<<<<<<< SEARCH\nlimit = 1\n=======\nlimit = 0\n>>>>>>> REPLACE",
+  };
+  const noisy = [process.execPath, "-e", "for (let n = 0; n < 400; n++) console.log('passed test', n)"];
+  const scenario = quizScenario({ steps: [step], test: noisy }, { "repo/limits.txt": "limit = 1\n" });
+
+  const tiny = await run(["native", "history=cap:50"], { scenario });
+  expect(tiny.savings[0].costWithCachePct).toBeGreaterThan(2);
+  expect(tiny.recommendation.map(({ variant }) => variant)).toEqual(["native", "native"]);
+  expect(tiny.recommendation[0].why).toContain("only the script can work from");
+
+  expect((await run(["native", "history=cap:500"], { scenario })).recommendation[0]).toMatchObject({
+    variant: "history=cap:500",
+    reason: expect.stringContaining("never asks again for cut test or search output"),
+  });
 });

@@ -93,11 +93,17 @@ function requestsOf(counted: readonly Attempt[], arm: string): string {
 }
 
 function idleSettingNotes({ header }: RunRecord, counted: readonly Attempt[]): Note[] {
-  const programs = header.strategies.filter(({ program }) => program);
-  if (counted.length === 0 || new Set(programs.map(({ agent }) => agent)).size < 2) return [];
-  const arms = programs.map((arm) => ({ ...arm, requests: requestsOf(counted, arm.name) }));
-  return arms.map(({ name, agent, requests }, at) => {
-    const twin = arms.slice(0, at).find((other) => other.agent !== agent && other.requests === requests);
+  // A built-in history part that never acted has a note of its own.
+  const isOpaque = ({ program, recipe }: (typeof header.strategies)[number]): boolean =>
+    !!program || /^module:|add-on=/.test(recipe);
+  if (counted.length === 0 || header.strategies.length < 2 || !header.strategies.some(isOpaque)) return [];
+  const arms = header.strategies.map((arm) => ({ ...arm, requests: requestsOf(counted, arm.name) }));
+  return arms.map(({ name, agent, recipe, requests }, at) => {
+    const twin = arms
+      .slice(0, at)
+      .find(
+        (other) => (other.agent !== agent || /^module:|add-on=/.test(recipe)) && other.requests === requests,
+      );
     return (
       twin !== undefined &&
       `${name} sent the same requests as ${twin.name}, so the setting in which they differ never came into play, and this run does not test it.`

@@ -41,6 +41,8 @@ export interface ArmTrial {
   /** One for each grade. */
   readonly firstHeldIn: readonly (string | undefined)[];
   readonly dropped: Dropped;
+  /** In characters, by the name of the tool. */
+  readonly longestResults: ReadonlyMap<string, number>;
   readonly toolsOffered: readonly string[];
   readonly smoke: Smoke | undefined;
 }
@@ -63,6 +65,16 @@ function outputTokens({ outcome }: Call, tokenizer: Tokenizer): number {
 /** Input and output of a call; nothing for one that was refused. */
 export function callTokens(call: Call, tokenizer: Tokenizer): number {
   return call.outcome.kind === "reply" ? inputTokensOf(call, tokenizer) + outputTokens(call, tokenizer) : 0;
+}
+
+function longestResults(calls: readonly Call[]): Map<string, number> {
+  const [names, longest] = [new Map<string | undefined, string>(), new Map<string, number>()];
+  for (const { calls: made = [], callId, content, role } of calls.flatMap(({ added }) => added)) {
+    for (const { id, name } of made) names.set(id, name);
+    const name = role === "tool" && names.get(callId);
+    if (name) longest.set(name, Math.max(longest.get(name) ?? 0, content.length));
+  }
+  return longest;
 }
 
 export function armTrialOf(attempt: Attempt, arm: string, accounting: Accounting): ArmTrial {
@@ -111,6 +123,7 @@ export function armTrialOf(attempt: Attempt, arm: string, accounting: Accounting
       grade.passed ? undefined : firstHeldIn(grade, attempt, header.scenario.stepIds),
     ),
     dropped: droppedIn(calls),
+    longestResults: longestResults(calls),
     toolsOffered: [...toolSets].flatMap((tools = []) => tools.map(({ name }) => name)),
     smoke: attempt.smokes.find((smoke) => smoke.arm === arm),
   };

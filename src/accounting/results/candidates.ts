@@ -12,15 +12,28 @@ export const PRICE_PROBLEMS: Readonly<Record<PriceProblem, { mark: string; claus
   unpriced: { mark: "no price", clause: "names a model with no known price" },
   window: { mark: "too long for this model", clause: "sends requests that are too long for this model" },
   breakpoints: {
-    mark: "would not be cached",
-    clause: "is priced with caching, which its program never asks this provider for",
+    mark: "too low: it would not be cached",
+    clause: "does not turn on this provider's cache, so it would pay the cost without cache",
   },
 };
 
 export const usdAt = ({ costs }: Variant, price: number): number => costs[price]?.withCacheUsd ?? 0;
 
+/** No model could work from results this short. The script can, as it never reads what a test or a search prints. */
+const USELESS_RESULT_CHARACTERS = 500;
+
+/** Whether a tool gave another arm at least twice as much as it ever gave this one. */
+export const getsShorterResults = ({ longestResults }: Variant, variants: readonly Variant[]): boolean =>
+  Object.entries(longestResults).some(([tool, longest]) =>
+    variants.some((other) => (other.longestResults[tool] ?? 0) >= 2 * Math.max(1, longest)),
+  );
+
 /** Why an arm cannot be recommended at this price, as a clause; undefined if it can. */
-export function whyNoCandidate(variant: Variant, price: number, { savings }: Figures): string | undefined {
+export function whyNoCandidate(
+  variant: Variant,
+  price: number,
+  { savings, run, variants }: Figures,
+): string | undefined {
   const { name, stepsPassed, stepsTotal, smokePassed, costs } = variant;
   const saving = savings.find((each) => each.variant === name);
   const problem = costs[price]?.problem;
@@ -28,6 +41,9 @@ export function whyNoCandidate(variant: Variant, price: number, { savings }: Fig
   if (2 * stepsPassed <= stepsTotal) return `passed only ${formatMean(stepsPassed)} of ${stepsTotal} steps`;
   if (smokePassed === false) return "failed the smoke test";
   if (saving?.didWorse || saving?.verdict === "fail") return `failed steps that ${saving.baseline} passed`;
+  const longest = Math.max(...Object.values(variant.longestResults));
+  if (!run.measuresModel && longest <= USELESS_RESULT_CHARACTERS && getsShorterResults(variant, variants))
+    return `saw at most ${longest} characters of any tool result, which only the script can work from`;
   return problem ? PRICE_PROBLEMS[problem].clause : undefined;
 }
 

@@ -1,7 +1,15 @@
 import { formatDuration, formatMean, formatPercent } from "../../core/format.ts";
 import { OWN_PRICE } from "../../core/price-card.ts";
 import { plural, shellQuote } from "../../core/text.ts";
-import { bestAt, type Figures, LEAST_SAVING_PCT, savingPctOf, usdAt, whyNoCandidate } from "./candidates.ts";
+import {
+  bestAt,
+  type Figures,
+  getsShorterResults,
+  LEAST_SAVING_PCT,
+  savingPctOf,
+  usdAt,
+  whyNoCandidate,
+} from "./candidates.ts";
 import type { Recommended, Results, Variant } from "./types.ts";
 import { hasOverflowed } from "./variant.ts";
 import { cacheConditions, whyCheaper } from "./why.ts";
@@ -37,6 +45,9 @@ function caveatsOf(best: Variant, baseline: Variant, figures: Figures): string[]
     best !== baseline &&
       best.dropsContext &&
       `${best.name} drops context that a later task may need${scenario === "long-session" ? "" : ": --scenario long-session tests that"}.`,
+    !figures.run.measuresModel &&
+      getsShorterResults(best, [baseline]) &&
+      `${best.name} gets shorter tool results. The script never asks again for cut test or search output, and a model may.`,
     figures.variants.length > 1 &&
       !settings.pausesSeconds &&
       `Steps are taken to be ${formatDuration(settings.thinkTimeSeconds)} apart; --like LOGS takes your own pauses.`,
@@ -121,8 +132,15 @@ export function choiceOf({ variant, tested }: Recommended, { variants }: Pick<Re
 }
 
 /** "At gpt-4o-mini prices", with the model that ran where one did. */
-export function atPrices(models: readonly string[], { run }: Pick<Results, "run">): string {
-  const names = models.map((model) => (model === OWN_PRICE ? "each agent's own" : model));
+export function atPrices(
+  models: readonly string[],
+  { run, prices }: Pick<Results, "run" | "prices">,
+): string {
+  const isAssumed = (model: string): boolean =>
+    prices.some(({ name, pricedAs }) => name === model && pricedAs);
+  const names = models.map((model) =>
+    model === OWN_PRICE ? "each agent's own" : isAssumed(model) ? `assumed ${model}` : model,
+  );
   return `At ${new Intl.ListFormat("en-GB").format(names)} prices${run.measuresModel ? ` (tested on ${run.model})` : ""}`;
 }
 

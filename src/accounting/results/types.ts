@@ -112,6 +112,8 @@ export interface Variant extends TokenCounts {
   readonly dropsContext: boolean;
   /** The history parts of its recipe that never changed a request. */
   readonly idleParts: readonly string[];
+  /** The characters in the longest result that it sent, by the name of the tool. */
+  readonly longestResults: Readonly<Record<string, number>>;
   /** By the name of the tool. */
   readonly toolCalls: Readonly<Record<string, number>>;
   /** Offered, and called in no trial. */

@@ -144,6 +144,10 @@ export function variantOf(
     firstRequestTokens: charges.find(({ isHelper }) => !isHelper)?.inputTokens ?? 0,
     dropsContext: armTrials.some(({ dropped }) => Object.values(dropped).includes(true)),
     idleParts: idlePartsOf(strategy, armTrials),
+    // Of two entries for one tool, the later stands.
+    longestResults: Object.fromEntries(
+      armTrials.flatMap(({ longestResults }) => [...longestResults]).sort(([, a], [, b]) => a - b),
+    ),
     toolCalls,
     unusedTools: [...offered].filter((name) => !Object.hasOwn(toolCalls, name)),
     flippedSteps: scenario.stepIds.filter((id) => outcomesOf(id) > 1),

@@ -98,7 +98,7 @@ test("a program that sends no breakpoints is not advised at a price that needs t
   const options = { ...PROGRAM, scenario: twoSteps(), agent: standIn("responses"), strategy: ["native"] };
   const { recommendation } = await resultsOf(options);
   expect(recommendation.map(({ variant }) => variant)).toEqual(["native", null]);
-  expect(recommendation[1].why).toContain("never asks this provider");
+  expect(recommendation[1].why).toContain("does not turn on this provider's cache");
 });
 
 test("--price own bills each request as the model that it named, with the breakpoints that it sent", async () => {

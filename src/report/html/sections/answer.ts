@@ -46,7 +46,7 @@ function summaryTable(arms: readonly Arm[], results: Results): Html {
   const showsWork = hasLoops(variants);
   const caption = `${run.trials > 1 ? `Means of ${plural(run.trials, "trial")}` : "One trial"}, with dollars projected from counted tokens and a simulated cache`;
   const atEachPrice = prices.flatMap(({ name }, price): (Column<Arm> | false)[] => [
-    { header: `Cost at ${name}`, cell: ({ variant }) => costCell(variant, price) },
+    { header: `Cost at ${name} prices`, cell: ({ variant }) => costCell(variant, price) },
     arms.length > 1 && {
       header: `Saving at ${name}`,
       cell: ({ saving, index }) =>
@@ -108,7 +108,7 @@ export function answerSection(results: Results, arms: readonly Arm[], sweepAdvic
       : html`<p class="lead">${wrappable(conclusion)}</p>`;
   const glossary = [
     ...variants.map((variant) => [variant.name, describeVariant(variant)] as const),
-    ...termsOf(results, true),
+    ...termsOf(results, true).filter(([term]) => !term.startsWith("cache-")),
   ];
   const asides = notes.filter((note) => !warnings.includes(note));
   return html`<section id="answer" aria-label="The answer">

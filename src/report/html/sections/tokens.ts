@@ -1,4 +1,5 @@
 import type { Results } from "../../../accounting/results/types.ts";
+import { DEFAULT_CACHE_MIN_PREFIX } from "../../../core/defaults.ts";
 import { formatCount, formatMean } from "../../../core/format.ts";
 import { type Arm, armName, markedName } from "../arms.ts";
 import { drawTokens, panelsOf, stepCurve } from "../charts/tokens.ts";
@@ -30,8 +31,11 @@ export async function tokensSection({ run }: Results, arms: readonly Arm[]): Pro
     { header: "Input tokens", cell: ({ variant }) => formatCount(variant.inputTokens) },
     arms.length > 1 && { header: "Saving", cell: ({ saving }) => savingCell(saving, saving?.inputPct) },
     { header: "Output tokens", cell: ({ variant }) => formatCount(variant.outputTokens) },
-    { header: "Cache-eligible", cell: ({ variant }) => formatCount(variant.cacheEligibleTokens) },
-    { header: "Cache-qualified", cell: ({ variant }) => formatCount(variant.cacheQualifiedTokens) },
+    { header: "Repeats the request before", cell: ({ variant }) => formatCount(variant.cacheEligibleTokens) },
+    {
+      header: `The same, from ${formatCount(run.settings.cacheMinPrefix ?? DEFAULT_CACHE_MIN_PREFIX)} tokens`,
+      cell: ({ variant }) => formatCount(variant.cacheQualifiedTokens),
+    },
     { header: "Helper calls", cell: ({ variant }) => formatMean(variant.helperCalls) },
     arms.some(({ variant }) => variant.providerInputTokens !== null) && {
       header: "Provider's own count",
