@@ -43,6 +43,7 @@ const OWN_OUTPUT = [
   /^(variant,input_tokens|trial,variant,step),/,
   /<meta name="generator" content="token-bench">/,
   /^.*: (means of )?[\d,]+ trials?\n\n(Projected at |\S+: )|^===== .*: \d+ input tokens|^Offline screen \(no model/m,
+  /^.+ (offline \(no model is measured\)|on [\w-]+, \S+): (means of )?[\d,]+ trials?$|^Screened \d+ strategies offline/m,
 ];
 const OPENING_LENGTH = 400;
 

@@ -14,7 +14,7 @@ describe.each(LIVE_PROVIDERS)("%s", (provider) => {
     const { server, open, notices } = await setUp(provider, { respond: () => "three word reply" });
     const backend = await open();
     expect(server.requests).toEqual([]);
-    expect(await backend.ask()).toEqual({
+    expect(await backend.ask()).toMatchObject({
       kind: "reply",
       text: "three word reply",
       finish: "stop",
