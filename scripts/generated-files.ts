@@ -7,7 +7,7 @@ import { packagePath } from "../src/core/package-path.ts";
 import type { Results } from "../src/index.ts";
 import { costChart, inputTokensChart } from "../src/report/html/readme-chart.ts";
 import { scenarioJsonSchema } from "../src/scenarios/schema.ts";
-import { againstBaselines, cacheAwareTable, loopTable, variantsTable } from "./figures.ts";
+import { againstBaselines, blameLines, cacheAwareTable, loopTable, variantsTable } from "./figures.ts";
 import { figuresOf, offlineGrid } from "./offline-grid.ts";
 
 export const PUBLISHED = "results/published/runs";
@@ -56,6 +56,7 @@ async function generateIn(resultsDir: string): Promise<Map<string, string>> {
   const onOpenAi = await offline(MASKING);
   const onAnthropic = await offline(MASKING, DEFAULT_PRICES.toReversed());
 
+  const oneShot = await published("six-step-one-shot");
   const loop = await published("offline-long-session-tools");
 
   const files = new Map([
@@ -66,6 +67,10 @@ async function generateIn(resultsDir: string): Promise<Map<string, string>> {
     withBlocks("README.md", { headline: againstBaselines("optimized", headline) }),
     withBlocks("docs/strategies.md", { parts: variantsTable(parts) }),
     withBlocks("docs/agents.md", { loop: loopTable(loop) }),
+    withBlocks("docs/real-runs.md", {
+      "one-shot": `${variantsTable(oneShot)}\n\n${blameLines(oneShot)}`,
+      tools: loopTable(await published("six-step-tools")),
+    }),
     withBlocks("docs/costs.md", {
       "cache-aware": cacheAwareTable([
         [onOpenAi, 0, 4],
