@@ -60,9 +60,9 @@ test("a version 1 run that was cut short resumes into version 2, with the same f
   });
   const { results, folder } = await runQuietly({ resume: true, resultsDir });
   expect(results.variants).toMatchObject(
-    // The steps that are graded anew give their reasons in today's words.
+    // The steps that are graded anew give their reasons in today's words, and an offline run has no interval.
     JSON.parse(readFileSync(join(source, "results.json"), "utf8"), (key, value) =>
-      key === "reason" ? undefined : value,
+      key === "reason" || key === "passRateInterval" ? undefined : value,
     ).variants,
   );
   expect(JSON.parse(linesOf(folder)[0]).version).toBe(2);

@@ -26,7 +26,7 @@ test("a request over the window fails its step, and savings cover only the steps
   });
   expect(results.recommendation[0]).toMatchObject({
     variant: strategy[1],
-    reason: expect.stringContaining("4 of 4 steps, while naive overflowed"),
+    reason: expect.stringContaining("4 of 4 steps. Ruled out: naive sent a request that was too long"),
   });
 });
 
@@ -58,7 +58,7 @@ test("a refused helper call fails its step as an overflow", async () => {
 test("a repo that cannot fit the window is warned of before the first call", async () => {
   const { said, results } = await runQuietly({ scenario: quizScenario(), strategy, contextWindow: 10 });
   expect(said).toMatch(/over the context window of 10.*\[trial 1\]/s);
-  expect(results.conclusion).toContain("raise --context-window");
+  expect(results.conclusion).toContain("Raise --context-window");
 });
 
 test("where the first steps rank two whole arms otherwise than their totals, both winners are named", async () => {
