@@ -13,7 +13,7 @@ export interface ReadOptions {
   readonly until?: string;
   /** False neither reads nor writes the cache of each log's costs. */
   readonly cache?: boolean;
-  readonly onProgress?: (doneBytes: number, totalBytes: number) => void;
+  readonly onProgress?: (doneBytes: number, totalBytes: number, largestLogBytes: number) => void;
 }
 
 export interface AnalyzeOptions extends ReadOptions {

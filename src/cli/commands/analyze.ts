@@ -1,4 +1,3 @@
-import { getHeapStatistics } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   DEFAULT_SUMMARY_TOKENS,
@@ -22,8 +21,8 @@ const EXAMPLES = `Examples:
 /** Less than this is read before a bar could be. */
 const LEAST_BYTES_FOR_BAR = 10 * 2 ** 20;
 
-/** Past this, one very long conversation is being held, and its garbage is collected sooner. */
-const LARGE_HEAP_BYTES = 250 * 2 ** 20;
+/** A session is held whole, so past this size its garbage is collected sooner, at some cost in time. */
+const LARGE_LOG_BYTES = 20 * 2 ** 20;
 
 interface Flags extends Omit<AnalyzeOptions, "paths" | "onProgress" | "onNotice" | "signal"> {
   readonly json?: boolean;
@@ -42,11 +41,11 @@ const outputPath =
   };
 
 async function withProgress<T>(
-  read: (onProgress: (done: number, total: number) => void) => Promise<T>,
+  read: (onProgress: NonNullable<AnalyzeOptions["onProgress"]>) => Promise<T>,
 ): Promise<T> {
   const bar = progressBar("Reading logs");
-  return read((done, total) => {
-    if (getHeapStatistics().used_heap_size > LARGE_HEAP_BYTES) keepHeapLevel();
+  return read((done, total, largest) => {
+    if (largest > LARGE_LOG_BYTES) keepHeapLevel();
     if (total >= LEAST_BYTES_FOR_BAR && process.stderr.isTTY) bar.update(done, total);
   }).finally(bar.finish);
 }

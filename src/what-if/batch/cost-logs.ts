@@ -52,6 +52,7 @@ async function costGroups(
   const slots = groups.map((group) => slotOf?.(group));
   const results = slots.map((slot) => slot && loadCosts(slot));
   const totalBytes = sum(groups, (group) => bytesOf({ group }));
+  const largestBytes = groups.reduce((most, group) => Math.max(most, bytesOf({ group })), 0);
   let doneBytes = sum(
     groups.filter((_, index) => results[index]),
     (group) => bytesOf({ group }),
@@ -61,7 +62,7 @@ async function costGroups(
 
   function report(bytes: number): void {
     reportedBytes = Math.max(reportedBytes, Math.min(bytes, totalBytes));
-    onProgress?.(reportedBytes, totalBytes);
+    onProgress?.(reportedBytes, totalBytes, largestBytes);
   }
 
   /** This thread also reports how far it is within a log. */
