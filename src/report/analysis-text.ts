@@ -143,7 +143,7 @@ function footnotes(view: View): Piece[] {
           prose(RANK.third, view, ...(all ? lines : lines.slice(0, SHOWN.files)).map(indented)),
         ];
   return [
-    ...notes.map((note, at) => prose(at < 2 ? RANK.first : RANK.third, view, note)),
+    ...notes.map((note, at) => prose(at === 0 ? RANK.always : RANK.third, view, note)),
     ...files(
       skippedSentence(skipped),
       skipped.map(({ source, reason }) => `${source}: ${reason}`),
@@ -188,8 +188,10 @@ export function renderAnalysis(analysis: Analysis, width: number, all = false): 
   const advised = advice(view, asked.flat().length > 0);
   const showsText = dearestOutputs.some(({ text }) => text);
   const unaskedRank = analysis.fixedPrefixes.length === 0 ? RANK.third : RANK.all;
+  // The most important note limits the total.
+  const besideTotal = Math.min(1, analysis.notes.length);
   const sections: Piece[][] = [
-    [prose(RANK.always, view, ...totalSentences(analysis))],
+    [prose(RANK.always, view, ...totalSentences(analysis)), ...notes.slice(0, besideTotal)],
     ...asked,
     advised,
     spending(view),
@@ -204,7 +206,7 @@ export function renderAnalysis(analysis: Analysis, width: number, all = false): 
     ...(all
       ? [settingTable, sessionTable].map((table) => [{ rank: RANK.all, lines: table(analysis, width) }])
       : []),
-    notes,
+    notes.slice(besideTotal),
   ];
   if (all) return joined(sections, new Set(sections.flat()));
   return oneScreen(sections, (shown) => {
