@@ -2,6 +2,8 @@ import { codeUnits } from "./code-units.ts";
 
 const SLOT_BITS = 18;
 const [WORD, MARK, BLANK, LINE_END, OTHER] = [1, 2, 4, 8, 16];
+/** Claude Code puts it after the number of each line that it reads. With no cut there, hardly a line would repeat. */
+const ARROW = 0x2192;
 
 function kindOf(character: string): number {
   if (/[a-z\d]/i.test(character)) return WORD;
@@ -45,7 +47,7 @@ export function quickCount(count: (text: string) => number): (text: string) => n
     const codes = codeUnits(text);
     for (let at = 0; at < length; at++) {
       const code = codes[at] as number;
-      const kind = code < 128 ? (KINDS[code] as number) : OTHER;
+      const kind = code < 128 ? (KINDS[code] as number) : code === ARROW ? MARK : OTHER;
       if ((kind & cuts) !== 0) {
         tokens += countPart(text, start, at, place, check);
         start = at;
