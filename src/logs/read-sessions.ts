@@ -1,6 +1,7 @@
 import { sum } from "../core/sum.ts";
 import { type Claim, countOnce, type Share } from "./count-once.ts";
 import type { LogGroup, Skipped } from "./find-logs.ts";
+import { bareName } from "./formats/claude-usage.ts";
 import { addCosts } from "./formats/plain-fields.ts";
 import type { LoggedConversation, RecordedCost } from "./formats/reader.ts";
 import { type LogReading, type ReadLog, readLog } from "./read-log.ts";
@@ -176,7 +177,7 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
   for (const [model, cost] of costs)
     attachCost(
       cost,
-      all.filter((billed) => billed.model?.replace(/\[\w+\]$/, "") === model),
+      all.filter((billed) => billed.model !== undefined && bareName(billed.model) === model),
     );
 
   // A log that is being written may have grown since its shares were found.

@@ -7,7 +7,7 @@ import { addOnSentences, BILLED_STUDIES } from "./add-on-text.ts";
 import { adviceLines, pasteLines } from "./advice-text.ts";
 import { billTable, eventTable, sessionTable, settingTable, whatIfTable } from "./analysis-tables.ts";
 import {
-  BEST_CASE,
+  adviceCaveat,
   CACHE_BREAKS,
   causeName,
   clientName,
@@ -80,12 +80,7 @@ function advice(view: View, isAside: boolean): Piece[] {
   return [
     { rank, lines: ["What to change", ...first] },
     ...others.map((lines, at) => ({ lines, rank: Math.max(rank, Math.min(RANK.spare, RANK.second + at)) })),
-    prose(
-      rank,
-      view,
-      `${BEST_CASE}${others.length > 0 ? " They overlap, so do not add them up." : ""} ${BILLED_STUDIES}`,
-      ...warnings,
-    ),
+    prose(rank, view, adviceCaveat(analysis), ...warnings),
   ];
 }
 

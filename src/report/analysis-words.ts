@@ -13,6 +13,7 @@ import type {
   Spending,
   SubagentCost,
 } from "../what-if/types.ts";
+import { BILLED_STUDIES } from "./add-on-text.ts";
 
 const MAX_NAMED = 6;
 const MAX_PARTS = 3;
@@ -43,8 +44,11 @@ const CAUSES: Readonly<Partial<Record<CacheBreak["cause"], string>>> = {
 export const CACHE_BREAKS = "Cache breaks (cached text that was paid for again in full)";
 export const REREADS =
   "“Edits hit” are those, of all sessions’ edits, that would have needed a file read again. That cost is included; other extra work is not.";
-export const BEST_CASE =
+const BEST_CASE =
   "Savings and their ranges are a best case, simulated on your logs: the agent may work more, or worse, after a change.";
+
+export const adviceCaveat = ({ advice }: Analysis): string =>
+  `${BEST_CASE}${advice.length > 1 ? " They overlap, so do not add them up." : ""} ${BILLED_STUDIES}`;
 
 export const clientName = (client: string): string => CLIENTS[client] ?? client;
 export const contentName = ({ kind, label }: Spending): string => CONTENT[kind] ?? label;

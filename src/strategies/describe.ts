@@ -1,4 +1,4 @@
-import { isProgram } from "./agent-names.ts";
+import { isAgentFilePath, isProgram } from "./agent-names.ts";
 import { type Axis, PARTS } from "./parts.ts";
 import { completed, ONE_SHOT, type Recipe } from "./recipe.ts";
 
@@ -17,7 +17,7 @@ const PRESETS = new Map([
 
 function describePart(axis: Axis, text: string): string {
   if (axis === "agent" && isProgram(text))
-    return /\.ya?ml$/.test(text) ? `the program that ${text} describes` : `the program ${text}`;
+    return isAgentFilePath(text) ? `the program that ${text} describes` : `the program ${text}`;
   if (axis === "add-on") return text;
   const [name, amount = ""] = text.split(":");
   const { usage = "", about = text } = PARTS[axis].find((entry) => entry.usage.split(":")[0] === name) ?? {};

@@ -111,7 +111,7 @@ export function readModelUsage(value: unknown): ModelUsage | undefined {
 }
 
 /** Without the window's size, as in `claude-opus-4-6[1m]`. */
-const bareName = (model = ""): string => model.replace(/\[\w+\]$/, "");
+export const bareName = (model = ""): string => model.replace(/\[\w+\]$/, "");
 
 export function reportCosts(modelUsage: ModelUsage, sink: LogSink): void {
   const seen = new Set<string>();

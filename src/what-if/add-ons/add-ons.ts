@@ -4,6 +4,7 @@ import { InputError } from "../../core/errors.ts";
 import { formatDuration } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
 import { oneLine } from "../../core/text.ts";
+import { breakEvenPct } from "../comparing/check.ts";
 import type { AnalyzeOptions } from "../options.ts";
 import type { SessionCosts } from "../session-costs.ts";
 import type { Sampled } from "./sample.ts";
@@ -45,7 +46,7 @@ function resultOf(file: AddOnFile, sessions: readonly SessionCosts[], sampled: S
       Math.min(sampled.rangeUsd[0], usdSaved ?? 0),
       inRange(sampled.rangeUsd[1]),
     ],
-    breakEvenRequestsPct: best === null || best >= billUsd ? null : (100 * best) / (billUsd - best),
+    breakEvenRequestsPct: best === null || best >= billUsd ? null : breakEvenPct(best, billUsd),
     tools: file.tools ?? ["all"],
     sessions: sessions.length,
     billUsd,

@@ -11,6 +11,7 @@ import { asPost, type Post } from "../../wire/served/as-client.ts";
 import { chatCompletions } from "../../wire/served/chat-completions.ts";
 import type { Served } from "../../wire/served/protocol.ts";
 import { responses } from "../../wire/served/responses.ts";
+import { isBreak } from "../explaining/cache-breaks.ts";
 import type { SizedConversation } from "../measuring/measure.ts";
 import { outputBill } from "../pricing/prices.ts";
 import type { Rate } from "../pricing/rates.ts";
@@ -18,10 +19,6 @@ import type { Loaded, Replayed, Replayer, Supervisor } from "./replay.ts";
 import { type Biller, openBiller, openSizer } from "./request-bills.ts";
 import { followRereads } from "./rereads.ts";
 import { wholeRequests } from "./whole-requests.ts";
-
-/** As for the breaks in a log: a loss must be beyond both of these. */
-const LEAST_LOST_TOKENS = 1024;
-const LEAST_LOST_SHARE = 0.05;
 
 const PROTOCOLS = {
   "/v1/messages": anthropicMessages,
@@ -138,8 +135,7 @@ export function throughProxy(file: AddOnFile, supervisor: Supervisor): Replayer 
         total.usdSaved += bill.withCacheUsd - usd;
         total.hasChanged ||= arrivals.length > 1 || !isSame(straight, last.arrived);
         total.blindEdits += rereads.blindEdits;
-        if (moreLost >= Math.max(LEAST_LOST_TOKENS, LEAST_LOST_SHARE * last.bill.inputTokens))
-          total.addedCacheBreaks++;
+        if (isBreak(moreLost, last.bill.inputTokens)) total.addedCacheBreaks++;
         doneUsd += paid[own.index]?.withCacheUsd ?? 0;
       }
       return true;

@@ -10,6 +10,9 @@ const LEAST_LOST_TOKENS = 1024;
 const LEAST_LOST_SHARE = 0.05;
 const MAX_SIGNS = 4;
 
+export const isBreak = (lostTokens: number, ofTokens: number): boolean =>
+  lostTokens >= Math.max(LEAST_LOST_TOKENS, ofTokens * LEAST_LOST_SHARE);
+
 function describeIdle(seconds: number): string {
   return seconds < 7200 ? `idle ${Math.round(seconds / 60)} min` : `idle ${Math.round(seconds / 3600)} h`;
 }
@@ -68,8 +71,7 @@ function lostTokens(bill: Bill, previous: Bill, rules: CacheRules): number {
       : previous.inputTokens;
   const expected = Math.min(stored, bill.inputTokens);
   const tokens = expected - bill.cacheReadTokens;
-  const isMuch = tokens >= Math.max(LEAST_LOST_TOKENS, expected * LEAST_LOST_SHARE);
-  return isMuch && expected >= rules.minPrefixTokens ? tokens : 0;
+  return isBreak(tokens, expected) && expected >= rules.minPrefixTokens ? tokens : 0;
 }
 
 /** `paid` is each request's input bill. `ownRates` are those of the model that really served it. */

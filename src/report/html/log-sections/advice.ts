@@ -1,6 +1,5 @@
 import type { Analysis, Paste } from "../../../what-if/types.ts";
-import { BILLED_STUDIES } from "../../add-on-text.ts";
-import { BEST_CASE, noAdvice, pasteVerb, savingSentence, subagentSentence } from "../../analysis-words.ts";
+import { adviceCaveat, noAdvice, pasteVerb, savingSentence, subagentSentence } from "../../analysis-words.ts";
 import { caveat, command, folded, paragraph, pasteBox, section } from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";
 
@@ -38,12 +37,7 @@ export function adviceSection(analysis: Analysis): Html {
     "What to change",
     advice.length === 0
       ? paragraph(noAdvice(analysis))
-      : [
-          html`<ol class="advice">${advice.map(adviceItem)}</ol>\n`,
-          caveat(
-            `${BEST_CASE}${advice.length > 1 ? " They overlap, so do not add them up." : ""} ${BILLED_STUDIES}`,
-          ),
-        ],
+      : [html`<ol class="advice">${advice.map(adviceItem)}</ol>\n`, caveat(adviceCaveat(analysis))],
   );
 }
 
