@@ -32,6 +32,9 @@ const addOnSchema = z.strictObject({
     .record(z.string().regex(/^\S+$/), word)
     .default({})
     .describe("Its variables. It gets none of yours, but for PATH and the locale."),
+  downloads: word
+    .optional()
+    .describe("What it must download before it works. If it then changes nothing, that counts as a failure."),
   timeout: z.coerce
     .number({ error: "must be a number of seconds" })
     .positive()
@@ -56,6 +59,8 @@ export interface AddOnFile extends z.output<typeof addOnSchema> {
   readonly folder: string;
   /** Equal only if the program is started in the same way. */
   readonly hash: string;
+  /** The user gave `--allow-network`. */
+  readonly allowNetwork: boolean;
 }
 
 function requirePlaceholders(path: string, { filter, proxy, env }: z.output<typeof addOnSchema>): void {
@@ -70,7 +75,7 @@ function requirePlaceholders(path: string, { filter, proxy, env }: z.output<type
 }
 
 /** A built-in add-on by its name, or a file relative to `folder`. */
-export function loadAddOnFile(source: string, folder = "."): AddOnFile {
+export function loadAddOnFile(source: string, folder = ".", { allowNetwork = false } = {}): AddOnFile {
   const isBuiltIn = BUILT_IN_ADD_ONS.includes(source);
   if (!isBuiltIn && !/[./\\]/.test(source)) {
     throw new InputError(
@@ -86,6 +91,7 @@ export function loadAddOnFile(source: string, folder = "."): AddOnFile {
     timeout: fields.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     folder: dirname(path),
     hash: hashText(JSON.stringify(fields)),
+    allowNetwork,
   };
 }
 

@@ -1,5 +1,6 @@
 import { oneLine } from "../../core/text.ts";
 import type { Exit } from "../program/scratch.ts";
+import type { AddOnFile } from "./add-on-file.ts";
 
 const MAX_QUOTED_OUTPUT = 160;
 
@@ -23,4 +24,11 @@ export function failureOf({ problem = "exited", stderr }: Exit, quotes: boolean)
     said ? `${problem}: ${oneLine(said, MAX_QUOTED_OUTPUT)}` : problem,
     problem.startsWith("timed out"),
   );
+}
+
+/** For an add-on that changed nothing at all: the failure that this is, if it rests on a download. */
+export function idleFailure({ downloads, allowNetwork }: AddOnFile): AddOnFailure | undefined {
+  if (downloads === undefined) return undefined;
+  const fix = allowNetwork ? "Check that it can" : "Add --allow-network";
+  return new AddOnFailure(`changed nothing, and needs to download ${oneLine(downloads, 80)}. ${fix}`);
 }

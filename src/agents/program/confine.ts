@@ -95,3 +95,10 @@ export function confined(
     ...command,
   ];
 }
+
+/** One sentence for the start of a run, on what programs and add-ons can reach. */
+export function reachNotice(allowNetwork: boolean): string {
+  if (!hasBubblewrap())
+    return "Warning: bubblewrap is missing or does not work here, so nothing is confined: programs and add-ons can read your home folder and reach the network.";
+  return `Your home folder is hidden from programs and add-ons, and the network is ${allowNetwork ? "open" : "closed"} to them.`;
+}
