@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Random, seededRandom, subset } from "../src/accounting/statistics/random.ts";
-import { costLogs } from "../src/what-if/batch/cost-logs.ts";
-import { requestTallies } from "../src/what-if/comparing/change.ts";
-import { effectOf } from "../src/what-if/comparing/effect.ts";
-import type { RequestCost } from "../src/what-if/pricing/recorded.ts";
+import { costLogs } from "../src/analysis/batch/cost-logs.ts";
+import { requestTallies } from "../src/analysis/comparing/change.ts";
+import { effectOf } from "../src/analysis/comparing/effect.ts";
+import type { RequestCost } from "../src/analysis/pricing/recorded.ts";
 
 const SESSIONS = 180;
 const MODELS = ["claude-opus-4-6", "claude-opus-4-6", "claude-opus-4-8", "claude-sonnet-4-6"];

@@ -1,10 +1,10 @@
 import type { Results } from "./accounting/results/types.ts";
+import { analyzeLogs } from "./analysis/analyze.ts";
+import { type AnalyzeOptions, checkOptions } from "./analysis/options.ts";
+import type { Analysis } from "./analysis/types.ts";
 import { type Hooks, hostOf } from "./library/host.ts";
 import { runAndPublish } from "./library/run.ts";
 import type { RunOptions } from "./run/options.ts";
-import { analyzeLogs } from "./what-if/analyze.ts";
-import { type AnalyzeOptions, checkOptions } from "./what-if/options.ts";
-import type { Analysis } from "./what-if/types.ts";
 
 export type { Results } from "./accounting/results/types.ts";
 export type { TextMessage as Message } from "./conversation/messages.ts";

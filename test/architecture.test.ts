@@ -19,8 +19,8 @@ const MAY_IMPORT = {
   // Not scenarios, which hold the answers, and not backends, which would let a call go uncounted.
   agents: [...BASE, "wire", "repo", "workspace", "strategies", "gateway"],
   scenarios: [...BASE, "repo", "workspace", "agents"],
-  "what-if": [...BASE, "wire", "agents", "strategies", "logs", "accounting", "gateway"],
-  report: [...BASE, "journal", "accounting", "strategies", "what-if"],
+  analysis: [...BASE, "wire", "agents", "strategies", "logs", "accounting", "gateway"],
+  report: [...BASE, "journal", "accounting", "strategies", "analysis"],
 };
 MAY_IMPORT.run = Object.keys(MAY_IMPORT).filter((layer) => layer !== "report");
 MAY_IMPORT.library = Object.keys(MAY_IMPORT);

@@ -156,7 +156,7 @@ export async function measureOverhead(
   const cost =
     options.like === undefined
       ? undefined
-      : await (await import("../what-if/overhead-cost.ts")).overheadCost(
+      : await (await import("../analysis/overhead-cost.ts")).overheadCost(
           totalTokens,
           file.name,
           options.like,

@@ -1,6 +1,6 @@
+import type { AddOnResult } from "../analysis/add-ons/types.ts";
 import { formatPercent, formatUsd } from "../core/format.ts";
 import { oneLine, plural } from "../core/text.ts";
-import type { AddOnResult } from "../what-if/add-ons/types.ts";
 
 /** docs/add-ons.md names the studies. */
 export const BILLED_STUDIES =

@@ -1,5 +1,5 @@
+import type { Analysis, Paste } from "../analysis/types.ts";
 import { printable } from "../core/text.ts";
-import type { Analysis, Paste } from "../what-if/types.ts";
 import { pasteVerb, savingSentence } from "./analysis-words.ts";
 import { wrapText } from "./table.ts";
 

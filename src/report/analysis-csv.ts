@@ -1,4 +1,4 @@
-import type { Analysis, Totals } from "../what-if/types.ts";
+import type { Analysis, Totals } from "../analysis/types.ts";
 import { toCsv } from "./csv.ts";
 
 export function totalsCsv({ by, groups }: Totals): string {

@@ -1,8 +1,8 @@
 // The tables of `analyze --all`.
 
+import type { Analysis, Saving } from "../analysis/types.ts";
 import { formatChange, formatCount, formatPercent, formatUsd } from "../core/format.ts";
 import { plural } from "../core/text.ts";
-import type { Analysis, Saving } from "../what-if/types.ts";
 import {
   causeName,
   clientName,

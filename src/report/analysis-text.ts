@@ -1,8 +1,8 @@
+import { DEFAULT_WHAT_IFS } from "../analysis/defaults.ts";
+import type { Analysis } from "../analysis/types.ts";
 import { formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
-import { DEFAULT_WHAT_IFS } from "../what-if/defaults.ts";
-import type { Analysis } from "../what-if/types.ts";
 import { addOnSentences, BILLED_STUDIES } from "./add-on-text.ts";
 import { adviceLines, pasteLines } from "./advice-text.ts";
 import { billTable, eventTable, sessionTable, settingTable, whatIfTable } from "./analysis-tables.ts";

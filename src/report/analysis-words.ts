@@ -1,9 +1,6 @@
 // What the terminal and the page both say of an analysis, so that they cannot come to differ.
 
 import { win32 } from "node:path";
-import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
-import { sum } from "../core/sum.ts";
-import { plural } from "../core/text.ts";
 import type {
   Analysis,
   CacheBreak,
@@ -12,7 +9,10 @@ import type {
   Saving,
   Spending,
   SubagentCost,
-} from "../what-if/types.ts";
+} from "../analysis/types.ts";
+import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
+import { sum } from "../core/sum.ts";
+import { plural } from "../core/text.ts";
 import { BILLED_STUDIES } from "./add-on-text.ts";
 
 const MAX_NAMED = 6;

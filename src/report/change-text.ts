@@ -1,6 +1,6 @@
+import type { Change, Effect, Side } from "../analysis/comparing/types.ts";
 import { formatCount, formatUsd } from "../core/format.ts";
 import { plural } from "../core/text.ts";
-import type { Change, Effect, Side } from "../what-if/comparing/types.ts";
 
 export const NO_CONTROLLED_TRIAL =
   "Before and after is no controlled trial: your work may have changed too, and logs do not show its quality.";

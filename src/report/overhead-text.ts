@@ -1,8 +1,8 @@
+import type { OverheadCost } from "../analysis/overhead-cost.ts";
 import type { Part } from "../conversation/itemise.ts";
 import { formatCount, formatPercent, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
-import type { OverheadCost } from "../what-if/overhead-cost.ts";
 import { renderTable, wrapText } from "./table.ts";
 
 /** How the total compares with an earlier one. */

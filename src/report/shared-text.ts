@@ -2,8 +2,8 @@
 
 import type { Recommendation } from "../accounting/results/sweep.ts";
 import type { Saving } from "../accounting/results/types.ts";
+import type { Analysis, WhatIfResults } from "../analysis/types.ts";
 import { formatCount } from "../core/format.ts";
-import type { Analysis, WhatIfResults } from "../what-if/types.ts";
 import { clientName } from "./analysis-words.ts";
 
 /** The what-ifs again for each format, where there are several, and at each further price. */

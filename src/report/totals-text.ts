@@ -1,6 +1,6 @@
+import type { Totals } from "../analysis/types.ts";
 import { formatCount, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
-import type { Totals } from "../what-if/types.ts";
 import { assumedSentences, markedModel, skippedSentence } from "./analysis-words.ts";
 import { renderTable, wrapText } from "./table.ts";
 

@@ -1,6 +1,6 @@
 import { loadPriceBook, type PriceBook } from "../accounting/prices/price-book.ts";
+import { costSessions } from "../analysis/analyze.ts";
 import type { PriceCard } from "../core/price-card.ts";
-import { costSessions } from "../what-if/analyze.ts";
 
 /** How a user works, as their logs show it. */
 export interface Habits {

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { claudeLines, codexLines, jsonl, pausedRounds, steadyRounds } from "../analysis/synthetic-logs.ts";
 import { copilotShutdown, GEMINI_LINES, piLines } from "../logs/other-clients.ts";
 import { cli } from "../support/cli.ts";
 import { folderWith } from "../support/workspace.ts";
-import { claudeLines, codexLines, jsonl, pausedRounds, steadyRounds } from "../what-if/synthetic-logs.ts";
 
 const homeAt = (folder: string) => ({
   HOME: folder,

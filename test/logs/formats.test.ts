@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { analyzeLogs } from "../../src/analysis/analyze.ts";
+import { totalLogs } from "../../src/analysis/totals.ts";
 import { packagePath } from "../../src/core/package-path.ts";
-import { analyzeLogs } from "../../src/what-if/analyze.ts";
-import { totalLogs } from "../../src/what-if/totals.ts";
+import { analyzeFiles, at, claudeLines, codexLines, jsonl } from "../analysis/synthetic-logs.ts";
 import { folderWith } from "../support/workspace.ts";
-import { analyzeFiles, at, claudeLines, codexLines, jsonl } from "../what-if/synthetic-logs.ts";
 import { copilotShutdown, GEMINI_LINES, piLines } from "./other-clients.ts";
 
 /** Input, cache reads, cache writes, output, and dollars for a million. */

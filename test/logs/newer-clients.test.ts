@@ -1,10 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { maskSecrets } from "../../src/analysis/explaining/secrets.ts";
+import { totalLogs } from "../../src/analysis/totals.ts";
 import { messagesOf } from "../../src/conversation/exchange.ts";
 import { readSessions } from "../../src/logs/read-sessions.ts";
 import { projectOf } from "../../src/logs/worktrees.ts";
-import { maskSecrets } from "../../src/what-if/explaining/secrets.ts";
-import { totalLogs } from "../../src/what-if/totals.ts";
-import { folderWith } from "../support/workspace.ts";
 import {
   analyzeFiles,
   analyzeOne,
@@ -13,7 +12,8 @@ import {
   codexLines,
   jsonl,
   words,
-} from "../what-if/synthetic-logs.ts";
+} from "../analysis/synthetic-logs.ts";
+import { folderWith } from "../support/workspace.ts";
 
 const DAY = 86_400;
 

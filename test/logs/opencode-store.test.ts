@@ -2,8 +2,8 @@ import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sqlite from "node-sqlite3-wasm";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { analyzeLogs } from "../../src/analysis/analyze.ts";
 import { findLogs } from "../../src/logs/find-logs.ts";
-import { analyzeLogs } from "../../src/what-if/analyze.ts";
 import { folderWith } from "../support/workspace.ts";
 
 const START_MS = Date.UTC(2026, 5, 1);

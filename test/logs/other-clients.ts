@@ -1,4 +1,4 @@
-import { at } from "../what-if/synthetic-logs.ts";
+import { at } from "../analysis/synthetic-logs.ts";
 
 /** Each reply has 1,000 fresh tokens, 2,000 read, 500 written and 50 of output. */
 export const piLines = (replies: number, id = "one"): object[] => [

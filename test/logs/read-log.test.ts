@@ -12,7 +12,7 @@ import {
   jsonl,
   steadyRounds,
   words,
-} from "../what-if/synthetic-logs.ts";
+} from "../analysis/synthetic-logs.ts";
 
 const TWO = [{ input: 5000 }, { input: 6000, read: 5000 }];
 const requestsByFile = ({ sessions }) =>

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { analyzeLogs } from "../../src/what-if/analyze.ts";
+import { analyzeLogs } from "../../src/analysis/analyze.ts";
+import { codexLines, jsonl, steadyRounds } from "../analysis/synthetic-logs.ts";
 import { folderWith, QUIZ, quizScenario, runQuietly } from "../support/workspace.ts";
-import { codexLines, jsonl, steadyRounds } from "../what-if/synthetic-logs.ts";
 
 test.each(["claude-code", "codex", "tools"])(
   "%s runs offline through lean-ctx, and replays",

@@ -5,9 +5,9 @@ import { loadAgentFile, withModelUntold } from "../../src/agents/program/agent-f
 import { openBridge } from "../../src/agents/program/bridge.ts";
 import { copyIn, failureOf, launch } from "../../src/agents/program/launch.ts";
 import { openScratch } from "../../src/agents/program/scratch.ts";
+import { analyzeLogs } from "../../src/analysis/analyze.ts";
 import { type Request, textOf } from "../../src/conversation/messages.ts";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
-import { analyzeLogs } from "../../src/what-if/analyze.ts";
 
 export type Client = "claude-code" | "codex" | "pi";
 export type Call = readonly [tool: string, given: unknown];

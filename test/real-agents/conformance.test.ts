@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, test } from "vitest";
+import { FEW_TOOLS, settingsFor } from "../../src/analysis/advising/settings.ts";
+import { SUBAGENT_TIERS } from "../../src/analysis/advising/subagents.ts";
 import { sum } from "../../src/core/sum.ts";
-import { FEW_TOOLS, settingsFor } from "../../src/what-if/advising/settings.ts";
-import { SUBAGENT_TIERS } from "../../src/what-if/advising/subagents.ts";
 import { type Call, type Client, type Seen, shell, work } from "./client-session.ts";
 
 const CLIENTS: Client[] = ["claude-code", "codex", "pi"];

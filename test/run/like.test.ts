@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { overheadCost } from "../../src/analysis/overhead-cost.ts";
 import { report } from "../../src/library/report.ts";
 import { drawPauses } from "../../src/run/habits.ts";
-import { overheadCost } from "../../src/what-if/overhead-cost.ts";
+import { claudeLines, jsonl, steadyRounds } from "../analysis/synthetic-logs.ts";
 import { folderWith, quizScenario, runQuietly } from "../support/workspace.ts";
-import { claudeLines, jsonl, steadyRounds } from "../what-if/synthetic-logs.ts";
 
 const log = (name, model, gapSeconds, more = {}, tasks = 4) =>
   jsonl(

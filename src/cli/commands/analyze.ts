@@ -4,9 +4,9 @@ import {
   DEFAULT_WHAT_IFS,
   GROUPINGS,
   type Grouping,
-} from "../../what-if/defaults.ts";
-import type { AnalyzeOptions } from "../../what-if/options.ts";
-import type { Analysis } from "../../what-if/types.ts";
+} from "../../analysis/defaults.ts";
+import type { AnalyzeOptions } from "../../analysis/options.ts";
+import type { Analysis } from "../../analysis/types.ts";
 import { jsonFlag, pricesFlag, repeatable, wholeNumber } from "../flags.ts";
 import { keepHeapLevel } from "../heap.ts";
 import { notify, outputWidth, print, printJson, progressBar } from "../print.ts";
@@ -67,7 +67,7 @@ async function savePage(analysis: Analysis, file: string): Promise<void> {
 }
 
 async function analyze(paths: string[], options: AnalyzeOptions): Promise<Analysis> {
-  const { analyzeLogs } = await import("../../what-if/analyze.ts");
+  const { analyzeLogs } = await import("../../analysis/analyze.ts");
   return withProgress((onProgress) => analyzeLogs({ ...options, paths, onProgress, onNotice: notify }));
 }
 
@@ -76,7 +76,7 @@ async function runTotals(
   by: Grouping,
   { json, csv, html, all: _, ...options }: Omit<Flags, "by">,
 ): Promise<void> {
-  const { totalLogs } = await import("../../what-if/totals.ts");
+  const { totalLogs } = await import("../../analysis/totals.ts");
   const totals = await withProgress((onProgress) => totalLogs(by, { ...options, paths, onProgress }));
   if (html !== undefined) await savePage(await analyze(paths, options), html);
   if (csv !== undefined) await saveCsv(csv, ({ totalsCsv }) => totalsCsv(totals));

@@ -1,7 +1,7 @@
 import { win32 } from "node:path";
+import type { Analysis } from "../../analysis/types.ts";
 import { plural } from "../../core/text.ts";
 import { writeWhole } from "../../journal/folders.ts";
-import type { Analysis } from "../../what-if/types.ts";
 import { addOnSentences, BILLED_STUDIES } from "../add-on-text.ts";
 import { clientName, totalSentences } from "../analysis-words.ts";
 import { changeSentences, NO_CONTROLLED_TRIAL } from "../change-text.ts";

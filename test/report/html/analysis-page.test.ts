@@ -2,19 +2,19 @@ import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { parse as parseToml } from "smol-toml";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import type { Analysis } from "../../../src/analysis/types.ts";
 import { formatUsd } from "../../../src/core/format.ts";
 import { renderAnalysis } from "../../../src/report/analysis-text.ts";
 import { writeAnalysisPage } from "../../../src/report/html/analysis-page.ts";
-import type { Analysis } from "../../../src/what-if/types.ts";
-import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
-import { folderWith } from "../../support/workspace.ts";
 import {
   analyzeFiles,
   claudeLines,
   codexLines,
   pausedRounds,
   steadyRounds,
-} from "../../what-if/synthetic-logs.ts";
+} from "../../analysis/synthetic-logs.ts";
+import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
+import { folderWith } from "../../support/workspace.ts";
 
 const PHONE = { width: 390, height: 844 };
 const HOSTILE = "<img src=x onerror=alert(1)>";

@@ -1,5 +1,5 @@
+import type { SessionDetail } from "../../../analysis/types.ts";
 import { formatCount } from "../../../core/format.ts";
-import type { SessionDetail } from "../../../what-if/types.ts";
 import { type Html, html } from "../markup.ts";
 import { CHART_WIDTH, drawChart, FONT_SIZE, INK, MUTED } from "./vega.ts";
 

@@ -1,4 +1,4 @@
-import type { Analysis, Paste } from "../../../what-if/types.ts";
+import type { Analysis, Paste } from "../../../analysis/types.ts";
 import { adviceCaveat, noAdvice, pasteVerb, savingSentence, subagentSentence } from "../../analysis-words.ts";
 import { caveat, command, folded, paragraph, pasteBox, section } from "../elements.ts";
 import { type Content, type Html, html } from "../markup.ts";

@@ -1,5 +1,5 @@
+import type { Analysis } from "../../../analysis/types.ts";
 import { formatCount, formatUsd } from "../../../core/format.ts";
-import type { Analysis } from "../../../what-if/types.ts";
 import { hasRecordedUsd } from "../../analysis-words.ts";
 import { COST_PARTS, costLegend, drawBars } from "../charts/bars.ts";
 import { figure, table } from "../elements.ts";

@@ -1,6 +1,6 @@
+import type { Analysis, SessionSummary } from "../../../analysis/types.ts";
 import { formatCount, formatUsd } from "../../../core/format.ts";
 import { plural } from "../../../core/text.ts";
-import type { Analysis, SessionSummary } from "../../../what-if/types.ts";
 import { clientName, contentName, largest, markedModel, sharesOf, usdOf } from "../../analysis-words.ts";
 import { drawRequestSizes } from "../charts/timelines.ts";
 import { figure, firstRows, panels, paragraph, section, table } from "../elements.ts";

@@ -1,5 +1,5 @@
+import type { Analysis, CacheBreak, DearOutput, FixedPrefix } from "../../../analysis/types.ts";
 import { formatCount, formatUsd } from "../../../core/format.ts";
-import type { Analysis, CacheBreak, DearOutput, FixedPrefix } from "../../../what-if/types.ts";
 import {
   CACHE_BREAKS,
   causeName,

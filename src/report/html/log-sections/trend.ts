@@ -1,6 +1,6 @@
 import { win32 } from "node:path";
+import type { Analysis, DailySpend } from "../../../analysis/types.ts";
 import { formatUsd } from "../../../core/format.ts";
-import type { Analysis, DailySpend } from "../../../what-if/types.ts";
 import { modelShares, type Share, sharesOf, usdOf } from "../../analysis-words.ts";
 import { drawColumns } from "../charts/timelines.ts";
 import { figure, folded, panels, paragraph, section } from "../elements.ts";

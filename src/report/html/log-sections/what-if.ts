@@ -1,5 +1,5 @@
+import type { Analysis, Saving, SettingTotal, SimulatorError, WhatIfTotal } from "../../../analysis/types.ts";
 import { formatChange, formatCount, formatPercent, formatUsd } from "../../../core/format.ts";
-import type { Analysis, Saving, SettingTotal, SimulatorError, WhatIfTotal } from "../../../what-if/types.ts";
 import { clientName, editsHit, REREADS, rangeText } from "../../analysis-words.ts";
 import { groupsOf } from "../../shared-text.ts";
 import { drawBars } from "../charts/bars.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { parseSince } from "../../src/what-if/options.ts";
+import { parseSince } from "../../src/analysis/options.ts";
 import {
   analyzeFiles,
   analyzeOne,

@@ -11,10 +11,10 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { type AnalyzeOptions, analyzeLogs } from "../../src/analysis/analyze.ts";
+import { type Job, prepareJobs } from "../../src/analysis/batch/job.ts";
+import { runJobs } from "../../src/analysis/batch/threads.ts";
 import { findLogs } from "../../src/logs/find-logs.ts";
-import { type AnalyzeOptions, analyzeLogs } from "../../src/what-if/analyze.ts";
-import { type Job, prepareJobs } from "../../src/what-if/batch/job.ts";
-import { runJobs } from "../../src/what-if/batch/threads.ts";
 import { folderWith } from "../support/workspace.ts";
 import { at, claudeLines, jsonl, pluginPath, steadyRounds } from "./synthetic-logs.ts";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type AnalyzeOptions, analyzeLogs } from "../../src/what-if/analyze.ts";
+import { type AnalyzeOptions, analyzeLogs } from "../../src/analysis/analyze.ts";
 import { folderWith } from "../support/workspace.ts";
 
 const START_MS = Date.UTC(2026, 5, 1);

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import { analyzeLogs } from "../../src/analysis/analyze.ts";
+import type { Analysis } from "../../src/analysis/types.ts";
 import { packagePath } from "../../src/core/package-path.ts";
-import { analyzeLogs } from "../../src/what-if/analyze.ts";
-import type { Analysis } from "../../src/what-if/types.ts";
 
 const DATA = packagePath("../shared/data");
 const KEPT_TURNS = [1, 4, 10];

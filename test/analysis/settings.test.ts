@@ -1,11 +1,11 @@
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { loadAgentFile } from "../../src/agents/program/agent-file.ts";
+import { claudeShellLimit, codexOutputLimit } from "../../src/analysis/advising/output-limits.ts";
+import { savingOver } from "../../src/analysis/advising/saving.ts";
+import { settingsFor } from "../../src/analysis/advising/settings.ts";
+import { SUBAGENT_TIERS } from "../../src/analysis/advising/subagents.ts";
 import { packagePath } from "../../src/core/package-path.ts";
-import { claudeShellLimit, codexOutputLimit } from "../../src/what-if/advising/output-limits.ts";
-import { savingOver } from "../../src/what-if/advising/saving.ts";
-import { settingsFor } from "../../src/what-if/advising/settings.ts";
-import { SUBAGENT_TIERS } from "../../src/what-if/advising/subagents.ts";
 import { analyzeFiles, analyzeOne, claudeLines, steadyRounds, words } from "./synthetic-logs.ts";
 
 const SETTINGS = ["claude-code", "codex", "pi", "gemini-cli", "opencode"].flatMap(settingsFor);

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { analyzeLogs } from "../../src/what-if/analyze.ts";
-import { totalLogs } from "../../src/what-if/totals.ts";
+import { analyzeLogs } from "../../src/analysis/analyze.ts";
+import { totalLogs } from "../../src/analysis/totals.ts";
 import { cli } from "../support/cli.ts";
 import { folderWith } from "../support/workspace.ts";
 import { at, claudeLines, codexLines, jsonl, steadyRounds } from "./synthetic-logs.ts";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { rangeOfTotal } from "../../src/analysis/advising/range.ts";
+import { quickCount } from "../../src/analysis/measuring/quick-count.ts";
+import { createLineFinder } from "../../src/analysis/rewriting/line-finder.ts";
+import { quotedLines } from "../../src/analysis/rewriting/quoted-lines.ts";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
-import { rangeOfTotal } from "../../src/what-if/advising/range.ts";
-import { quickCount } from "../../src/what-if/measuring/quick-count.ts";
-import { createLineFinder } from "../../src/what-if/rewriting/line-finder.ts";
-import { quotedLines } from "../../src/what-if/rewriting/quoted-lines.ts";
 import { analyzeOne, claudeLines, pausedRounds, type Round, steadyRounds, words } from "./synthetic-logs.ts";
 
 const LINE = 'const total = sum("all");';

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Results } from "../../src/accounting/results/types.ts";
+import { analyzeLogs } from "../../src/analysis/analyze.ts";
 import { packagePath } from "../../src/core/package-path.ts";
-import { analyzeLogs } from "../../src/what-if/analyze.ts";
 
 const RUNS = packagePath("results/published/runs");
 const PRICES = ["gpt-4o-mini", "claude-haiku-4.5"];

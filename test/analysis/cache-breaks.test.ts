@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { adviseOnBreaks } from "../../src/what-if/advising/break-advice.ts";
-import { costSessions } from "../../src/what-if/analyze.ts";
+import { adviseOnBreaks } from "../../src/analysis/advising/break-advice.ts";
+import { costSessions } from "../../src/analysis/analyze.ts";
 import { folderWith } from "../support/workspace.ts";
 import { analyzeOne, claudeLines, jsonl, words } from "./synthetic-logs.ts";
 
