@@ -8,11 +8,15 @@ export interface Column<Row> {
   readonly prose?: boolean;
 }
 
-/** The first column heads its row. A wide table scrolls by itself, by keyboard too, so the page never has to. */
+/**
+ * The first column heads its row. A wide table scrolls by itself, by keyboard too, so the page never has to. Rows
+ * past `shownRows` wait behind a button.
+ */
 export function table<Row>(
   caption: string,
   rows: readonly Row[],
   columns: readonly (Column<Row> | false)[],
+  shownRows = rows.length,
 ): Html {
   const used = columns.filter((column) => column !== false);
   const kind = ({ prose }: Column<Row>): Content => prose && html` class="prose"`;
@@ -23,7 +27,7 @@ export function table<Row>(
         ? html`<th scope="row">${column.cell(row)}</th>`
         : html`<td${kind(column)}>${column.cell(row)}</td>`,
     );
-  return html`<div class="scroll" role="region" aria-label="${caption}" tabindex="0"><table>
+  return html`<div class="scroll" role="region" aria-label="${caption}" tabindex="0"><table${shownRows < rows.length && html` data-rows="${shownRows}"`}>
 <caption><span>${caption}</span></caption>
 <thead><tr>${head}</tr></thead>
 <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>\n`)}</tbody>

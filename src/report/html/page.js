@@ -1,6 +1,7 @@
-// Sorts tables, and copies boxes. Both pages read whole without it.
+// Sorts and shortens tables, and copies boxes. Both pages read whole without it.
 
 const FIGURE = /^[^\w$-]*(-|−)?\+?\$?(\d[\d,]*(?:\.\d+)?)(?![\d,]*-\d)/;
+const COPIED_MS = 2000;
 const collator = new Intl.Collator("en", { numeric: true });
 
 function keyOf(cell) {
@@ -27,6 +28,11 @@ function sortBy(table, header) {
   for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
   header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   body.append(...rows.map(({ row }) => row));
+  hideLaterRows(table);
+}
+
+function hideLaterRows({ tBodies, dataset }) {
+  for (const [at, row] of [...tBodies[0].rows].entries()) row.hidden = at >= Number(dataset.rows);
 }
 
 function button(className, children) {
@@ -43,10 +49,23 @@ for (const table of document.querySelectorAll(":not(.grid) > .scroll > table")) 
   }
 }
 
+for (const table of document.querySelectorAll("table[data-rows]")) {
+  const more = button("more", [`Show all ${table.tBodies[0].rows.length.toLocaleString("en-US")} rows`]);
+  more.addEventListener("click", () => {
+    delete table.dataset.rows;
+    hideLaterRows(table);
+    more.remove();
+    table.parentElement.focus({ preventScroll: true });
+  });
+  hideLaterRows(table);
+  table.parentElement.after(more);
+}
+
 for (const box of document.querySelectorAll("pre.command")) {
   const copy = button("copy", ["Copy"]);
   copy.addEventListener("click", () => {
     getSelection().selectAllChildren(box);
+    setTimeout(() => copy.replaceChildren("Copy"), COPIED_MS);
     navigator.clipboard?.writeText(box.textContent).then(
       () => copy.replaceChildren("Copied"),
       () => copy.replaceChildren("Selected"),
