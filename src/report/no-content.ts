@@ -4,6 +4,10 @@ import { repeatCommand } from "../accounting/results/repeat-command.ts";
 import type { Sweep } from "../accounting/results/sweep.ts";
 import type { Results } from "../accounting/results/types.ts";
 import { countedBackend, countedTrials, type RunRecord } from "../journal/record.ts";
+import { withoutFolders } from "./without-folders.ts";
+
+/** A maker's name and its model's. A local server may name its model by a path instead. */
+const HOSTED_MODEL = /^[\w-]+\/[\w.:-]+(?<!\.gguf)$/;
 
 const isPath = (text: string): boolean => /[\\/]|\.ya?ml$/i.test(text);
 
@@ -38,31 +42,6 @@ function withoutLocations(results: Results, record: RunRecord): Results {
   };
 }
 
-/**
- * A plug-in strategy is named by its path, as is a local server's model at times, and names stand in many
- * sentences. This leaves only the last part of each such name, everywhere in `value`.
- */
-export function withoutFolders<Value>(value: Value, names: readonly string[]): Value {
-  const paths = [...new Set(names)].filter(
-    (name) =>
-      !/^(agent|select|history|layout|session)=/.test(name) &&
-      /\.([cm]?[jt]s|ya?ml)$|^([/\\~.]|[A-Z]:\\)/i.test(name),
-  );
-  if (paths.length === 0) return value;
-  const renames = paths
-    .map((path, index) => {
-      const last = win32.basename(path);
-      const isShared = names.some((other) => other !== path && win32.basename(other) === last);
-      return { path, name: isShared ? `${index + 1}-${last}` : last };
-    })
-    .sort((a, b) => b.path.length - a.path.length);
-  return JSON.parse(JSON.stringify(value), (_, field) =>
-    typeof field === "string"
-      ? renames.reduce((text, { path, name }) => text.replaceAll(path, () => name), field)
-      : field,
-  );
-}
-
 /** The results without the reasons for failures and the missing needs, which quote code. */
 export function withoutCode(results: Results): Results {
   const variants = results.variants.map((variant) => ({
@@ -85,8 +64,17 @@ export function withoutPlaces(
   record: RunRecord,
 ): { results: Results; sweep: Omit<Sweep, "results"> | undefined } {
   const results = withoutLocations(all, record);
-  const strategies = [...record.header.strategies, ...(sweep?.screened ?? [])].map(({ name }) => name);
-  const agents = record.header.strategies.map(({ agent }) => agent);
-  const names = [...strategies, ...agents, results.run.model, results.run.helperModel];
-  return withoutFolders({ results, sweep }, names);
+  const { strategies, settings, scenario } = record.header;
+  const { model, helperModel } = results.run;
+  const typed = [
+    ...[...strategies, ...(sweep?.screened ?? [])].map(({ name }) => name),
+    ...strategies.flatMap(({ agent, addOn }) => [agent, addOn?.source ?? ""]),
+    ...[settings.agent ?? "", scenario.name, model, helperModel],
+  ];
+  const cards = results.prices.flatMap((card) => [card, ...(card.named ?? [])]);
+  const published = [
+    ...cards.flatMap(({ name, source, cache }) => [name, source, cache?.source ?? ""]),
+    ...[model, helperModel].filter((name) => HOSTED_MODEL.test(name)),
+  ];
+  return withoutFolders({ results, sweep }, typed, published);
 }

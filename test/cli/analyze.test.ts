@@ -18,7 +18,7 @@ const homeAt = (folder: string) => ({
 
 const secretLog = jsonl(
   claudeLines(steadyRounds(30).map((round) => ({ ...round, task: "SECRET", reply: "SECRET" }))),
-).replaceAll(/"input":\d+/g, '"input":"SECRET"');
+).replaceAll(/"input":\d+/g, '"input":{"command":"unlock --key SECRET"}');
 
 test("with no path, analyze finds each client's logs, only reads them, and prints one JSON document", async () => {
   const log = "claude/projects/app/one.jsonl";
@@ -50,7 +50,10 @@ test("the report fits one screen, opens with the total, and shows log text only 
   expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(100);
   expect(lines[0]).toMatch(/^\d{4}-\d\d-\d\d.*: 1 session \(30 requests\) cost \$\d+\.\d\d+\.$/);
   expect(stdout).not.toContain("SECRET");
-  expect((await cli(["analyze", "one.jsonl", "--show-text"], home, homeAt(home))).stdout).toContain("SECRET");
+  expect(stdout).not.toContain("unlock");
+  const shown = (await cli(["analyze", "one.jsonl", "--show-text"], home, homeAt(home))).stdout;
+  expect(shown).toContain("unlock --key …");
+  expect(shown).not.toContain("SECRET");
 });
 
 test("with no log to be found, analyze exits 2 and says where it looked", async () => {

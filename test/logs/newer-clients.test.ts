@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { maskSecrets } from "../../src/analysis/explaining/secrets.ts";
+import { outlineOfCall } from "../../src/analysis/call-outline.ts";
 import { totalLogs } from "../../src/analysis/totals.ts";
 import { messagesOf } from "../../src/conversation/exchange.ts";
 import { readSessions } from "../../src/logs/read-sessions.ts";
@@ -353,17 +353,6 @@ describe("--show-text", () => {
     "echo sk-made-up-hunter2-hunter2",
   ])("masks %s", (command) => {
     for (const text of [command, JSON.stringify({ command })])
-      expect(maskSecrets(text)).not.toContain("hunter2");
-  });
-
-  it("leaves a plain command alone, and masks a password that the cut would split", async () => {
-    const plain = '{"command":"mkdir -p src/auth && grep -n token https://host:80/keys.ts"}';
-    expect(maskSecrets(plain)).toBe(plain);
-    const call = ["Bash", `${"x ".repeat(45)}https://me:${"hunter".repeat(9)}@host`];
-    const { dearestOutputs } = await analyzeOne(
-      claudeLines([{ input: 900, call, result: words(500) }, { input: 1600 }]),
-      { showText: true },
-    );
-    expect(dearestOutputs[0].text).toMatch(/me:\*\*\*@host/);
+      expect(outlineOfCall(text)).not.toContain("hunter2");
   });
 });

@@ -1,13 +1,12 @@
 import type { Bill } from "../../accounting/prices/charge.ts";
 import { oneLine } from "../../core/text.ts";
+import { outlineOfCall } from "../call-outline.ts";
 import type { LogBlock, Origin } from "../measuring/blocks.ts";
 import type { SizedConversation, SizedRequest, SizedSession } from "../measuring/measure.ts";
 import type { Analysis, DearOutput, Spending } from "../types.ts";
-import { maskSecrets } from "./secrets.ts";
 
 const DEAREST_OUTPUTS = 10;
 const MAX_TOOL_NAME_LENGTH = 60;
-const MAX_TEXT_LENGTH = 120;
 
 const LABELS: Readonly<Record<Exclude<Spending["kind"], "tool">, string>> = {
   prefix: "fixed prefix",
@@ -20,10 +19,6 @@ const LABELS: Readonly<Record<Exclude<Spending["kind"], "tool">, string>> = {
 };
 
 export type Breakdown = Pick<Analysis, "spending" | "dearestOutputs">;
-
-/** Masks before it cuts, as half a URL no longer shows where its password ends. */
-const startOf = (text: string): string =>
-  oneLine(maskSecrets(text.slice(0, 10 * MAX_TEXT_LENGTH)), MAX_TEXT_LENGTH);
 
 /** What one thing cost, over all the requests that carried it. */
 interface Carried {
@@ -106,7 +101,7 @@ export function breakdownOf(
       names.set(entry.name, tool);
       spending.push({ kind, label: `${tool} output`, usd });
       const output = { source: conversation.path, turn, tool, tokens, requests, usd };
-      dearestOutputs.push(showText ? { ...output, text: startOf(entry.call || entry.result) } : output);
+      dearestOutputs.push(showText ? { ...output, text: outlineOfCall(entry.call) } : output);
     }
   }
   return addBreakdowns([{ spending, dearestOutputs }]);

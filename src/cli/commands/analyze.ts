@@ -142,7 +142,7 @@ export function addAnalyzeCommand(program: Command): void {
     .option("--all", "list every log, cache break, setting, skipped file and price")
     .option(
       "--show-text",
-      "show the start of the most expensive tool calls; no other log text is ever printed",
+      "show the programs, flags and files of the most expensive tool calls, and no other value",
     )
     .option("--html <file>", "also write the report as one page", outputPath(".html", /\.html?$/i))
     .option(

@@ -6,6 +6,7 @@ import { addOnSentences, BILLED_STUDIES } from "../add-on-text.ts";
 import { clientName, totalSentences } from "../analysis-words.ts";
 import { changeSentences, NO_CONTROLLED_TRIAL } from "../change-text.ts";
 import { passedOverLines } from "../shared-text.ts";
+import { withoutFolders } from "../without-folders.ts";
 import { renderDocument } from "./document.ts";
 import { caveat, facts, folded, list, paragraph, section } from "./elements.ts";
 import { adviceSection, subagentSection } from "./log-sections/advice.ts";
@@ -61,7 +62,12 @@ function methodSection(analysis: Analysis): Html {
 }
 
 /** Writes the advice and the figures of `analyze` as one page. It holds no text from a log unless the analysis does. */
-export async function writeAnalysisPage(analysis: Analysis, file: string): Promise<void> {
+export async function writeAnalysisPage(whole: Analysis, file: string): Promise<void> {
+  const { whatIf, recommendation, byFormat, otherPrices, addOns, notes, fixedPrefixes } = whole;
+  const typed = whatIf.map(({ strategy }) => strategy);
+  const named = { whatIf, recommendation, byFormat, otherPrices, addOns, notes, fixedPrefixes };
+  const advice = whole.advice.map((each) => (each.strategy ? withoutFolders(each, typed) : each));
+  const analysis = { ...whole, ...withoutFolders(named, typed, whole.prices), advice };
   const answers = analysis.sessions.length > 0 && [
     changeSection(analysis),
     addOnSection(analysis),

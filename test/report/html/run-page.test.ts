@@ -48,6 +48,19 @@ test("without content, no prompt, reply, code, reason, path or address is in the
   expect(cellsOf(readPage(shared))[1].details[0].calls[0].note).toMatch(/^\d+ input tokens/);
 });
 
+test("without content, the page holds no folder of an add-on in a recipe", async () => {
+  const file = join(folderWith({ "big deal/trim.yaml": "filter: [cat]\n" }), "big deal", "trim.yaml");
+  const { resultsDir } = await runQuietly({
+    scenario: quizScenario(),
+    provider: "offline",
+    strategy: [`agent=tools,add-on=${file}`],
+    allowCommands: true,
+    content: false,
+  });
+  expect(readPage(resultsDir)).toContain("add-on=trim.yaml");
+  expect(readPage(resultsDir)).not.toContain("big deal");
+});
+
 test("200 trials of long, distinct replies stay under 10 MB, keeping the first trial and the failures", async () => {
   const scenario = quizScenario();
   const perfect = perfectModel(scenario);
