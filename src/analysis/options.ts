@@ -29,6 +29,8 @@ export interface AnalyzeOptions extends ReadOptions {
   /** Built-in names, or the paths of add-on files. Running one needs `allowCommands`. */
   readonly addOn?: readonly string[];
   readonly allowCommands?: boolean;
+  /** Lets an add-on reach the network. */
+  readonly allowNetwork?: boolean;
   /** Gets what should be said while the work goes on. */
   readonly onNotice?: (line: string) => void;
   readonly signal?: AbortSignal;
@@ -50,6 +52,7 @@ const optionsSchema = z.strictObject({
   versus: names,
   addOn: names,
   allowCommands: z.boolean().optional(),
+  allowNetwork: z.boolean().optional(),
   onNotice: z.custom((value) => typeof value === "function").optional(),
   signal: z.instanceof(AbortSignal).optional(),
   onProgress: z.custom((value) => typeof value === "function").optional(),

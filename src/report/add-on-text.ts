@@ -69,12 +69,18 @@ function finding(result: AddOnResult): (string | false)[] {
       return [`${name} cannot be replayed on logs, so only its limit is known.`, ceiling(result), limit];
     case "missing":
       return [`${name} was not run: the program "${problem}" was not found on PATH.`, ceiling(result), limit];
+    case "not measured":
+      return [`${name} was not measured: it ${problem}.`, ceiling(result)];
     case "crashed":
     case "hung":
-      return [`${name} ${outcome}, and is credited nothing: it ${problem}.`, ceiling(result)];
+      return [
+        `${name} ${outcome === "hung" ? outcome : "failed"}, and is credited nothing: it ${problem}.`,
+        ceiling(result),
+      ];
     case "changed nothing":
       return [
         `${name} changed nothing in ${sessionsOf(result)}, and so saves nothing.`,
+        !result.hadNetwork && failures === 0 && "If it needs a download, add --allow-network.",
         ceiling(result),
         failures > 0 && `It failed ${plural(failures, "time")}: it ${problem}.`,
       ];

@@ -80,7 +80,7 @@ describe.skipIf(process.platform === "win32")("a filter", () => {
 
   test("that empties shell results saves its ceiling, and sees each command once", async () => {
     const log = join(folderWith(), "commands");
-    const filter = ["sh", "-c", 'echo "$0" >> "$LOG"', "{command}"];
+    const filter = ["sh", "-c", 'echo "$0" >> "$LOG"; echo x', "{command}"];
     const { usdSaved, ceilingUsd } = await weigh(addOnFile({ tools: ["shell"], filter, env: { LOG: log } }));
     expect(usdSaved).toBeLessThanOrEqual(ceilingUsd);
     expect(usdSaved).toBeGreaterThan(0.99 * ceilingUsd);
@@ -88,7 +88,7 @@ describe.skipIf(process.platform === "win32")("a filter", () => {
   });
 
   test("is credited only with the requests that count", async () => {
-    const file = addOnFile({ filter: ["true"] });
+    const file = addOnFile({ filter: ["echo", "x"] });
     const [all, late] = [await weigh(file), await weigh(file, undefined, { since: at(35) })];
     expect(late.usdSaved).toBeLessThan(0.6 * all.usdSaved);
     expect(late.usdSaved).toBeCloseTo(late.ceilingUsd, 3);
@@ -104,9 +104,15 @@ describe.skipIf(process.platform === "win32")("a filter", () => {
     expect(isRunning("sleep 98.76")).toBe(false);
   });
 
+  test("that needs a download, and changes nothing without it, is not measured", async () => {
+    const result = await weigh(addOnFile({ filter: ["cat"], downloads: "a model" }));
+    expect(result).toMatchObject({ outcome: "not measured", usdSaved: null, rangeUsd: null, failures: 1 });
+    expect(result.text).toMatch(/was not measured.*--allow-network/);
+  });
+
   test("runs on a sample when time is short, which is scaled to all", async () => {
     const paths = logsOf(...["a", "b", "c", "d"].map((name) => claudeLines(ROUNDS, name)));
-    const options = { paths, addOn: [addOnFile({ filter: ["true"] })], allowCommands: true };
+    const options = { paths, addOn: [addOnFile({ filter: ["echo", "x"] })], allowCommands: true };
     const [result] = await (await prepareAddOns(options, 0))((await costSessions({ paths })).sessions);
     expect(result).toMatchObject({ sessionsRun: 1, sessions: 4, isSampled: true });
     expect(result.usdSaved).toBeCloseTo(result.ceilingUsd, 2);
@@ -179,7 +185,7 @@ describe("a proxy", () => {
   });
 
   test.each([
-    ["crash", "crashed, and is credited nothing: it exited with code 7"],
+    ["crash", "failed, and is credited nothing: it exited with code 7"],
     ["hang", "gave no answer within 3 s"],
     ["silent", "without sending it on"],
   ])("that fails (%s) is credited nothing, and is ended", async (mode, said) => {
@@ -201,7 +207,7 @@ test.skipIf(process.platform === "win32")(
           call: ["Edit", { file_path: "a.py", old_string, new_string: "pass" }],
         }),
       );
-    for (const file of [addOnFile({ filter: ["true"] }), proxyFile("cut")]) {
+    for (const file of [addOnFile({ filter: ["echo", "x"] }), proxyFile("cut")]) {
       const [blind, seeing] = [await weigh(file, roundsWith(line)), await weigh(file, roundsWith("x"))];
       expect([blind.blindEdits, seeing.blindEdits]).toEqual([1, 0]);
       expect(seeing.usdSaved - blind.usdSaved).toBeGreaterThan((2000 * 6.25 + 10_000 * 0.5) / 1e6);

@@ -1,5 +1,6 @@
 import { type AddOnFile, loadAddOnFile, missingProgram } from "../../agents/add-on/add-on-file.ts";
 import { mayChange } from "../../agents/add-on/tool-kinds.ts";
+import { reachNotice } from "../../agents/program/confine.ts";
 import { InputError } from "../../core/errors.ts";
 import { formatDuration } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
@@ -49,6 +50,7 @@ function resultOf(file: AddOnFile, sessions: readonly SessionCosts[], sampled: S
     breakEvenRequestsPct: best === null || best >= billUsd ? null : breakEvenPct(best, billUsd),
     tools: file.tools ?? ["all"],
     sessions: sessions.length,
+    hadNetwork: Boolean(file.allowNetwork),
     billUsd,
   };
 }
@@ -58,7 +60,8 @@ export async function prepareAddOns(
   options: AnalyzeOptions,
   budgetSeconds = BUDGET_SECONDS,
 ): Promise<WeighAddOns> {
-  const files = [...new Set(options.addOn)].map((source) => loadAddOnFile(source));
+  const { allowNetwork = false } = options;
+  const files = [...new Set(options.addOn)].map((source) => loadAddOnFile(source, ".", { allowNetwork }));
   const runnable = files.filter((file) => (file.filter || file.proxy) && !missingProgram(file));
   if (runnable.length > 0 && !options.allowCommands) {
     throw new InputError(
@@ -75,6 +78,7 @@ export async function prepareAddOns(
     options.onNotice?.(
       `Starting ${oneLine(file.name, 60)}. It will be given the text of your logs, for up to ${formatDuration(seconds)}.`,
     );
+    if (file === runnable[0]) options.onNotice?.(reachNotice(allowNetwork));
     const weightOf = file.proxy ? billOf : (costs: SessionCosts): number => ceilingOf(file, costs);
     const sampled = await sample(file, {
       ...options,

@@ -1,6 +1,6 @@
 import { seededRandom } from "../../accounting/statistics/random.ts";
 import type { AddOnFile } from "../../agents/add-on/add-on-file.ts";
-import { type AddOnFailure, MAX_HANGS } from "../../agents/add-on/failure.ts";
+import { type AddOnFailure, idleFailure, MAX_HANGS } from "../../agents/add-on/failure.ts";
 import { sum } from "../../core/sum.ts";
 import { rangeOfTotal } from "../advising/range.ts";
 import type { AnalyzeOptions } from "../options.ts";
@@ -20,7 +20,7 @@ export interface Trial extends Pick<AnalyzeOptions, "onNotice" | "signal"> {
 
 export type Sampled = Omit<
   AddOnResult,
-  "name" | "ceilingUsd" | "breakEvenRequestsPct" | "tools" | "sessions" | "billUsd"
+  "name" | "ceilingUsd" | "breakEvenRequestsPct" | "tools" | "sessions" | "billUsd" | "hadNetwork"
 >;
 
 /** An add-on is given up after this many failures in a row, or after one hang if it has never worked. */
@@ -94,14 +94,16 @@ export async function sample(file: AddOnFile, trial: Trial): Promise<Sampled> {
   // Resampling only the sessions that ran makes the range as wide as so few call for.
   const savings = broke ? [] : runs.map(({ usdSaved }) => usdSaved * scale);
   const worked = runs.some(({ hasChanged }) => hasChanged) ? "ran" : "changed nothing";
+  const idle = !broke && worked === "changed nothing" ? idleFailure(file) : undefined;
+  if (idle) failures.unshift(idle);
   return {
-    usdSaved: sum(savings),
-    rangeUsd: rangeOfTotal(savings),
+    usdSaved: idle ? null : sum(savings),
+    rangeUsd: idle ? null : rangeOfTotal(savings),
     blindEdits: sum(runs, ({ blindEdits }) => blindEdits),
     addedCacheBreaks: sum(runs, ({ addedCacheBreaks }) => addedCacheBreaks),
     sessionsRun: runs.length,
     failures: failures.length,
-    outcome: broke ? (broke.hung ? "hung" : "crashed") : worked,
+    outcome: broke ? (broke.hung ? "hung" : "crashed") : idle ? "not measured" : worked,
     problem: (broke ?? failures[0])?.message ?? null,
     isSampled: isSampled && !broke,
   };

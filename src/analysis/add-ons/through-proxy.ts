@@ -2,6 +2,7 @@ import type { Bill } from "../../accounting/prices/charge.ts";
 import type { AddOnFile } from "../../agents/add-on/add-on-file.ts";
 import { AddOnFailure } from "../../agents/add-on/failure.ts";
 import { type RunningProxy, startProxy } from "../../agents/add-on/proxy.ts";
+import { requireSentOn } from "../../agents/add-on/sent-on.ts";
 import { type Bridge, openBridge } from "../../agents/program/bridge.ts";
 import { type Request, sharedMessages } from "../../conversation/messages.ts";
 import { callIdFor } from "../../conversation/reply.ts";
@@ -117,8 +118,11 @@ export function throughProxy(file: AddOnFile, supervisor: Supervisor): Replayer 
         await send(post).finally(() => {
           provider = undefined;
         });
-        const last = arrivals.at(-1);
-        if (!last) throw new AddOnFailure("answered a request without sending it on");
+        requireSentOn(
+          straight,
+          arrivals.map(({ arrived }) => arrived),
+        );
+        const last = arrivals.at(-1) as (typeof arrivals)[number];
         supervisor.note();
 
         const bill = direct.biller.bill(blocksOf(straight), straight, own, rate);

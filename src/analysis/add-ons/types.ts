@@ -13,14 +13,22 @@ export interface AddOnResult {
   readonly sessionsRun: number;
   /** A failure keeps the original text, and saves nothing. */
   readonly failures: number;
-  /** One that crashed or hung was given up, and is credited nothing. */
-  readonly outcome: "ran" | "changed nothing" | "ceiling only" | "missing" | "crashed" | "hung";
+  /** One that crashed or hung was given up, and is credited nothing. One that lacked its download is not measured. */
+  readonly outcome:
+    | "ran"
+    | "changed nothing"
+    | "not measured"
+    | "ceiling only"
+    | "missing"
+    | "crashed"
+    | "hung";
   /** The program that is missing, or the first failure as a clause. */
   readonly problem: string | null;
   /** The kinds of tool, or tools, that the ceiling is for. */
   readonly tools: readonly string[];
   /** Of all the logs. Where time ran out, `usdSaved` is scaled up from the sessions that ran. */
   readonly sessions: number;
+  readonly hadNetwork: boolean;
   readonly isSampled: boolean;
   readonly billUsd: number;
 }

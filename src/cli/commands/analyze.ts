@@ -125,6 +125,7 @@ export function addAnalyzeCommand(program: Command): void {
       repeatable,
     )
     .option("--allow-commands", "let an add-on run on this machine, and be given the text of your logs")
+    .option("--allow-network", "let an add-on reach the network")
     .option(
       "--strategy <strategy>",
       `repeatable; a history part, preset, recipe or module (default: ${DEFAULT_WHAT_IFS.join(", ")})`,
