@@ -1,3 +1,5 @@
+import { privateKeysIn } from "./find-secrets.ts";
+
 /** Why a path is not in the snapshot. Each reads well after a count: "3 binary". */
 export type Reason =
   | "ignored"
@@ -16,16 +18,22 @@ export type Reason =
 
 const LOCK_FILE =
   /\.lock[b]?$|[-.]lock\.(json|ya?ml|hcl)$|^(npm-shrinkwrap\.json|go(\.work)?\.sum)$|\.lockfile$/;
-const ENV_FILE = /^\.env|\.env$/;
+const ENV_FILE =
+  /^\.env|\.env$|^\.dev\.vars|^\.secrets?($|\.(?![cm]?[jt]s$|baseline$))|\.(tfvars(\.json)?|tfstate(\.backup)?)$/;
 const KEY_FILE = /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)$|^id_(rsa|dsa|ecdsa|ed25519)(?!.*\.\w{2}$)/;
 const CREDENTIALS_FILE =
-  /^([._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|credentials(\.json)?|secrets?\.(json|ya?ml|toml))$/;
+  /^([._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.(git-credentials|dockercfg|s3cfg|boto|my\.cnf|terraformrc|vault[-_](token|pass\w*)(\.txt)?)|credentials|(.*\.)?kubeconfig|local\.settings\.json)$/;
+/** Data under a name that says what it is, such as `secrets.prod.yaml`. Code of that name is ordinary source. */
+const NAMED_SECRET =
+  /^((.*[._-])?(secrets|credentials)([._-](dev|prod|stag|local|live)[a-z]*)?|secret|client[_-]secret[\w-]*)(\.[\w-]+)*\.(json|ya?ml|toml|ini|cfg|conf|properties|txt)$/;
+const DESCRIBES_SECRET = /\.(example|sample|template|schema|dist)\./;
 const BINARY_FILE =
   /\.(png|jpe?g|gif|webp|ico|bmp|tiff?|pdf|zip|gz|tgz|bz2|xz|zst|7z|tar|jar|whl|class|py[cod]|mo|so|o|a|dll|dylib|exe|wasm|woff2?|ttf|otf|eot|mp[34]|mov|wav|ogg|sqlite3?|np[yz]|parquet)$/;
 
 export function reasonByName(fileName: string): Reason | undefined {
   const name = fileName.toLowerCase();
   if (ENV_FILE.test(name) || KEY_FILE.test(name) || CREDENTIALS_FILE.test(name)) return "secret";
+  if (NAMED_SECRET.test(name) && !DESCRIBES_SECRET.test(name)) return "secret";
   if (LOCK_FILE.test(name)) return "lock file";
   if (name === "journal.jsonl") return "benchmark results";
   return BINARY_FILE.test(name) ? "binary" : undefined;
@@ -47,8 +55,18 @@ const OWN_OUTPUT = [
 ];
 const OPENING_LENGTH = 400;
 
-export function reasonByContent(path: string, text: string): Reason | undefined {
-  if (PRIVATE_KEY.test(text) || /^-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY/m.test(text)) return "secret";
+const holdsKey = (text: string): boolean =>
+  PRIVATE_KEY.test(text) || /^-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY/m.test(text);
+
+/** A key amid other text is masked. This is a file that is little else, or has one in a form that cannot be masked. */
+function isKeyFile(path: string, text: string): boolean {
+  if (!holdsKey(text)) return false;
+  const rest = privateKeysIn(text).reduce((left, key) => left.replace(key, ""), text);
+  return holdsKey(rest) || rest.trim() === "" || (path.endsWith(".json") && text.includes('"private_key"'));
+}
+
+export function reasonByContent(path: string, text: string, isLetIn = false): Reason | undefined {
+  if (!isLetIn && isKeyFile(path, text)) return "secret";
   if (OWN_OUTPUT.some((opening) => opening.test(text.slice(0, OPENING_LENGTH)))) return "benchmark results";
   return isScenario(path, text) ? "scenario file" : undefined;
 }

@@ -5,7 +5,8 @@ import { decodeText, plural } from "../core/text.ts";
 import type { Ignoring } from "./ignore-rules.ts";
 import { type Reason, reasonByContent } from "./leave-out.ts";
 import { isNotebook, withoutOutputs } from "./notebook.ts";
-import { type Repo, type RepoFile, repoOf } from "./snapshot.ts";
+import type { Secrets } from "./secrets.ts";
+import { type Repo, type RepoFile, repoOf, withFiles } from "./snapshot.ts";
 import { type Found, MAX_FILE_BYTES, walk } from "./walk.ts";
 
 const MAX_FILES = 50_000;
@@ -41,6 +42,24 @@ export function loadRepo(
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   return { repo: repoOf([...outcomes.values()].filter((outcome) => typeof outcome !== "string")), leftOut };
 }
+
+/** A folder as a model may see it: with its secrets masked, and with the files that the user has let in. */
+export function loadMasked(
+  root: string,
+  exclude: readonly string[],
+  secrets: Secrets,
+): { repo: Repo; leftOut: readonly LeftOut[] } {
+  const { repo, leftOut } = loadRepo(root, exclude);
+  const letIn = leftOut
+    .filter(({ path, reason }) => reason === "secret" && secrets.isLetIn(path))
+    .map(({ path }) => readRepoFile(root, path, (_, bytes) => repoFileOf(path, bytes, true)))
+    .filter((file) => typeof file !== "string");
+  const all = letIn.length > 0 ? withFiles(repo, letIn) : repo;
+  return { repo: secrets.hideIn(all), leftOut: leftOut.filter(({ path }) => !all.has(path)) };
+}
+
+export const secretPathsIn = (leftOut: readonly LeftOut[]): string[] =>
+  leftOut.filter(({ reason }) => reason === "secret").map(({ path }) => path);
 
 function listWithinLimits(root: string, exclude: readonly string[], ignoring?: Ignoring): Found[] {
   const refuse = (cause: string): InputError => new InputError(`Cannot read the repo ${root}: ${cause}`);
@@ -86,11 +105,13 @@ function readRepoFile(root: string, path: string, fileOf: typeof repoFileOf): Re
 }
 
 /** A file as a snapshot holds it, or why its content keeps it out. */
-export function repoFileOf(path: string, bytes: Uint8Array): RepoFile | Reason {
+export function repoFileOf(path: string, bytes: Uint8Array, isLetIn = false): RepoFile | Reason {
   const decoded = decodeText(bytes);
   if (!decoded) return "binary";
   const file = isNotebook(path) ? withoutOutputs({ path, ...decoded }) : { path, ...decoded };
-  return file.text.length > MAX_FILE_BYTES ? "too large" : (reasonByContent(path, file.text) ?? file);
+  return file.text.length > MAX_FILE_BYTES
+    ? "too large"
+    : (reasonByContent(path, file.text, isLetIn) ?? file);
 }
 
 /** How many paths were left out for each reason, commonest first. */

@@ -33,9 +33,16 @@ export function workspaceOf(
       workspace.repo,
     );
   };
+  let current = repo;
   const workspace: Workspace = {
     original: repo,
-    repo,
+    get repo() {
+      return current;
+    },
+    // A program's changes come from disk, with the real values in them.
+    set repo(changed) {
+      current = scenario.secrets.hideIn(changed);
+    },
     whyUnwritable: (path) => whyBehindLink(scenario, step, path),
     runPython: (code) =>
       grader.runCheck({ kind: "python", code, timeoutSeconds: PYTHON_TIMEOUT_SECONDS }, workspace.repo),

@@ -97,7 +97,7 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
     const spentTokens = sum(allCalls(resumed?.attempts ?? []), (call) => callTokens(call, tokenizer));
     const budget = tokenBudget(plan.maxTokens, spentTokens);
     const append = (event: Event): void => {
-      journal.append(event);
+      journal.append(scenario.secrets.masked(event));
       if (event.type === "grade") host.onGrade?.();
     };
     const shared = {
@@ -119,7 +119,7 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
       (detail): End => ({ type: "end", cause: "done", detail }),
       (error) => endOf(error, signal),
     );
-    journal.append(end);
+    append(end);
     return folder;
   } finally {
     journal.close();

@@ -8,6 +8,7 @@ import { HelperOverflow } from "../gateway/strategy-guard.ts";
 import type { Attempt } from "../journal/record.ts";
 import type { Strategy } from "../strategies/types.ts";
 import type { RunContext } from "./context.ts";
+import { keepingSecrets } from "./masking.ts";
 import { journalled, recordedOrLive } from "./recorded-work.ts";
 
 const BUILT_IN = new Map<string, (arm: Arm) => Promise<Agent>>([
@@ -50,7 +51,9 @@ const survivingOverflow = (agent: Agent): Agent => ({
 export async function openAgent(context: RunContext, attempt: Attempt, strategy: Strategy): Promise<Agent> {
   const arm = armOf(context, strategy);
   const builtIn = BUILT_IN.get(strategy.agent);
-  if (builtIn && !strategy.addOn) return survivingOverflow(await builtIn(arm));
+  const guarded = (agent: Agent): Agent =>
+    keepingSecrets(survivingOverflow(agent), context.scenario.secrets, !builtIn);
+  if (builtIn && !strategy.addOn) return guarded(await builtIn(arm));
   const program = context.programs.get(strategy.agent);
 
   async function open(): Promise<Agent> {
@@ -63,5 +66,5 @@ export async function openAgent(context: RunContext, attempt: Attempt, strategy:
 
   const canRun = program || (builtIn && arm.addOn);
   const agent = await recordedOrLive(context, attempt, strategy.name, canRun ? open : undefined);
-  return journalled(survivingOverflow(agent), context, attempt, strategy.name);
+  return journalled(guarded(agent), context, attempt, strategy.name);
 }

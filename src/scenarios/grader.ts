@@ -1,6 +1,7 @@
 import { applyReply } from "../agents/one-shot/edits/apply-reply.ts";
 import { InputError } from "../core/errors.ts";
 import { hashText, oneLine } from "../core/text.ts";
+import { restoredRepo } from "../repo/secrets.ts";
 import { type Repo, type RepoFile, withFiles } from "../repo/snapshot.ts";
 import type { CheckResult } from "../workspace/check-result.ts";
 import type { Layout } from "../workspace/commands/command-check.ts";
@@ -50,14 +51,22 @@ export function layoutOf(
   { command, hidesAnswers, base }: CommandSpec,
   repo: Repo,
 ): Layout {
-  const { root, excluded, answerFiles } = scenario;
+  const { root, excluded, answerFiles, secrets } = scenario;
   const files = base
     ? commitLayout(commitOf(scenario, base.commit), repo, {
         testedBy: base.withTests ? command : undefined,
         hidesFix: hidesAnswers,
       })
-    : { edited: editedFiles(scenario.repo, repo), deleted: deletedPaths(scenario.repo, repo) };
-  return { root, exclude: [...excluded, ...(hidesAnswers ? answerFiles : [])], ...files };
+    : {
+        // A copy of the folder lacks what is named as a secret.
+        edited: [
+          ...editedFiles(scenario.repo, repo),
+          ...[...repo.values()].filter(({ path }) => secrets.isLetIn(path)),
+        ],
+        deleted: deletedPaths(scenario.repo, repo),
+      };
+  const exclude = [...excluded, ...(hidesAnswers ? answerFiles : [])];
+  return { root, exclude, ...files, edited: secrets.restored(files.edited) };
 }
 
 /** The files that a reply changes. A commit's fix is known exactly, so it is not read back from its text. */
@@ -90,16 +99,21 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
   };
 
   let commands: Promise<ReturnType<typeof commandGrader>> | undefined;
-  const execute: RunCheck = async (check, repo) => {
+  const run: RunCheck = async (check, repo) => {
     const { timeoutSeconds, base } = check;
     if (check.kind === "python") {
       const files = base?.withTests ? withTestsOf(commitOf(scenario, base.commit), repo) : repo;
-      return sandbox().runPython(check.code, files, timeoutSeconds);
+      return sandbox().runPython(check.code, restoredRepo(scenario.secrets, files), timeoutSeconds);
     }
     commands ??= import("./command-grader.ts").then(({ commandGrader }) =>
       commandGrader(scenario, hiddenEnv, (...given) => layoutOf(scenario, ...given)),
     );
     return (await commands)(check, repo);
+  };
+  const execute: RunCheck = async (check, repo) => {
+    const result = await run(check, repo);
+    const output = scenario.secrets.hide(result.output);
+    return scenario.secrets.masked({ ...result, output });
   };
 
   // Arms and trials often make the very same edit.

@@ -4,7 +4,8 @@ import { InputError } from "../core/errors.ts";
 import { packagePath } from "../core/package-path.ts";
 import { readTextFile } from "../core/read-text-file.ts";
 import { hashText } from "../core/text.ts";
-import { describeLeftOut, loadRepo } from "../repo/load.ts";
+import { describeLeftOut, loadMasked, secretPathsIn } from "../repo/load.ts";
+import { describeSecrets, openSecrets, type Secrets } from "../repo/secrets.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import { repoOfVersion1 } from "../repo/version-1.ts";
 import { BUILT_IN_SCENARIOS } from "./built-in.ts";
@@ -15,6 +16,7 @@ import type { ScenarioFile } from "./schema.ts";
 
 export const PYTHON_TIMEOUT_SECONDS = 10;
 export const COMMAND_TIMEOUT_SECONDS = 120;
+const HOW_TO_LET_IN = "To let a file in, list it under notSecret in the scenario.";
 
 function codeCheckOf({
   python,
@@ -96,11 +98,14 @@ export function loadScenario(
   }
   const excluded = [resolve(path), ...(where.resultsDir ? [resolve(where.resultsDir)] : [])];
   const conventionsPath = content.conventions && pathInRepo(content.conventions, ["conventions"], parsed);
-  const { asCommitted, current } = withCommits(written, root, parsed);
+  const secrets = openSecrets(content.notSecret);
+  const { asCommitted, current } = withCommits(written, root, parsed, secrets);
   // What is checked out holds every commit's fix, so it is read only if the first step starts from it.
   const first = asCommitted.steps[0]?.commit ?? "";
   const committed = asCommitted.commits.get(first)?.start;
-  const { repo: start, leftOut } = committed ? { repo: committed, leftOut: [] } : loadRepo(root, excluded);
+  const { repo: start, leftOut } = committed
+    ? { repo: committed, leftOut: [] }
+    : loadMasked(root, excluded, secrets);
   const startHash = repoHashOf(start, conventionsPath);
   const today = where.savedRepoHash === startHash ? undefined : current;
   const { steps, smoke, commits } = today ?? asCommitted;
@@ -113,6 +118,12 @@ export function loadScenario(
     );
   }
 
+  const keptBack = [
+    ...secretPathsIn(leftOut),
+    ...[...commits.values()].flatMap((commit) => commit.secretPaths),
+  ];
+  const notes = [describeLeftOut(leftOut), describeSecrets(secrets, [...new Set(keptBack)], HOW_TO_LET_IN)];
+
   return {
     name: content.name,
     builtIn: BUILT_IN_SCENARIOS.includes(source),
@@ -123,12 +134,13 @@ export function loadScenario(
     repoHash: today ? hashText(startHash + today.agentFilesHash) : startHash,
     root,
     repo,
+    secrets,
     commits,
     excluded,
     answerFiles: leftOut
       .filter(({ reason }) => reason === "scenario file" || reason === "benchmark results")
       .map((file) => join(root, file.path)),
-    leftOutNote: describeLeftOut(leftOut),
+    leftOutNote: notes.filter(Boolean).join("\n") || undefined,
     conventionsPath,
     // A module is relative to the scenario file, like the repo.
     strategies: content.strategies?.map((text) =>
@@ -136,9 +148,15 @@ export function loadScenario(
     ),
     testCommand: content.test,
     rules: content.rules,
-    steps,
+    steps: steps.map((step) => maskedStep(step, secrets)),
     smoke,
   };
+}
+
+/** Its check stays as it is, since that runs on the real files. */
+function maskedStep(step: Step, { masked }: Secrets): Step {
+  const { needs, reference } = step.key;
+  return { ...step, task: masked(step.task), key: { ...step.key, ...masked({ needs, reference }) } };
 }
 
 function repoHashOf(repo: Repo, conventionsPath: string | undefined): string {

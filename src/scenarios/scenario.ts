@@ -1,6 +1,7 @@
 import { type Message, shows } from "../conversation/messages.ts";
 import { renderExcerpt } from "../conversation/transcript.ts";
 import type { Rules } from "../core/rules.ts";
+import type { Secrets } from "../repo/secrets.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import type { Commit } from "./history/commit.ts";
 
@@ -57,15 +58,16 @@ export interface Scenario {
   readonly stepsHash: string;
   readonly repoHash: string;
   readonly root: string;
-  /** As the first step finds it. */
+  /** As the first step finds it. Here, in the commits and in the steps, secrets are masked. */
   readonly repo: Repo;
+  readonly secrets: Secrets;
   /** By full id. */
   readonly commits: ReadonlyMap<string, Commit>;
   /** Absolute paths inside `root` that are no part of the repo. */
   readonly excluded: readonly string[];
   /** Absolute paths of other scenarios and saved results inside `root`. */
   readonly answerFiles: readonly string[];
-  /** How many files were left out of the repo, and why. */
+  /** How many files were left out of the repo and why, and where secrets are masked. */
   readonly leftOutNote: string | undefined;
   readonly conventionsPath: string | undefined;
   readonly strategies: readonly string[] | undefined;

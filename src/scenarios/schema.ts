@@ -71,6 +71,12 @@ export const scenarioSchema = z.strictObject({
   name: filledText,
   repo: filledText.describe("A folder, relative to this file. It is never written to."),
   conventions: z.string().min(1).optional().describe("A file inside the repo that every arm is given."),
+  notSecret: z
+    .array(filledText, { error: 'must be a list, such as ["tests/keys/**"]' })
+    .optional()
+    .describe(
+      "Files that hold no real secret, as patterns like those of .gitignore. They are sent as they are.",
+    ),
   strategies: z
     .array(z.string().min(1))
     .min(1)

@@ -10,6 +10,7 @@ interface SelectFlags {
   readonly budget: number;
   readonly encoding: Encoding;
   readonly excerpts?: boolean;
+  readonly notSecret?: readonly string[];
   readonly json?: boolean;
 }
 
@@ -29,6 +30,7 @@ export function addSelectCommand(program: Command): void {
     .option("--budget <tokens>", "most tokens to send", wholeNumber(1), 2000)
     .addOption(new Option("--encoding <name>", "tokenizer").choices(ENCODINGS).default("o200k_base"))
     .option("--excerpts", "also print the text that would be sent")
+    .option("--not-secret <patterns...>", "files that hold no real secret, and are sent as they are")
     .addOption(jsonFlag())
     .action(select);
 }
@@ -47,15 +49,17 @@ async function readTask({ task, taskFile }: SelectFlags): Promise<string> {
 async function select(flags: SelectFlags): Promise<void> {
   const task = await readTask(flags);
   const { resolve } = await import("node:path");
-  const { countByReason, describeLeftOut, loadRepo } = await import("../../repo/load.ts");
+  const { countByReason, describeLeftOut, loadMasked, secretPathsIn } = await import("../../repo/load.ts");
+  const { describeSecrets, openSecrets } = await import("../../repo/secrets.ts");
+  const secrets = openSecrets(flags.notSecret);
   // A task file inside the repo would be its own best match.
-  const { repo, leftOut } = loadRepo(flags.repo, flags.taskFile ? [resolve(flags.taskFile)] : []);
+  const { repo, leftOut } = loadMasked(flags.repo, flags.taskFile ? [resolve(flags.taskFile)] : [], secrets);
   const { loadTokenizer } = await import("../../conversation/tokenizer.ts");
   const { searchRepo } = await import("../../strategies/search/search.ts");
   const { renderExcerpt } = await import("../../conversation/transcript.ts");
   const { count } = await loadTokenizer(flags.encoding);
   const hits = await searchRepo(repo, {
-    task,
+    task: secrets.masked(task),
     recent: [],
     budgetTokens: flags.budget,
     count,
@@ -77,6 +81,7 @@ async function select(flags: SelectFlags): Promise<void> {
       encoding: flags.encoding,
       filesSearched: repo.size,
       leftOut: Object.fromEntries(countByReason(leftOut)),
+      masked: [...secrets.maskedPaths],
     });
   }
 
@@ -102,5 +107,6 @@ async function select(flags: SelectFlags): Promise<void> {
       ? `Chose ${hits.length} of ${searched}: ${totalTokens.toLocaleString("en-US")} of ${plural(flags.budget, "token")}.`
       : `Nothing in ${searched} both matches the task and fits ${plural(flags.budget, "token")}. ` +
         "Name a file or definition in the task, or raise --budget.";
-  print(wrapText([outcome, describeLeftOut(leftOut)].filter(Boolean).join("\n"), outputWidth()));
+  const kept = describeSecrets(secrets, secretPathsIn(leftOut), "To let a file in, give --not-secret PATH.");
+  print(wrapText([outcome, describeLeftOut(leftOut), kept].filter(Boolean).join("\n"), outputWidth()));
 }

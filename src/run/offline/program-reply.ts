@@ -81,7 +81,11 @@ export async function programReply(
   const rounds = roundsOf(situation);
   if (isChange(rounds.at(-1)?.[0]) && !isChange(rounds.at(-2)?.[0])) {
     const changed = await changedBy(situation);
-    const calls = inShell(changed.flatMap((each) => editsFor(each, workspace.textOnDisk?.(each.path))));
+    const calls = inShell(
+      changed.flatMap((each) =>
+        editsFor(each, given.scenario.secrets.masked(workspace.textOnDisk?.(each.path))),
+      ),
+    );
     if (calls.length > 0) return { text: "", calls };
   }
 

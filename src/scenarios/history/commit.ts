@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Reason, reasonByName } from "../../repo/leave-out.ts";
 import { repoFileOf } from "../../repo/load.ts";
+import type { Secrets } from "../../repo/secrets.ts";
 import { type Repo, type RepoFile, repoOf } from "../../repo/snapshot.ts";
 import { type Git, MODES, type Tree, type TreeEntry } from "../../workspace/git.ts";
 import { withAgentFiles } from "./agent-files.ts";
@@ -23,41 +24,53 @@ export interface Commit {
   readonly fix: readonly RepoFile[];
   /** Its changes that no agent could make, as to a binary or lock file. They come with the tests. */
   readonly given: readonly string[];
+  /** The parent's files that are left out as secret. */
+  readonly secretPaths: readonly string[];
 }
 
 const MAX_FILE_BYTES = 2 ** 20;
 const KEPT_OFF_DISK: readonly unknown[] = ["secret", "scenario file", "benchmark results"] satisfies Reason[];
 
-function reasonUnread(path: string, { mode, bytes }: TreeEntry): Reason | undefined {
+function reasonUnread(path: string, { mode, bytes }: TreeEntry, isLetIn: boolean): Reason | undefined {
   if (mode === MODES.link || mode === MODES.submodule) return "special file";
   if (/(^|\/)node_modules\//.test(path)) return "ignored";
-  return reasonByName(posix.basename(path)) ?? (bytes > MAX_FILE_BYTES ? "too large" : undefined);
+  const reason = reasonByName(posix.basename(path));
+  if (reason && !(reason === "secret" && isLetIn)) return reason;
+  return bytes > MAX_FILE_BYTES ? "too large" : undefined;
 }
 
 /**
  * Gives a function that reads a commit, with `agentFiles` in place of its own if they are given. A file that several
- * commits share is one object, so work on it is shared too.
+ * commits share is one object, so work on it is shared too. With `secrets`, its text files are masked.
  */
-export function commitReader(git: Git): (id: string, agentFiles?: Tree) => Commit {
+export function commitReader(git: Git, secrets?: Secrets): (id: string, agentFiles?: Tree) => Commit {
   const known = new Map<string, RepoFile | Reason>();
+  const isLetIn = (path: string): boolean => secrets?.isLetIn(path) ?? false;
+  const whyUnread = ([path, entry]: [string, TreeEntry]): Reason | undefined =>
+    reasonUnread(path, entry, isLetIn(path));
 
-  function snapshot(revision: string, agentFiles: Tree | undefined): [Tree, Repo] {
+  function snapshot(revision: string, agentFiles: Tree | undefined): [Tree, Repo, string[]] {
     const tree = git.tree(revision);
     const entries = [...(agentFiles ? withAgentFiles(tree, agentFiles) : tree)];
     const keyOf = ([path, { id }]: [string, TreeEntry]): string => `${id} ${path}`;
-    const unread = entries.filter((entry) => !known.has(keyOf(entry)) && !reasonUnread(...entry));
+    const unread = entries.filter((entry) => !known.has(keyOf(entry)) && !whyUnread(entry));
     const contents = git.read(unread.map(([, entry]) => entry));
     for (const [index, entry] of unread.entries())
-      known.set(keyOf(entry), repoFileOf(entry[0], contents[index] as Buffer));
-    const outcomes = entries.map((entry) => reasonUnread(...entry) ?? known.get(keyOf(entry)));
+      known.set(keyOf(entry), repoFileOf(entry[0], contents[index] as Buffer, isLetIn(entry[0])));
+    const outcomes = entries.map((entry) => whyUnread(entry) ?? known.get(keyOf(entry)));
     // A key that is committed among the tests is their fixture.
     const isOnDisk = ([path]: [string, TreeEntry], index: number): boolean =>
       !KEPT_OFF_DISK.includes(outcomes[index]) || (outcomes[index] === "secret" && isTestFile(path));
-    return [new Map(entries.filter(isOnDisk)), repoOf(outcomes.filter((each) => typeof each === "object"))];
+    const repo = repoOf(outcomes.filter((each) => typeof each === "object"));
+    const secretPaths = entries.filter((_, index) => outcomes[index] === "secret").map(([path]) => path);
+    return [new Map(entries.filter(isOnDisk)), secrets?.hideIn(repo) ?? repo, secretPaths];
   }
 
   return (id, agentFiles) => {
-    const [[before, start], [after, end]] = [snapshot(`${id}^`, agentFiles), snapshot(id, agentFiles)];
+    const [[before, start, secretPaths], [after, end]] = [
+      snapshot(`${id}^`, agentFiles),
+      snapshot(id, agentFiles),
+    ];
     const changed = [...new Set([...before.keys(), ...after.keys()])]
       .filter((path) => before.get(path)?.id !== after.get(path)?.id)
       .sort();
@@ -71,6 +84,7 @@ export function commitReader(git: Git): (id: string, agentFiles?: Tree) => Commi
       after,
       start,
       end,
+      secretPaths,
       tests: changed.filter(isTestFile),
       fix: others
         .filter(isText)

@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { hashText } from "../../core/text.ts";
+import type { Secrets } from "../../repo/secrets.ts";
 import { type Git, openGit, type Tree } from "../../workspace/git.ts";
 import type { ParsedScenario } from "../parse.ts";
 import type { Base, Scenario, Step } from "../scenario.ts";
@@ -68,9 +69,10 @@ export function withCommits(
   written: Written,
   root: string,
   parsed: ParsedScenario,
+  secrets: Secrets,
 ): { asCommitted: Filled; current?: Filled & { agentFilesHash: string } } {
   const git = openGit(root);
-  const read = commitReader(git);
+  const read = commitReader(git, secrets);
   const old = parsed.content.steps.map(({ commit }, index) =>
     commit === undefined ? undefined : read(fullId(git, index, commit, parsed)),
   );
