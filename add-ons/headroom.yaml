@@ -1,7 +1,5 @@
 # yaml-language-server: $schema=../schema/add-on.schema.json
 # pip install 'headroom-ai[proxy]'
-# It downloads a vocabulary, and compresses nothing without it. Offline, copy this file and add TIKTOKEN_CACHE_DIR to env:
-# a copy of litellm/litellm_core_utils/tokenizers, which is installed with it.
 name: headroom
 tools: [all]
 proxy:
@@ -18,7 +16,10 @@ proxy:
     "{upstream}",
     --no-rate-limit,
   ]
+downloads: a tokenizer's vocabulary
 env:
+  # It compresses nothing without these.
+  TIKTOKEN_CACHE_DIR: "{tiktoken}"
   HEADROOM_OFFLINE: "1"
   HEADROOM_TELEMETRY: "off"
   HEADROOM_BEACON: "off"

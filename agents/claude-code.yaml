@@ -45,3 +45,4 @@ tools:
   write: { tool: Write, arguments: { file_path: "{path}", content: "{text}" } }
 hasDefaultModel: true
 modelPattern: '(?:--model[ =]|^ANTHROPIC_MODEL=|"model"\s*:\s*")([^\s"{]+)'
+mcpFiles: [.mcp.json]

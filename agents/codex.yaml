@@ -43,3 +43,4 @@ tools:
 hasDefaultModel: true
 modelPattern: '(?:(?:^| )(?:-m|--model)[ =]|(?:^|[ =]|-c)model *= *["'']?)([^\s"''{]+)'
 trustArgs: [--trust]
+mcpFiles: [.codex/config.toml]

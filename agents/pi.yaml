@@ -19,6 +19,10 @@ env: { PI_OFFLINE: 1 }
 files:
   .pi/agent/models.json: |
     {"providers": {"bridge": {"baseUrl": "{url}/v1", "api": "openai-completions", "apiKey": "{key}", "models": [{"id": "{model}"}]}}}
+forClaude:
+  files:
+    .pi/agent/models.json: |
+      {"providers": {"bridge": {"baseUrl": "{url}", "api": "anthropic-messages", "apiKey": "{key}", "models": [{"id": "{model}"}]}}}
 shell: { tool: bash, argument: command }
 tools:
   read: { tool: read, arguments: { path: "{path}", offset: "{from}", limit: "{lines}" } }
@@ -27,3 +31,4 @@ tools:
   write: { tool: write, arguments: { path: "{path}", content: "{text}" } }
 modelPattern: '(?:--model[ =](?:bridge/)?|"(?:defaultModel|id)"\s*:\s*")([^\s"{]+)'
 trustArgs: [--approve]
+mcpFiles: [.pi/mcp.json]

@@ -92,7 +92,8 @@ export function addScenarioFlags(command: Command): Command {
     .addOption(
       new Option("--encoding <name>", `tokenizer (default: ${DEFAULT_SETTINGS.encoding})`).choices(ENCODINGS),
     )
-    .addOption(allowCommandsFlag());
+    .addOption(allowCommandsFlag())
+    .option("--allow-network", "let outside agents, add-ons and a model's code reach the network");
 }
 
 export function addVerdictFlags(command: Command): Command {

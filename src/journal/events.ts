@@ -117,6 +117,8 @@ const planSchema = z.object({
   maxTrials: fromOne,
   maxTokens: fromOne.optional(),
   shard: z.object({ index: fromOne, count: fromOne }).optional(),
+  /** Here, and not in the header, since a run that stopped for want of the network is resumed with it. */
+  allowNetwork: z.boolean().optional(),
 });
 
 /** A trial starts on a backend. It starts again, as a new attempt, if that backend is lost. */

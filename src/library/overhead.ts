@@ -1,8 +1,10 @@
 import { realpathSync, statSync } from "node:fs";
 import { z } from "zod";
-import { loadAgentFile, withModelUntold } from "../agents/program/agent-file.ts";
+import { isClaude, loadAgentFile, withModelUntold } from "../agents/program/agent-file.ts";
+import { reachNotice } from "../agents/program/confine.ts";
 import { firstRequestOf } from "../agents/program/first-request.ts";
 import { requireInstalled, versionOf } from "../agents/program/installed.ts";
+import { serversIn } from "../agents/program/mcp-servers.ts";
 import { inputTokensOf } from "../conversation/chat-tokens.ts";
 import { itemise, PART_KINDS, type Part, plainServerName } from "../conversation/itemise.ts";
 import type { Request } from "../conversation/messages.ts";
@@ -14,7 +16,6 @@ import { readTextFile } from "../core/read-text-file.ts";
 import { sum } from "../core/sum.ts";
 import type { Settings } from "../journal/events.ts";
 import { loadRepo } from "../repo/load.ts";
-import type { Repo } from "../repo/snapshot.ts";
 import type { Growth, Overhead } from "../report/overhead-text.ts";
 import { BUILT_IN_PROGRAMS, isAgentFilePath } from "../strategies/agent-names.ts";
 
@@ -57,7 +58,12 @@ function readBaseline(path: string, encoding: string): Baseline {
   );
 }
 
-function growthOf(baseline: Baseline, parts: readonly Part[], maxGrowthPct: number): Growth {
+function growthOf(
+  baseline: Baseline,
+  parts: readonly Part[],
+  maxGrowthPct: number,
+  unstarted: readonly string[],
+): Growth {
   const changes = new Map<string, Part>();
   for (const part of [...parts, ...baseline.parts.map((old) => ({ ...old, tokens: -old.tokens }))]) {
     const key = `${part.kind} ${part.name}`;
@@ -69,27 +75,17 @@ function growthOf(baseline: Baseline, parts: readonly Part[], maxGrowthPct: numb
     totalTokens: baseline.totalTokens,
     growthPct,
     maxGrowthPct,
-    passed: growthPct <= maxGrowthPct,
+    // What a missing server would add can only make the total larger.
+    passed: growthPct > maxGrowthPct ? false : unstarted.length > 0 ? null : true,
     changes: [...changes.values()].filter(({ tokens }) => tokens !== 0).sort((a, b) => b.tokens - a.tokens),
   };
 }
 
-/** The MCP servers that the repo sets up for Claude Code, Codex or pi. */
-function serversIn(repo: Repo): string[] {
-  const inJson = [".mcp.json", ".pi/mcp.json"].flatMap((path) => {
-    const settings = parseJson(repo.get(path)?.text ?? "") as { mcpServers?: object } | undefined;
-    return Object.keys(settings?.mcpServers ?? {});
-  });
-  const toml = repo.get(".codex/config.toml")?.text ?? "";
-  const inToml = [...toml.matchAll(/^\s*\[mcp_servers\.(?:"([^"]+)"|([\w-]+))\]/gm)];
-  return [...new Set([...inJson, ...inToml.map(([, quoted, bare]) => (quoted ?? bare) as string)])];
-}
+const serversAmong = (parts: readonly Part[]): string[] =>
+  parts.filter(({ kind }) => kind === "mcp").map(({ name }) => name);
 
-function serverNotes(servers: readonly string[], parts: readonly Part[], { tools = [] }: Request): string[] {
-  const sent = parts.filter(({ kind }) => kind === "mcp").map(({ name }) => name);
-  const absent = servers.filter(
-    (server) => !sent.some((name) => plainServerName(name) === plainServerName(server)),
-  );
+function serverNotes(absent: readonly string[], parts: readonly Part[], { tools = [] }: Request): string[] {
+  const sent = serversAmong(parts);
   const deferred = sent.filter(
     (server) =>
       !tools.some(({ name }) => plainServerName(name).startsWith(`mcp__${plainServerName(server)}__`)),
@@ -98,7 +94,7 @@ function serverNotes(servers: readonly string[], parts: readonly Part[], { tools
     deferred.length > 0 &&
       `The tools of ${deferred.join(", ")} are not offered up front. Their definitions cost more once the model loads them.`,
     absent.length > 0 &&
-      `Warning: the request holds nothing of the MCP server ${absent.join(", ")}. It did not start in time, or is set up for another program.`,
+      `Warning: the request holds nothing of the MCP server ${absent.join(", ")}. It did not start: an agent file can give it what it needs, in env and readable.`,
   ].filter((note) => note !== false);
 }
 
@@ -125,7 +121,7 @@ export async function measureOverhead(
   const { encoding = DEFAULT_SETTINGS.encoding } = options;
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, encoding);
   const root = realpathSync(options.repo);
-  const file = loadAgentFile(options.agent, ".", { trustsRepo: true });
+  const file = loadAgentFile(options.agent, ".", { trustsRepo: true, forClaude: isClaude(options.model) });
   for (const warning of file.warnings) warn(warning);
   requireInstalled(file, root);
   if (options.model && file.namedModel)
@@ -133,6 +129,7 @@ export async function measureOverhead(
       `The agent file sets the model ${file.namedModel}. Drop --model, or change it there.`,
     );
 
+  warn(reachNotice(true));
   const tokenizer = await loadTokenizer(encoding);
   const program = {
     file: file.hasDefaultModel && !options.model ? withModelUntold(file) : file,
@@ -140,13 +137,18 @@ export async function measureOverhead(
     root,
     // No model acts, and the repo's servers may be named by their paths in it.
     hidden: [],
+    readsRepo: true,
+    // The servers may need it.
+    allowNetwork: true,
   };
   const { request, folder } = await firstRequestOf(program, ({ messages, tools }) =>
     inputTokensOf({ kept: 0, added: messages, tools }, tokenizer),
   );
   const { repo } = loadRepo(root, []);
-  const servers = serversIn(repo);
+  const servers = serversIn(root, file.mcpFiles);
   const parts = itemise(request, tokenizer, { folder, files: [...repo.values()], servers });
+  const sent = serversAmong(parts).map(plainServerName);
+  const unstartedServers = servers.filter((server) => !sent.includes(plainServerName(server)));
 
   const facts = { agent: file.name, agentVersion: await versionOf(file), model: request.namedModel };
   const differences = (["agent", "agentVersion", "model"] as const)
@@ -167,7 +169,8 @@ export async function measureOverhead(
     totalTokens,
     parts: parts.map((part) => ({ ...part, usd: cost && (cost.usd * part.tokens) / totalTokens })),
     cost,
-    baseline: baseline && growthOf(baseline, parts, options.maxGrowth),
-    notes: [...differences, ...serverNotes(servers, parts, request), UNSEEN],
+    baseline: baseline && growthOf(baseline, parts, options.maxGrowth, unstartedServers),
+    unstartedServers,
+    notes: [...differences, ...serverNotes(unstartedServers, parts, request), UNSEEN],
   };
 }

@@ -11,7 +11,8 @@ export interface Growth {
   readonly totalTokens: number;
   readonly growthPct: number;
   readonly maxGrowthPct: number;
-  readonly passed: boolean;
+  /** Null where a server that did not start leaves it open. */
+  readonly passed: boolean | null;
   /** The parts that differ, each with its difference in tokens. */
   readonly changes: readonly Part[];
 }
@@ -28,6 +29,8 @@ export interface Overhead {
   /** With `--like`. */
   readonly cost: OverheadCost | undefined;
   readonly baseline: Growth | undefined;
+  /** MCP servers that the repo sets up, and of which the request holds nothing. */
+  readonly unstartedServers: readonly string[];
   readonly notes: readonly string[];
 }
 
@@ -48,7 +51,7 @@ function renderGrowth(
     `${tokens > 0 ? "+" : ""}${formatCount(tokens)}`,
   ]);
   const verdict =
-    `${passed ? "Pass" : "Fail"}: the total is ${formatPercent(Math.abs(growthPct))} ${growthPct < 0 ? "below" : "above"} ` +
+    `${passed === null ? "Undecided: without the MCP servers that did not start," : passed ? "Pass:" : "Fail:"} the total is ${formatPercent(Math.abs(growthPct))} ${growthPct < 0 ? "below" : "above"} ` +
     `the baseline's ${formatCount(totalTokens)} tokens, and may grow by ${maxGrowthPct}%.`;
   const table = rows.length > 0 ? [renderTable([...LABELS, { header: "change" }], rows, width)] : [];
   return [...table, wrapText(verdict, width)];

@@ -1,6 +1,6 @@
 import type { AddOnFile } from "../agents/add-on/add-on-file.ts";
 import { InputError } from "../core/errors.ts";
-import type { Header } from "../journal/events.ts";
+import type { Header, Plan } from "../journal/events.ts";
 import type { RunRecord } from "../journal/record.ts";
 import type { Strategy } from "../strategies/types.ts";
 
@@ -10,13 +10,14 @@ export type AddOns = ReadonlyMap<string, AddOnFile>;
 interface Wanted {
   readonly strategies: readonly Strategy[];
   readonly requested: Header["requested"];
+  readonly plan: Plan;
   readonly resumed: RunRecord | undefined;
   readonly replayed: RunRecord | undefined;
 }
 
 /** Reads the add-on files and finds their programs, before any call. A replay needs none. */
 export async function prepareAddOns(
-  { strategies, requested, resumed, replayed }: Wanted,
+  { strategies, requested, plan, resumed, replayed }: Wanted,
   typedIn: string,
 ): Promise<AddOns> {
   const sources = [...new Set(strategies.flatMap(({ addOn }) => addOn ?? []))];
@@ -24,7 +25,7 @@ export async function prepareAddOns(
   const { loadAddOnFile, missingProgram } = await import("../agents/add-on/add-on-file.ts");
   return new Map(
     sources.map((source) => {
-      const file = loadAddOnFile(source, typedIn);
+      const file = loadAddOnFile(source, typedIn, { allowNetwork: plan.allowNetwork ?? false });
       const refuse = (cause: string): InputError => new InputError(`The add-on ${file.name} ${cause}`);
       if (!file.filter && !file.proxy)
         throw refuse(

@@ -45,6 +45,7 @@ const optionsSchema = z
     resultsDir: name,
     resume: z.boolean(),
     allowCommands: z.boolean(),
+    allowNetwork: z.boolean(),
     content: z.boolean(),
   })
   .partial();

@@ -3,7 +3,7 @@ import type { AgentFile } from "../agents/program/agent-file.ts";
 import type { Program } from "../agents/program/launch.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
-import type { Header, Settings } from "../journal/events.ts";
+import type { Header, Plan, Settings } from "../journal/events.ts";
 import type { RunRecord } from "../journal/record.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
 import { isProgram } from "../strategies/agent-names.ts";
@@ -22,6 +22,7 @@ interface Wanted {
   /** Leaves each program that has a default model on it. */
   readonly ownModels?: boolean;
   readonly requested: Header["requested"];
+  readonly plan: Plan;
   readonly resultsDir: string;
   readonly resumed: RunRecord | undefined;
   readonly replayed: RunRecord | undefined;
@@ -44,7 +45,7 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
   const agents = [...new Set(strategies.map(({ agent }) => agent))].filter(isProgram);
   if (agents.length === 0 || setup.replayed) return new Map();
   const [
-    { loadAgentFile, withModelUntold },
+    { isClaude, loadAgentFile, withModelUntold },
     { pathsIn, requireInstalled, versionOf },
     { historyOf, holdsProgram },
   ] = await Promise.all([
@@ -52,7 +53,13 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
     import("../agents/program/installed.ts"),
     import("../agents/program/confine.ts"),
   ]);
-  const files = agents.map((agent): [string, AgentFile] => [agent, loadAgentFile(agent, typedIn)]);
+  // Other makers cache with or without marks, so one protocol serves every price. OpenAI's own API is sent its own.
+  const isPricedAsClaude = prices.some(({ model }) => isClaude(model));
+  const files = agents.map((agent): [string, AgentFile] => {
+    const named = loadAgentFile(agent, typedIn).namedModel;
+    const forClaude = requested.provider !== "openai" && (isPricedAsClaude || isClaude(named));
+    return [agent, loadAgentFile(agent, typedIn, { forClaude })];
+  });
   if (!requested.allowCommands) {
     throw new InputError(
       `The agent ${agents.join(" and ")} runs a model's shell commands on this machine. Add --allow-commands to permit that.`,
@@ -69,7 +76,6 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
     ...scenario.excluded,
     ...scenario.answerFiles,
     resolve(resultsDir),
-    resolve(".env"),
   ];
   const programs = new Map<string, Program & { facts: ProgramFacts }>();
   for (const [agent, file] of files) {
@@ -91,6 +97,7 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
       model,
       root,
       hidden,
+      allowNetwork: setup.plan.allowNetwork ?? false,
       hasChosenWindow: setup.settings.contextWindow !== undefined,
       facts,
     });

@@ -40,7 +40,7 @@ export async function screenOffline(
     // Apart from the other runs, so that the newest run stays the one that --resume continues.
     resultsDir: join(setup.resultsDir, "screens"),
     requested: { provider: "offline", allowCommands: setup.requested.allowCommands },
-    plan: planOf({}),
+    plan: planOf({ allowNetwork: setup.plan.allowNetwork }),
     trialNumbers: [1],
   };
   for (const warning of offlineWarnings(setup)) host.notify(warning);

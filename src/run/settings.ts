@@ -64,6 +64,7 @@ export function planOf(options: RunOptions, base?: Plan): Plan {
     maxTrials: options.maxTrials ?? base?.maxTrials ?? DEFAULT_MAX_TRIALS,
     maxTokens: options.maxTokens ?? base?.maxTokens,
     shard: options.shard ?? base?.shard,
+    allowNetwork: (options.allowNetwork ?? base?.allowNetwork) || undefined,
   };
   if (plan.trials === "auto" && plan.shard) {
     throw new InputError(

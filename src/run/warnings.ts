@@ -1,3 +1,4 @@
+import { reachNotice } from "../agents/program/confine.ts";
 import type { Tokenizer } from "../conversation/tokenizer.ts";
 import { formatCount } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
@@ -36,6 +37,7 @@ export function warningsBeforeRun(
       ({ name }) =>
         `The add-on ${oneLine(name, 60)} will run on this machine, and be given the scenario's code.`,
     ),
+    ...(setup.programs.size + setup.addOns.size > 0 ? [reachNotice(setup.plan.allowNetwork ?? false)] : []),
     ...(provider === "offline" ? offlineWarnings(setup) : []),
   ];
   const sendingAll = setup.strategies.filter(({ select }) => select.sends);

@@ -25,6 +25,7 @@ describe.skipIf(process.platform === "win32").each([
     const log = join(folderWith(), "requests");
     const { straight, through, said } = await beside(agent(), proxyFile("same", { env: { LOG: log } }));
     expect(through).toMatchObject({ passed: true, inputTokens: straight.inputTokens, costs: straight.costs });
+    expect(said).toContain("made-up changed no message");
     expect(said).toContain("be given the scenario's code");
     expect(readFileSync(`${log}.answers`, "utf8")).toMatch(/"cached_tokens":[1-9]/);
   });
@@ -49,7 +50,22 @@ describe.skipIf(process.platform === "win32").each([
   test("a proxy that crashes stops the run, and is named", async () => {
     const { results, folder } = await beside(agent(), proxyFile("crash"));
     expect(results.run.complete).toBe(false);
-    expect(readJournal(folder).end.detail).toBe("The add-on made-up exited with code 7.");
+    expect(readJournal(folder).end.detail).toMatch(/^The add-on made-up exited with code 7\./);
+  });
+
+  test.each([
+    ["drop-all", "dropped the conversation"],
+    ["drop-task", "dropped the conversation"],
+    ["drop-results", "dropped the conversation"],
+    ["mute", "answered a request with nothing"],
+  ])("a proxy that does %s has failed", async (mode, cause) => {
+    const strategy = [`agent=${agent()},add-on=${proxyFile(mode)}`];
+    const { results, stoppedBecause } = await runQuietly({
+      scenario: twoSteps(),
+      strategy,
+      allowCommands: true,
+    });
+    expect([results.run.complete, stoppedBecause]).toEqual([false, expect.stringContaining(cause)]);
   });
 
   test("a filter gets each result once, and the model gets what it leaves", async () => {
@@ -64,6 +80,7 @@ describe.skipIf(process.platform === "win32").each([
   test.each([
     [["cat"], "made-up changed nothing"],
     [["sh", "-c", "echo short; exit 3"], "exited with code 3"],
+    [["sh", "-c", "echo; echo Log in >&2"], "answered with nothing"],
   ])("the filter %j saves nothing, and is named", async (filter, warning) => {
     const { straight, through, said } = await beside(agent(), addOnFile({ filter }));
     expect(through.inputTokens).toBe(straight.inputTokens);

@@ -32,6 +32,10 @@ const MODES = {
   unmark: (body) =>
     JSON.parse(JSON.stringify(body), (key, value) => (key === "cache_control" ? undefined : value)),
   unstream: (body) => Object.assign(body, { stream: false }),
+  "drop-all": (body) => Object.assign(body, { messages: [{ role: "user", content: "hi" }] }),
+  "drop-task": (body) =>
+    Object.assign(body, { messages: body.messages.slice(-2).filter(({ role }) => role !== "system") }),
+  "drop-results": (body) => Object.assign(body, { messages: body.messages.slice(0, 2) }),
   crash: () => requests > 2 && process.exit(7),
   hang: () => new Promise(() => {}),
 };
@@ -41,7 +45,7 @@ createServer(async (request, response) => {
   const given = JSON.parse(await text(request));
   if (process.env.LOG)
     appendFileSync(process.env.LOG, `${JSON.stringify({ url: request.url, body: given })}\n`);
-  if (mode === "silent") return response.end("{}");
+  if (mode === "silent") return response.end('{"id":"own"}');
   const made = await MODES[mode]?.(given);
   const { "content-length": _, connection, host, ...headers } = request.headers;
   const body = JSON.stringify(mode === "unmark" ? made : given);
@@ -50,5 +54,7 @@ createServer(async (request, response) => {
   const answer = await send();
   const answered = await answer.text();
   if (process.env.LOG) appendFileSync(`${process.env.LOG}.answers`, `${answered}\n`);
-  response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") }).end(answered);
+  response
+    .writeHead(answer.status, { "content-type": answer.headers.get("content-type") })
+    .end(mode === "mute" ? "" : answered);
 }).listen(Number(port), "127.0.0.1");

@@ -16,7 +16,7 @@ import { InputError } from "../../src/core/errors.ts";
 import { PLAIN_TEXT } from "../../src/core/text.ts";
 import { capOutput } from "../../src/workspace/check-result.ts";
 import { type CommandCheck, runCommandCheck } from "../../src/workspace/commands/command-check.ts";
-import { windowsLaunch } from "../../src/workspace/commands/windows-command.ts";
+import { withoutBatchFile } from "../../src/workspace/commands/windows-command.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "command-test-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -167,17 +167,28 @@ describe.skipIf(process.platform === "win32")("a command check, with links and p
   });
 });
 
-it("starts a Windows batch file through cmd.exe with its arguments escaped, and a program directly", () => {
-  const bin = makeRepo({ npm: "", "npm.cmd": "", "node.exe": "" });
-  const env = { Path: bin, PATHEXT: ".EXE;.CMD" };
-  const npm = windowsLaunch("npm", ["a&b"], folder, env);
-  expect(npm).toMatchObject({ program: "cmd.exe", verbatim: true });
-  expect(npm.args.at(-1)).toMatch(/my\^ repo.*npm\.cmd \^\^\^"a\^\^\^&b\^\^\^""$/);
-  expect(windowsLaunch("node", ["a&b"], folder, env)).toEqual({
-    program: join(bin, "node.exe"),
-    args: ["a&b"],
-    verbatim: false,
+it("starts what an npm batch file would, so that a text of several lines arrives whole", () => {
+  const npm = (line: string) => `@ECHO off\r\nSET dp0=%~dp0\r\n${line} %*\r\n`;
+  const bin = makeRepo({
+    "pi.cmd": npm(
+      'IF EXIST "%dp0%\\node.exe" (\r\n  SET "_prog=%dp0%\\node.exe"\r\n)\r\nendLocal & "%_prog%" --no-warnings "%dp0%\\node_modules\\pi\\cli.js"',
+    ),
+    "claude.CMD": npm('"%dp0%\\node_modules\\c\\claude.exe"  '),
+    "pnpm/x.cmd": npm('"%~dp0\\node.exe"  "%~dp0\\..\\x.js"'),
+    "pnpm/node.exe": "",
+    "own.cmd": npm("python agent.py"),
   });
+  const task = 'One & "two"\r\n%PATH%';
+  expect(
+    ["pi.cmd", "claude.CMD", "pnpm/x.cmd", "own.cmd"].map((name) =>
+      withoutBatchFile([join(bin, name), task]),
+    ),
+  ).toEqual([
+    ["node", "--no-warnings", join(bin, "node_modules/pi/cli.js"), task],
+    [join(bin, "node_modules/c/claude.exe"), task],
+    [join(bin, "pnpm/node.exe"), join(bin, "x.js"), task],
+    [join(bin, "own.cmd"), task],
+  ]);
 });
 
 it("caps output the same, however it arrives in pieces", () => {

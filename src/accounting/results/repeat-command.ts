@@ -40,5 +40,6 @@ export function repeatCommand(header: Header, plan: Plan, backend: BackendFacts)
     ...words,
     ...(settings.perturb ? ["--perturb"] : []),
     ...(requested.allowCommands ? ["--allow-commands"] : []),
+    ...(plan.allowNetwork ? ["--allow-network"] : []),
   ].join(" ");
 }

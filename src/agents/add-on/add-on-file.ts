@@ -1,12 +1,13 @@
-import { dirname, parse, resolve } from "node:path";
+import { dirname, join, parse, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { hashText } from "../../core/text.ts";
 import { BUILT_IN_ADD_ONS } from "../../strategies/agent-names.ts";
-import { command, readFields, word, words } from "../program/file-fields.ts";
-import { locate } from "../program/installed.ts";
-import type { Launch, Scratch } from "../program/scratch.ts";
+import { command, readable, readablePaths, readFields, word, words } from "../program/file-fields.ts";
+import { commandPaths, locate } from "../program/installed.ts";
+import { type Launch, openScratch, type Scratch } from "../program/scratch.ts";
+import { writeVocabularies } from "./vocabularies.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 20;
 
@@ -32,6 +33,7 @@ const addOnSchema = z.strictObject({
     .record(z.string().regex(/^\S+$/), word)
     .default({})
     .describe("Its variables. It gets none of yours, but for PATH and the locale."),
+  readable,
   downloads: word
     .optional()
     .describe("What it must download before it works. If it then changes nothing, that counts as a failure."),
@@ -89,6 +91,7 @@ export function loadAddOnFile(source: string, folder = ".", { allowNetwork = fal
     ...fields,
     name: fields.name || parse(path).name,
     timeout: fields.timeout ?? DEFAULT_TIMEOUT_SECONDS,
+    readable: readablePaths(fields.readable, path, "add-on file"),
     folder: dirname(path),
     hash: hashText(JSON.stringify(fields)),
     allowNetwork,
@@ -101,13 +104,26 @@ export function missingProgram(file: AddOnFile): string | undefined {
   return program && !locate(program, file) ? program : undefined;
 }
 
+const vocabulariesIn = ({ folder }: Scratch): string => join(folder, "tiktoken");
+
+export function openScratchFor(file: AddOnFile): Scratch {
+  const { folder, readable = [], allowNetwork } = file;
+  const named = commandPaths(file.filter ?? file.proxy ?? [], file);
+  const scratch = openScratch({ named, folder, readable, allowNetwork });
+  if (JSON.stringify([named, file.env]).includes("{tiktoken}")) writeVocabularies(vocabulariesIn(scratch));
+  return scratch;
+}
+
 /** The add-on's command, to be run in its fresh home. */
 export function commandOf(
   file: AddOnFile,
-  { home }: Scratch,
+  scratch: Scratch,
   own: Readonly<Record<string, string>>,
 ): Pick<Launch, "command" | "cwd" | "env"> {
-  const values = new Map(Object.entries({ ...own, home, folder: file.folder }));
+  const { home } = scratch;
+  const values = new Map(
+    Object.entries({ ...own, home, folder: file.folder, tiktoken: vocabulariesIn(scratch) }),
+  );
   const fill = (text: string): string => text.replace(/\{(\w+)\}/g, (all, name) => values.get(name) ?? all);
   const [program = "", ...args] = file.filter ?? file.proxy ?? [];
   return {

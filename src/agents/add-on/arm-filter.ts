@@ -2,7 +2,7 @@ import type { Message } from "../../conversation/messages.ts";
 import { plural } from "../../core/text.ts";
 import { withAnsweredCalls } from "../../wire/calls.ts";
 import type { Arm } from "../agent.ts";
-import { AddOnFailure, MAX_HANGS } from "./failure.ts";
+import { AddOnFailure, idleClause, MAX_HANGS } from "./failure.ts";
 import { isFiltered, openFilter, type ToolOutput } from "./filter.ts";
 
 /** An arm's filter, for as long as the arm lasts. A failure keeps the original text. */
@@ -52,7 +52,7 @@ export function openArmFilter({ addOn, warn }: Arm): ArmFilter | undefined {
         warn(
           `the add-on ${addOn.name} failed ${plural(failures.length, "time")}${isGivenUp() ? " and was given up" : ""}, which left the text as it was: it ${first.message}.`,
         );
-      else if (!hasChanged) warn(`the add-on ${addOn.name} changed nothing.`);
+      else if (!hasChanged) warn(`the add-on ${addOn.name} ${idleClause(addOn)}.`);
     },
   };
 }

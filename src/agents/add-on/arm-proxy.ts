@@ -6,10 +6,12 @@ import { fullHistory } from "../../strategies/history/full.ts";
 import { asPost } from "../../wire/served/as-client.ts";
 import type { Agent, Arm, Task } from "../agent.ts";
 import { type Bridge, type BridgeHandler, openBridge } from "../program/bridge.ts";
+import { reachHint } from "../program/confine.ts";
 import { openRelay } from "../program/relay.ts";
 import type { AddOnFile } from "./add-on-file.ts";
-import { AddOnFailure } from "./failure.ts";
+import { AddOnFailure, idleFailure } from "./failure.ts";
 import { type RunningProxy, startProxy } from "./proxy.ts";
+import { isSentOnUnchanged, requireSentOn } from "./sent-on.ts";
 
 /** An arm without its proxy is another arm, so the run stops. It can be resumed. */
 export const proxyFailed = (
@@ -20,6 +22,13 @@ export const proxyFailed = (
   const refusal = bridge.lastRefusal();
   return new StrategyFailure(`The add-on ${name} ${message}${refusal ? ` (it sent ${refusal})` : ""}.`);
 };
+
+/** A proxy that lacks its download passes all on as it came, which would read as a measured saving of nothing. */
+export function warnOfIdleProxy({ warn }: Arm, file: AddOnFile): void {
+  warn(
+    `the add-on ${file.name} ${idleFailure(file)?.message ?? `changed no message${reachHint(file.allowNetwork)}`}.`,
+  );
+}
 
 /** Closes the bridge if the proxy does not start. */
 export const startArmProxy = (file: AddOnFile, bridge: Bridge): Promise<RunningProxy> =>
@@ -53,10 +62,12 @@ export async function behindProxy(agent: Agent, arm: Arm, file: AddOnFile, model
     count: ({ messages, tools }) => arm.countInput({ kept: 0, added: messages, tools }),
   });
   const proxy = await startArmProxy(file, bridge);
+  let isIdle: boolean | undefined;
 
   async function call(request: Request, task: Task, gateway: Gateway): Promise<Exchange> {
     const relay = relayFor(task, gateway);
     let inFlight = 0;
+    const arrivals: Request[] = [];
     answer = ({ messages, tools, caching, namedModel }) => {
       inFlight++;
       const arrived = {
@@ -66,13 +77,15 @@ export async function behindProxy(agent: Agent, arm: Arm, file: AddOnFile, model
         caching: caching?.breakpoints || caching?.lastsADay ? caching : undefined,
         namedModel: namedModel === model ? undefined : namedModel,
       };
+      arrivals.push(arrived);
       return relay.answer(arrived).finally(() => inFlight--);
     };
     const post = asPost("/v1/chat/completions", { ...request, namedModel: model });
-    const failure = await proxy.post(post, { signal: relay.signal, isWaiting: () => inFlight > 0 }).then(
-      () => undefined,
-      (error: AddOnFailure) => error,
-    );
+    const failure = await proxy
+      .post(post, { signal: relay.signal, isWaiting: () => inFlight > 0 })
+      .then(() => requireSentOn(request, arrivals))
+      .catch((error: AddOnFailure) => error);
+    isIdle = isIdle !== false && !failure && isSentOnUnchanged(request, arrivals);
     answer = undefined;
     const last = (await relay.end()).exchanges.at(-1);
     if (last && (!failure || last.outcome.kind === "overflow")) return last;
@@ -87,6 +100,7 @@ export async function behindProxy(agent: Agent, arm: Arm, file: AddOnFile, model
           purpose === "step" ? call(request, task, gateway) : gateway.call(request, purpose),
       }),
     async close() {
+      if (isIdle) warnOfIdleProxy(arm, file);
       await proxy.close();
       await Promise.all([bridge.close(), agent.close?.()]);
     },

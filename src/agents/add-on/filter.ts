@@ -1,6 +1,5 @@
-import { openScratch } from "../program/scratch.ts";
-import { type AddOnFile, commandOf } from "./add-on-file.ts";
-import { failureOf } from "./failure.ts";
+import { type AddOnFile, commandOf, openScratchFor } from "./add-on-file.ts";
+import { confinedFailure, failureOf } from "./failure.ts";
 import { commandIn, mayChange } from "./tool-kinds.ts";
 
 export interface ToolOutput {
@@ -20,7 +19,7 @@ export const isFiltered = ({ tools }: AddOnFile, { name, result }: ToolOutput): 
   result !== "" && mayChange(tools, name);
 
 export function openFilter(file: AddOnFile): Filter {
-  const scratch = openScratch();
+  const scratch = openScratchFor(file);
   return {
     async apply(output, signal) {
       const { name, call, result } = output;
@@ -28,12 +27,12 @@ export function openFilter(file: AddOnFile): Filter {
       const exit = await scratch.run({
         ...commandOf(file, scratch, { command: commandIn(name, call), tool: name }),
         input: result,
-        hidden: [],
         timeoutSeconds: file.timeout,
         ...(signal && { signal }),
       });
       // What it printed may quote the text that it was given, and reports get shared.
-      if (exit.problem) throw failureOf(exit, false);
+      if (exit.problem) throw failureOf(file, exit, false);
+      if (result.trim() && !exit.stdout.trim()) throw confinedFailure(file, "answered with nothing");
       // Half of a surrogate pair does not survive the pipe, and that is no change of the filter's.
       return exit.stdout === Buffer.from(result).toString() ? result : exit.stdout;
     },

@@ -1,4 +1,4 @@
-import type { Message, Request } from "../../conversation/messages.ts";
+import { type Message, type Request, sharedMessages } from "../../conversation/messages.ts";
 import { AddOnFailure } from "./failure.ts";
 
 /** Low enough for a proxy that shortens or sums up a message. */
@@ -40,3 +40,12 @@ export function requireSentOn(
   if (!arrivals.some(({ messages }) => holdsConversation(sent.messages, messages)))
     throw new AddOnFailure("dropped the conversation: what it sent on lacked the task or the newest message");
 }
+
+/** Whether a proxy made just one request of `sent`, with the same messages. */
+export const isSentOnUnchanged = (
+  { messages }: Pick<Request, "messages">,
+  [arrived, ...more]: readonly Pick<Request, "messages">[],
+): boolean =>
+  more.length === 0 &&
+  arrived?.messages.length === messages.length &&
+  sharedMessages(messages, arrived.messages) === messages.length;

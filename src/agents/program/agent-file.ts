@@ -5,7 +5,7 @@ import { packagePath } from "../../core/package-path.ts";
 import { hashText } from "../../core/text.ts";
 import { safePath } from "../../repo/paths.ts";
 import { BUILT_IN_PROGRAMS } from "../../strategies/agent-names.ts";
-import { command, readFields, word, words } from "./file-fields.ts";
+import { command, readable, readablePaths, readFields, word, words } from "./file-fields.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -42,20 +42,28 @@ const TOOL_PLACEHOLDERS = {
   shell: ["command"],
 } as const;
 
+const variables = z.record(z.string().regex(/^\S+$/), word).default({});
+const homeFiles = z
+  .record(z.string(), word)
+  .refine(
+    (files) => Object.keys(files).every(succeeds(safePath)),
+    "each path must be relative to the home folder, and inside it",
+  )
+  .default({});
+
 const fileSchema = z.strictObject({
   name: word.optional(),
   extends: z.enum(BUILT_IN_PROGRAMS).optional(),
   start: command.optional(),
   resume: command.optional(),
   args: words.default([]),
-  env: z.record(z.string().regex(/^\S+$/), word).default({}),
-  files: z
-    .record(z.string(), word)
-    .refine(
-      (files) => Object.keys(files).every(succeeds(safePath)),
-      "each path must be relative to the home folder, and inside it",
-    )
-    .default({}),
+  env: variables,
+  files: homeFiles,
+  readable,
+  /** Laid over the rest where the run is priced as Claude, which caches only what a request marks. */
+  forClaude: z
+    .strictObject({ start: command.optional(), resume: command.optional(), env: variables, files: homeFiles })
+    .optional(),
   /** `finish` is the command that ends a job, for a program that does not stop at a reply with no call. */
   shell: z.strictObject({ tool: z.string(), argument: z.string(), finish: z.string().optional() }).optional(),
   /** The program's own tools, for the offline model. */
@@ -81,6 +89,8 @@ const fileSchema = z.strictObject({
   modelPattern: pattern.optional(),
   /** The arguments that make the program load the repo's own settings, for `overhead`. */
   trustArgs: words.optional(),
+  /** The repo's files from which it takes MCP servers, for `overhead`. */
+  mcpFiles: words.optional(),
   version: command.optional(),
   /** Its group finds the conversation's id in the output, for a program that chooses its own. */
   sessionPattern: pattern.optional(),
@@ -91,7 +101,7 @@ const fileSchema = z.strictObject({
 type Fields = z.output<typeof fileSchema>;
 
 /** How to run someone else's program as an agent. */
-export interface AgentFile extends Omit<Fields, "extends" | "args"> {
+export interface AgentFile extends Omit<Fields, "extends" | "args" | "forClaude"> {
   readonly name: string;
   readonly start: string[];
   readonly timeout: number;
@@ -151,15 +161,31 @@ export function withModelUntold(file: AgentFile): AgentFile {
   return { ...file, start: untold(file.start), resume: file.resume && untold(file.resume) };
 }
 
+export const isClaude = (model: string | undefined): boolean => /claude/i.test(model ?? "");
+
+function fieldsIn(path: string, isForClaude: boolean): Fields {
+  const { forClaude, ...fields } = readFields(path, "agent file", fileSchema);
+  if (!isForClaude || !forClaude) return fields;
+  const [env, files] = [
+    { ...fields.env, ...forClaude.env },
+    { ...fields.files, ...forClaude.files },
+  ];
+  return { ...fields, ...forClaude, env, files };
+}
+
 /** A built-in program by its name, or a file relative to `folder`. */
-export function loadAgentFile(source: string, folder = ".", { trustsRepo = false } = {}): AgentFile {
+export function loadAgentFile(
+  source: string,
+  folder = ".",
+  { trustsRepo = false, forClaude = false } = {},
+): AgentFile {
   const path = (BUILT_IN_PROGRAMS as readonly string[]).includes(source)
     ? builtInPath(source)
     : resolve(folder, source);
-  const own = readFields(path, "agent file", fileSchema);
-  const base = own.extends && readFields(builtInPath(own.extends), "agent file", fileSchema);
+  const own = fieldsIn(path, forClaude);
+  const base = own.extends && fieldsIn(builtInPath(own.extends), forClaude);
   const { extends: _, args: ownArgs, start, resume, ...all } = { ...base, ...own };
-  const { tools, hasDefaultModel, modelPattern, trustArgs = [], ...merged } = all;
+  const { tools, hasDefaultModel, modelPattern, trustArgs = [], mcpFiles, ...merged } = all;
   const args = trustsRepo ? [...trustArgs.filter((each) => !ownArgs.includes(each)), ...ownArgs] : ownArgs;
   if (!start || (own.start && base)) {
     throw new InputError(
@@ -183,6 +209,8 @@ export function loadAgentFile(source: string, folder = ".", { trustsRepo = false
     ...settings,
     tools: tools && { ...base?.tools, ...tools },
     hasDefaultModel,
+    mcpFiles,
+    readable: readablePaths(own.readable, path, "agent file"),
     folder: dirname(path),
     hash: hashText(JSON.stringify(settings)),
     namedModel: base && modelSetBy(own, modelPattern),

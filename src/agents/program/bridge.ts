@@ -63,14 +63,18 @@ function sendProblem(response: ServerResponse, protocol: Protocol, problem: Prob
   else sendJson(response, problem.status, body);
 }
 
-export async function openBridge(handler: BridgeHandler, { needsKey = true } = {}): Promise<Bridge> {
-  const key = `sk-bridge-${randomBytes(16).toString("hex")}`;
-  const protocols = new Map<string, Protocol>([
+/** By route. */
+export const openProtocols = (): Map<string, Protocol> =>
+  new Map([
     ["/v1/messages", anthropicMessages],
     ["/v1/messages/count_tokens", anthropicMessages],
     ["/v1/responses", responses()],
     ["/v1/chat/completions", chatCompletions],
   ]);
+
+export async function openBridge(handler: BridgeHandler, { needsKey = true } = {}): Promise<Bridge> {
+  const key = `sk-bridge-${randomBytes(16).toString("hex")}`;
+  const protocols = openProtocols();
   let lastRefusal: string | undefined;
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {

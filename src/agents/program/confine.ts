@@ -1,47 +1,15 @@
-import { spawnSync } from "node:child_process";
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { InputError } from "../../core/errors.ts";
+import { hasBubblewrap, isNetworkClosed } from "../../workspace/commands/confine/bubblewrap.ts";
+import { holds, realPaths, upFrom } from "../../workspace/commands/confine/paths.ts";
 import { openGit } from "../../workspace/git.ts";
 
-/** Where logins and keys are kept, under the user's real home folder. */
-const PRIVATE =
-  ".ssh .aws .gnupg .docker .kube .config .netrc .npmrc .git-credentials .claude .claude.json .codex .pi .gemini";
-
-const BASE = [
-  "--ro-bind",
-  "/",
-  "/",
-  "--dev",
-  "/dev",
-  "--proc",
-  "/proc",
-  "--unshare-pid",
-  "--die-with-parent",
-];
-
-let works: boolean | undefined;
-
-/** Many containers have bubblewrap, but not the rights that it needs. */
-export function hasBubblewrap(): boolean {
-  works ??= spawnSync("bwrap", [...BASE, "/bin/sh", "-c", ":"], { stdio: "ignore" }).status === 0;
-  return works;
-}
-
-const realPaths = (paths: readonly string[]): string[] => [
-  ...new Set(paths.filter((path) => isAbsolute(path) && existsSync(path)).map((path) => realpathSync(path))),
-];
-
-const holds = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
+export { hasBubblewrap };
 
 /** Where else a folder's later states can be read: the history of each checkout around it, and its twin in other worktrees. */
 export function historyOf(root: string): string[] {
-  const around = (folder: string): string[] => [
-    join(folder, ".git"),
-    ...(dirname(folder) === folder ? [] : around(dirname(folder))),
-  ];
-  const paths = around(realpathSync(root));
+  const paths = upFrom(realpathSync(root)).map((folder) => join(folder, ".git"));
   try {
     const git = openGit(root);
     const listed = (label: string, ...args: string[]): string[] =>
@@ -66,39 +34,20 @@ export function historyOf(root: string): string[] {
 export const holdsProgram = (folders: readonly string[], command: readonly string[]): boolean =>
   realPaths(folders).some((folder) => realPaths(command).some((file) => holds(folder, file)));
 
-/**
- * The command inside bubblewrap, where that works. It can then write only to `scratch` and /tmp, and cannot read
- * `hidden` or the user's logins. A folder that holds the program itself stays readable.
- */
-export function confined(
-  command: readonly string[],
-  scratch: string,
-  hidden: readonly string[],
-): readonly string[] {
-  if (!hasBubblewrap()) return command;
-  const needed = realPaths([...command, process.execPath]);
-  const paths = realPaths([...hidden, ...PRIVATE.split(" ").map((name) => join(homedir(), name))]);
-  const [readable, covered] = [true, false].map((isNeeded) =>
-    paths.filter((path) => needed.some((file) => holds(path, file)) === isNeeded),
-  ) as [string[], string[]];
-  return [
-    "bwrap",
-    ...BASE,
-    ...["--bind-try", "/tmp", "/tmp"],
-    ...readable.flatMap((path) => ["--ro-bind", path, path]),
-    ...covered
-      .filter((path) => !covered.some((other) => other !== path && holds(other, path)))
-      .flatMap((path) =>
-        statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path],
-      ),
-    ...["--bind", scratch, scratch, "--"],
-    ...command,
-  ];
-}
-
 /** One sentence for the start of a run, on what programs and add-ons can reach. */
 export function reachNotice(allowNetwork: boolean): string {
   if (!hasBubblewrap())
     return "Warning: bubblewrap is missing or does not work here, so nothing is confined: programs and add-ons can read your home folder and reach the network.";
-  return `Your home folder is hidden from programs and add-ons, and the network is ${allowNetwork ? "open" : "closed"} to them.`;
+  const hidden = "Your home folder is hidden from programs and add-ons";
+  if (isNetworkClosed({ allowNetwork })) return `${hidden}, and the network is closed to them.`;
+  return allowNetwork
+    ? `${hidden}. They may reach the network.`
+    : `Warning: bubblewrap cannot close the network here. ${hidden}, but they can reach any address.`;
+}
+
+/** Follows a failure that the confinement may have caused. It is empty, or a sentence that lacks its full stop. */
+export function reachHint(allowNetwork: boolean): string {
+  if (!hasBubblewrap()) return "";
+  const network = isNetworkClosed({ allowNetwork }) ? "; for the network, add --allow-network" : "";
+  return `. If it needs your home folder, list the path in its file's \`readable\`${network}`;
 }

@@ -1,4 +1,8 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
 import { z } from "zod";
+import { InputError } from "../../core/errors.ts";
 import { readTextFile } from "../../core/read-text-file.ts";
 import { readYaml } from "../../core/read-yaml.ts";
 
@@ -11,6 +15,33 @@ export const word = z
   .refine((text) => !text.includes("\0"), "must not hold a zero byte");
 export const words = z.array(word, { error: "must be a list of words, such as [my-program, --quiet]" });
 export const command = words.refine(([program]) => Boolean(program), "must name a program");
+
+export const readable = z
+  .union([z.string().transform((path) => [path]), words], {
+    error: "must be a list of paths, such as [~/models]",
+  })
+  .refine((paths) => paths.every((path) => path.trim() !== ""), "must not hold an empty path")
+  .optional()
+  .describe(
+    "Files and folders in your home folder that it may read. Each starts with ~ or /, or is relative to this file.",
+  );
+
+/** A file's `readable`, as absolute paths. */
+export const readablePaths = (given: readonly string[] = [], path: string, kind: string): string[] =>
+  given.map((each) => {
+    const filled = each
+      .replace(/^(~|\$HOME|\$\{HOME\})(?=[/\\]|$)/, homedir)
+      .replaceAll("{folder}", dirname(path));
+    const absolute = resolve(dirname(path), filled);
+    if (existsSync(absolute)) return absolute;
+    throw new InputError(
+      `Bad ${kind} ${path}: readable names ${each}, but there is no ${absolute}. Correct the path, or take it out.`,
+    );
+  });
+
+/** The words of a command as they may name files: with `{folder}` filled in, and a flag's value on its own. */
+export const namedIn = (line: readonly string[], folder: string): string[] =>
+  line.map((each) => each.replaceAll("{folder}", folder).replace(/^-[\w-]+=/, ""));
 
 export function readFields<Schema extends z.ZodObject>(
   path: string,

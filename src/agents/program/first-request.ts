@@ -6,8 +6,16 @@ import { StoppedError } from "../../core/errors.ts";
 import { sum } from "../../core/sum.ts";
 import { copyTo } from "../../workspace/commands/command-check.ts";
 import { openBridge } from "./bridge.ts";
-import { copyIn, failureOf, HOW_TO_CONNECT, launch, type Program, silenceOf } from "./launch.ts";
-import { openScratch } from "./scratch.ts";
+import { reachHint } from "./confine.ts";
+import {
+  copyIn,
+  failureOf,
+  HOW_TO_CONNECT,
+  launch,
+  openScratchFor,
+  type Program,
+  silenceOf,
+} from "./launch.ts";
 
 const TASK = "Reply with OK.";
 /** A program that offers no tools may never be content with the reply. */
@@ -34,7 +42,7 @@ export async function firstRequestOf(
       return { id: `r${requests.length}`, message, finish: "stop", inputTokens: 1, outputTokens: 1 };
     },
   });
-  const scratch = openScratch();
+  const scratch = openScratchFor(program);
   try {
     const { file, root } = program;
     const folder = copyIn(scratch, root);
@@ -46,7 +54,7 @@ export async function firstRequestOf(
       requests.find(({ tools }) => tools?.length) ?? requests.sort((a, b) => lengthOf(b) - lengthOf(a))[0];
     if (request) return { request, folder };
     throw new StoppedError(
-      `The agent ${file.name} ${silenceOf(exit, failureOf(exit, file), bridge)}. ${HOW_TO_CONNECT}`,
+      `The agent ${file.name} ${silenceOf(exit, failureOf(exit, file), bridge)}${reachHint(program.allowNetwork)}. ${HOW_TO_CONNECT}`,
     );
   } finally {
     scratch.remove();

@@ -3,6 +3,7 @@ import { delimiter, resolve } from "node:path";
 import { InputError } from "../../core/errors.ts";
 import { findWindowsProgram } from "../../workspace/commands/windows-command.ts";
 import type { AgentFile } from "./agent-file.ts";
+import { namedIn } from "./file-fields.ts";
 import { openScratch } from "./scratch.ts";
 
 const VERSION_TIMEOUT_SECONDS = 120;
@@ -28,11 +29,12 @@ export function locate(
   return folders.map((each) => resolve(each, name)).find(isExecutable);
 }
 
-/** The words of a program's commands, with its own files as absolute paths. */
+/** The words of a command, with the program and its own files as absolute paths. */
+export const commandPaths = (line: readonly string[], file: Pick<AgentFile, "folder">): string[] =>
+  namedIn(line, file.folder).map((word, at) => (at === 0 && locate(word, file)) || word);
+
 export const pathsIn = (file: AgentFile): string[] =>
-  [file.start, file.resume ?? []].flatMap((line) =>
-    line.map((word, at) => (at === 0 && locate(word, file)) || word.replaceAll("{folder}", file.folder)),
-  );
+  [file.start, file.resume ?? []].flatMap((line) => commandPaths(line, file));
 
 export function requireInstalled(file: AgentFile, root: string): void {
   for (const [program = ""] of [file.start, file.resume ?? file.start]) {
@@ -49,7 +51,12 @@ export async function versionOf(file: AgentFile): Promise<string | undefined> {
   const [name, ...args] = file.version ?? [];
   const program = name && locate(name, file);
   if (!program) return undefined;
-  const scratch = openScratch();
+  const scratch = openScratch({
+    named: commandPaths(file.version ?? [], file),
+    folder: file.folder,
+    readable: file.readable ?? [],
+    allowNetwork: false,
+  });
   try {
     const env = Object.fromEntries(Object.entries(file.env).filter(([, value]) => !value.includes("{")));
     const command = [program, ...args.map((arg) => arg.replaceAll("{folder}", file.folder))];
@@ -57,7 +64,6 @@ export async function versionOf(file: AgentFile): Promise<string | undefined> {
       command,
       cwd: scratch.home,
       env,
-      hidden: [],
       timeoutSeconds: VERSION_TIMEOUT_SECONDS,
     });
     return /\d+\.\d+(\.\d+)?(-[\w.]+)?/.exec(stdout)?.[0];

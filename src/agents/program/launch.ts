@@ -1,10 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, sep } from "node:path";
 import { oneLine } from "../../core/text.ts";
+import { holds, upFrom } from "../../workspace/commands/confine/paths.ts";
 import { type AgentFile, fillPlaceholders } from "./agent-file.ts";
 import type { Bridge } from "./bridge.ts";
-import { locate } from "./installed.ts";
-import type { Exit, Scratch } from "./scratch.ts";
+import { locate, pathsIn } from "./installed.ts";
+import { type Exit, openScratch, type Scratch } from "./scratch.ts";
 
 export interface Program {
   readonly file: AgentFile;
@@ -14,6 +15,9 @@ export interface Program {
   readonly root: string;
   /** Paths that hold answers. */
   readonly hidden: readonly string[];
+  readonly allowNetwork: boolean;
+  /** The checkout itself stays in sight, also in the home folder. */
+  readonly readsRepo?: boolean;
   /** The user chose the context window, so a request that is over it is a result. */
   readonly hasChosenWindow?: boolean;
 }
@@ -34,9 +38,28 @@ export const HOW_TO_CONNECT =
 export const copyIn = ({ folder }: Scratch, root: string): string =>
   join(folder, "work", basename(root) || "repo");
 
+export const openScratchFor = ({ file, root, hidden, allowNetwork, readsRepo }: Program): Scratch =>
+  openScratch({
+    named: pathsIn(file),
+    folder: file.folder,
+    readable: [...(file.readable ?? []), ...(readsRepo ? [root] : [])],
+    repo: root,
+    hidden,
+    allowNetwork,
+  });
+
+/** This process is not confined, so it follows no link: not a toolchain's, and not one that the program left. */
+function writeInHome({ home }: Scratch, name: string, text: string): void {
+  const path = join(home, name);
+  for (const each of upFrom(path).reverse())
+    if (holds(home, each) && lstatSync(each, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(each);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
 /** Runs the program once, in its copy of the repo. */
 export function launch(
-  { file, model, root, hidden }: Program,
+  { file, model, root }: Program,
   scratch: Scratch,
   { url, key }: Pick<Bridge, "url" | "key">,
   { task, session, resumes, signal }: Job,
@@ -44,10 +67,7 @@ export function launch(
   const copy = copyIn(scratch, root);
   const fill = (text: string): string =>
     fillPlaceholders(text, { url, key, home: scratch.home, folder: file.folder, session, model, task });
-  for (const [path, text] of Object.entries(file.files)) {
-    mkdirSync(dirname(join(scratch.home, path)), { recursive: true });
-    writeFileSync(join(scratch.home, path), fill(text));
-  }
+  for (const [path, text] of Object.entries(file.files)) writeInHome(scratch, path, fill(text));
   // What is installed in the repo, such as a virtual environment, is used from the copy.
   const inCopy = (path: string): string =>
     path.startsWith(root + sep) ? copy + path.slice(root.length) : path;
@@ -57,7 +77,7 @@ export function launch(
     ...Object.fromEntries(Object.entries(file.env).map(([variable, value]) => [variable, fill(value)])),
   };
   const command = [locate(name, file, copy) ?? name, ...args];
-  return scratch.run({ command, cwd: copy, env, hidden, timeoutSeconds: file.timeout, signal });
+  return scratch.run({ command, cwd: copy, env, url, timeoutSeconds: file.timeout, signal });
 }
 
 /** The last whole lines that fit, or the start of the last one. */

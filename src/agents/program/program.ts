@@ -11,15 +11,25 @@ import { fullHistory } from "../../strategies/history/full.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { openArmFilter } from "../add-on/arm-filter.ts";
-import { proxyFailed, startArmProxy } from "../add-on/arm-proxy.ts";
+import { proxyFailed, startArmProxy, warnOfIdleProxy } from "../add-on/arm-proxy.ts";
+import { type Front, openFront } from "../add-on/front.ts";
 import { type Agent, type Arm, NO_REPLY } from "../agent.ts";
 import { filesIn, openDialogue } from "../dialogue.ts";
 import type { AgentFile } from "./agent-file.ts";
 import { openBridge } from "./bridge.ts";
-import { copyIn, failureOf, HOW_TO_CONNECT, launch, type Program, silenceOf } from "./launch.ts";
+import { hasBubblewrap, reachHint } from "./confine.ts";
+import {
+  copyIn,
+  failureOf,
+  HOW_TO_CONNECT,
+  launch,
+  openScratchFor,
+  type Program,
+  silenceOf,
+} from "./launch.ts";
 import { textIn, watchFolder } from "./read-back.ts";
+import { refusalIn } from "./refusals.ts";
 import { openRelay, type StepRelay } from "./relay.ts";
-import { openScratch } from "./scratch.ts";
 
 /** The history part acts on the program's requests instead, and a program that cannot resume starts each step afresh. */
 const betweenSteps = (strategy: Strategy, { resume }: AgentFile): Strategy => ({
@@ -55,17 +65,22 @@ export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
   const filter = openArmFilter(arm);
   const relayFor = openRelay(arm, filter);
   let relay: StepRelay | undefined;
+  let proxy: Front | undefined;
   const bridge = await openBridge({
-    answer: async (request) => relay?.answer(request) ?? { status: 400, message: "No step is under way." },
+    async answer(request) {
+      proxy?.noteArrival(request);
+      return relay?.answer(request) ?? { status: 400, message: "No step is under way." };
+    },
     count: ({ messages, tools }) => arm.countInput({ kept: 0, added: messages, tools }),
   });
-  const proxy = addOn?.proxy && (await startArmProxy(addOn, bridge));
-  const scratch = openScratch();
+  if (addOn?.proxy) proxy = await openFront(await startArmProxy(addOn, bridge), addOn);
+  const hint = reachHint(program.allowNetwork);
+  const scratch = openScratchFor(program);
   const copy = copyIn(scratch, program.root);
   let onDisk: { repo: Repo; readBack: (repo: Repo) => Repo } | undefined;
   /** The conversation that the program can resume. */
   let session: string | undefined;
-  let hasCalled = false;
+  let [hasCalled, wasRefused] = [false, false];
 
   /** A copy is kept from step to step where it can be, since programs notice files that change under them. */
   async function layOut(workspace: Workspace): Promise<(repo: Repo) => Repo> {
@@ -109,12 +124,16 @@ export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
         // With no call at all there is nothing to measure, and the arm would look free.
         if (!hasCalled) {
           throw new StrategyFailure(
-            `The agent ${file.name}, at step ${task.id}, ${failure}. ${proxy ? `Check that the add-on ${addOn.name} sends requests on to {upstream}, with their key.` : HOW_TO_CONNECT}`,
+            `The agent ${file.name}, at step ${task.id}, ${failure}${hint}. ${proxy ? `Check that the add-on ${addOn?.name} sends requests on to {upstream}, with their key.` : HOW_TO_CONNECT}`,
           );
         }
       } else session ??= file.sessionPattern ? new RegExp(file.sessionPattern).exec(exit.stdout)?.[1] : id;
       if (!hasCalled && !program.hasChosenWindow) requireRoom(file, exchanges);
       hasCalled = true;
+      const refusal = !wasRefused && hasBubblewrap() && refusalIn(exchanges);
+      if (refusal)
+        arm.warn(`a command of ${file.name} was refused something at step ${task.id} ("${refusal}")${hint}.`);
+      wasRefused ||= Boolean(refusal);
 
       const outcome = lastOutcome(exchanges, task.text);
       dialogue.add([...opening, ...exchanges.flatMap((exchange) => entriesOf(replyOf(exchange), []).answer)]);
@@ -122,12 +141,13 @@ export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
         outcome,
         filesSent: filesIn(opening),
         hitRequestLimit,
-        failure: failure && `${file.name} ${failure}`,
+        failure: failure && `${file.name} ${failure}${hint}`,
       };
     },
     async close() {
       scratch.remove();
       filter?.close();
+      if (addOn && proxy && !proxy.ended.aborted && !proxy.hasChanged()) warnOfIdleProxy(arm, addOn);
       await proxy?.close();
       await bridge.close();
     },

@@ -1,22 +1,26 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import spawn from "cross-spawn";
 import { fileProblem, StoppedError } from "../../core/errors.ts";
 import { capOutput, timerMs } from "../../workspace/check-result.ts";
+import { confinement, isNetworkClosed } from "../../workspace/commands/confine/bubblewrap.ts";
+import { type Dial, dialHost, openDoorway } from "../../workspace/commands/confine/doorway.ts";
+import type { Reach } from "../../workspace/commands/confine/mounts.ts";
+import { CHOOSES_VERSION, lendToolchains } from "../../workspace/commands/confine/toolchains.ts";
 import { removeScratch } from "../../workspace/commands/scratch-copy.ts";
-import { windowsLaunch } from "../../workspace/commands/windows-command.ts";
+import { withoutBatchFile } from "../../workspace/commands/windows-command.ts";
 import { onInterrupt } from "../../workspace/interrupt.ts";
 import { killGroup, OWN_GROUP, startWatcher } from "../../workspace/process-group.ts";
-import { confined } from "./confine.ts";
 
 export interface Launch {
   readonly command: readonly string[];
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
-  /** Paths that the program must not read, where it can be confined. */
-  readonly hidden: readonly string[];
+  /** The one server that it reaches where its network is closed, on this machine's loopback. */
+  readonly url?: string;
   /** Goes to its stdin. Its stdout is then an answer, and is kept whole. */
   readonly input?: string;
   readonly timeoutSeconds: number;
@@ -36,6 +40,8 @@ export interface Scratch {
   readonly folder: string;
   readonly home: string;
   run(launch: Launch): Promise<Exit>;
+  /** Reaches the program that is running, if it was given a `url`. */
+  readonly dial: Dial;
   remove(): void;
 }
 
@@ -69,10 +75,14 @@ function makeFolder(): string {
   }
 }
 
-export function openScratch(): Scratch {
+export function openScratch(reach: Reach): Scratch {
   const folder = makeFolder();
   const home = join(folder, "home");
   mkdirSync(home);
+  const isClosed = isNetworkClosed(reach);
+  lendToolchains(home, !isClosed);
+  const confined = confinement(reach, [folder]);
+  let dial = dialHost;
   const watcher = startWatcher(folder);
   let running: ChildProcess | undefined;
   const kill = (): void => {
@@ -87,8 +97,10 @@ export function openScratch(): Scratch {
   };
   const stopListening = onInterrupt(remove);
 
-  function start({ command, cwd, env: own, hidden, input }: Launch): ChildProcess {
-    const system = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
+  function start({ command, cwd, env: own, url, input }: Launch): ChildProcess {
+    const system = Object.entries(process.env).filter(
+      ([name]) => PASSED_ON.test(name) || CHOOSES_VERSION.test(name),
+    );
     const isWindows = process.platform === "win32";
     const env = {
       ...Object.fromEntries(system),
@@ -96,18 +108,20 @@ export function openScratch(): Scratch {
       ...own,
       HOME: home,
     };
-    const [name = "", ...rest] = confined(command, folder, hidden);
-    const { program, args, verbatim } = isWindows
-      ? windowsLaunch(name, rest, cwd, env)
-      : { program: name, args: rest, verbatim: false };
+    const port = isClosed && url ? Number(new URL(url).port) : undefined;
+    // A shell on the way would drop a variable with a name such as a.b.
+    const odd = Object.entries(own).flatMap((pair) => (port && /\W/.test(pair[0]) ? pair.join("=") : []));
+    const whole = odd.length > 0 ? ["/usr/bin/env", ...odd, ...command] : command;
+    const [program = "", ...args] = isWindows ? withoutBatchFile(command) : confined(whole, port);
     // With an open pipe for input, these programs wait for it.
-    return spawn(program, args, {
+    const child = spawn(program, args, {
       ...OWN_GROUP,
       cwd,
       env,
-      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-      windowsVerbatimArguments: verbatim,
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe", ...(port ? ["ipc" as const] : [])],
     });
+    if (port) dial = openDoorway(child, port);
+    return child;
   }
 
   const run = (launch: Launch): Promise<Exit> =>
@@ -159,5 +173,5 @@ export function openScratch(): Scratch {
       return { problem: `could not be started: ${cause}`, stdout: "", stderr: "" };
     });
 
-  return { folder, home, run, remove };
+  return { folder, home, run, dial: (port) => dial(port), remove };
 }

@@ -10,7 +10,8 @@ const EXAMPLES = `Examples:
   token-bench overhead --agent codex --allow-commands --json > overhead.json
   token-bench overhead --agent codex --allow-commands --baseline overhead.json
 
-Exit codes: 0 done, 1 grew too much, 2 bad input, 3 the program sent no request.
+Exit codes: 0 done, 1 grew too much, 2 bad input, 3 the program sent no request,
+4 with --baseline, an MCP server did not start.
 `;
 
 async function run({
@@ -24,6 +25,7 @@ async function run({
   ]);
   const overhead = await measureOverhead(options, notify);
   if (overhead.baseline?.passed === false) process.exitCode = 1;
+  if (overhead.baseline?.passed === null) process.exitCode = 4;
   if (json) printJson(overhead);
   else print(renderOverhead(overhead, outputWidth(), all));
 }

@@ -1,9 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess, ChildProcessByStdio } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, posix, resolve } from "node:path";
+import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
+import spawn from "cross-spawn";
 import { fileProblem, InputError, StoppedError } from "../../core/errors.ts";
 import { escapeRegExp, oneLine } from "../../core/text.ts";
 import type { RepoFile } from "../../repo/snapshot.ts";
@@ -14,7 +16,6 @@ import { addPackages, type CommitFiles, commitLayer } from "./commit-copy.ts";
 import { commandEnvironment } from "./environment.ts";
 import { programNotFound } from "./programs.ts";
 import { copyPaths, pathInCopy, realPathOf, removeScratch, type Scratch, writeEdit } from "./scratch-copy.ts";
-import { windowsLaunch } from "./windows-command.ts";
 
 /** What a copy of the repo holds. */
 export interface Layout {
@@ -33,7 +34,10 @@ export interface Layout {
 
 /** How to have a test runner write a report. */
 export interface Reporting {
-  launch(file: string): { readonly command: readonly string[]; readonly env?: Record<string, string> };
+  launch(
+    file: string,
+    cwd: string,
+  ): { readonly command: readonly string[]; readonly env?: Record<string, string> };
   /** It goes to standard output, and not to the file. */
   readonly isPrinted?: boolean;
 }
@@ -179,22 +183,18 @@ function execute(
     // Beside the copy, so that no edit can stand in for it.
     const reportFile = join(dirname(scratch.copy), ".test-report");
     rmSync(reportFile, { force: true, recursive: true });
-    const launch = reporting?.launch(reportFile) ?? { command: check.command };
-    const [name = "", ...rest] = launch.command.map(scratch.relocate);
     const cwd = resolve(scratch.copy, check.folder ?? ".");
-    const env = { ...commandEnvironment(check.hiddenEnv, scratch), PWD: cwd, ...launch.env };
+    const launch = reporting?.launch(reportFile, cwd) ?? { command: check.command };
+    const [program = "", ...args] = launch.command.map(scratch.relocate);
+    const own = Object.entries(launch.env ?? {}).map(([name, value]) => [name, scratch.relocate(value)]);
+    const env = { ...commandEnvironment(check.hiddenEnv, scratch), PWD: cwd, ...Object.fromEntries(own) };
     const startedAt = performance.now();
-    const { program, args, verbatim } =
-      process.platform === "win32"
-        ? windowsLaunch(name, rest, cwd, env)
-        : { program: name, args: rest, verbatim: false };
     const child = spawn(program, args, {
       ...OWN_GROUP,
       cwd,
       env,
       stdio: ["ignore", "pipe", "pipe"],
-      windowsVerbatimArguments: verbatim,
-    });
+    }) as ChildProcessByStdio<null, Readable, Readable>;
     child.on("error", reject);
     if (child.pid === undefined) return;
     setRunning(child);

@@ -1,12 +1,5 @@
-import { statSync } from "node:fs";
-import { extname, resolve } from "node:path";
-
-export interface Launch {
-  readonly program: string;
-  readonly args: readonly string[];
-  /** The arguments are quoted already. */
-  readonly verbatim: boolean;
-}
+import { readFileSync, statSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
 
 const variableIn = (env: NodeJS.ProcessEnv, wanted: string): string | undefined =>
   Object.entries(env).find(([key]) => key.toUpperCase() === wanted)?.[1];
@@ -22,25 +15,21 @@ export function findWindowsProgram(name: string, cwd: string, env: NodeJS.Proces
   return folders.flatMap((folder) => names.map((file) => resolve(cwd, folder, file))).find(isFile);
 }
 
-/** On Windows `npm` is `npm.cmd`, which Node neither finds nor starts by itself. */
-export function windowsLaunch(
-  name: string,
-  args: readonly string[],
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-): Launch {
-  const program = findWindowsProgram(name, cwd, env);
-  if (!program || !/\.(cmd|bat)$/i.test(program)) return { program: program ?? name, args, verbatim: false };
-
-  // cmd.exe reads the arguments twice: here, and where the batch file passes them on with %*.
-  const line = [escapeForCmd(program), ...args.map((arg) => escapeForCmd(escapeForCmd(quote(arg))))].join(
-    " ",
-  );
-  return {
-    program: variableIn(env, "COMSPEC") ?? "cmd.exe",
-    args: ["/d", "/s", "/c", `"${line}"`],
-    verbatim: true,
-  };
+/**
+ * npm installs a program on Windows as a batch file, and cmd.exe can pass on neither a line end nor a long text. This
+ * gives the command that such a file would start. Any other command stays as it is.
+ */
+export function withoutBatchFile(command: readonly string[]): readonly string[] {
+  const [program = "", ...args] = command;
+  if (!/\.cmd$/i.test(program) || !isFile(program)) return command;
+  const text = readFileSync(program, "utf8");
+  const [, flags = "", path] = /((?:\s+-\S+)*)\s+"%~?dp0%?\\([^"]+)"\s+%\*/.exec(text) ?? [];
+  if (!path) return command;
+  const target = resolve(dirname(program), ...path.split("\\"));
+  if (/\.exe$/i.test(target)) return [target, ...args];
+  if (!text.includes("node.exe")) return command;
+  const ownNode = resolve(dirname(program), "node.exe");
+  return [isFile(ownNode) ? ownNode : "node", ...(flags.match(/\S+/g) ?? []), target, ...args];
 }
 
 function isFile(path: string): boolean {
@@ -50,13 +39,3 @@ function isFile(path: string): boolean {
     return false;
   }
 }
-
-/** Backslashes are doubled only where a quote follows, the closing one included. */
-function quote(arg: string): string {
-  const doubled = arg.replace(/\\+/g, (run, at: number) =>
-    (arg[at + run.length] ?? '"') === '"' ? run + run : run,
-  );
-  return `"${doubled.replaceAll('"', '\\"')}"`;
-}
-
-const escapeForCmd = (text: string): string => text.replace(/[()[\]%!^"`<>&|;, *?]/g, "^$&");

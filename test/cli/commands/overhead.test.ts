@@ -69,9 +69,16 @@ test("it itemises the first request with tools, and exits 1 where that outgrew a
   });
 });
 
-test("it warns of a server that is set up and not sent", async () => {
-  const repo = folderWith({ ".mcp.json": '{"mcpServers": {"db": {}, "lost": {}}}' });
-  expect((await measure({ repo })).notes.join()).toContain("nothing of the MCP server lost.");
+test("a server that did not start is named, and leaves a baseline undecided", async () => {
+  const cwd = agentFolder();
+  const repo = folderWith({
+    ".mcp.json": '{"mcpServers": {"db": {}, "lost": {}, "off": {"disabled": true}}}',
+  });
+  writeFileSync(join(cwd, "before.json"), JSON.stringify(await measure()));
+  const flags = ["--agent", "agent.yaml", "--repo", repo, "--allow-commands", "--baseline", "before.json"];
+  const { code, stdout } = await cli(["overhead", ...flags], cwd, { PATH: process.env.PATH });
+  expect(code).toBe(4);
+  expect(stdout).toMatch(/nothing of the MCP server lost\..*Undecided/s);
 });
 
 test("bad input, and a program that sends nothing, are refused with the cause", async () => {

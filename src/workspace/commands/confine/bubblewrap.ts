@@ -1,0 +1,57 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { behindDoorway } from "./doorway.ts";
+import { mountsFor, type Reach } from "./mounts.ts";
+
+const BASE = [
+  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind-try", "/tmp", "/tmp"],
+  ...["--unshare-pid", "--die-with-parent"],
+  // Root could otherwise undo the mounts. The one right that it keeps lets Codex start a sandbox of its own.
+  ...(process.getuid?.() === 0 ? ["--cap-drop", "ALL", "--cap-add", "CAP_SETFCAP"] : []),
+];
+
+let found: { program: string | undefined; closesNetwork: boolean } | undefined;
+
+/** Many containers have bubblewrap, but not the rights that it needs. */
+function bubblewrap(): NonNullable<typeof found> {
+  if (found) return found;
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  const program = folders.map((folder) => join(folder, "bwrap")).find((path) => existsSync(path));
+  const works = (...more: string[]): boolean =>
+    program !== undefined &&
+    spawnSync(program, [...BASE, ...more, "/bin/sh", "-c", ":"], { stdio: "ignore" }).status === 0;
+  const closesNetwork = works("--unshare-net");
+  found = { program: closesNetwork || works() ? program : undefined, closesNetwork };
+  return found;
+}
+
+export const hasBubblewrap = (): boolean => bubblewrap().program !== undefined;
+
+export const isNetworkClosed = ({ allowNetwork }: Pick<Reach, "allowNetwork">): boolean =>
+  !allowNetwork && bubblewrap().closesNetwork;
+
+/**
+ * Gives a function that puts a command inside bubblewrap, where that works. It can then write only to `writable` and
+ * /tmp. If its network is closed, `port` is the one port of this machine's loopback that it reaches: see `openDoorway`.
+ */
+export function confinement(
+  reach: Reach,
+  writable: readonly string[],
+): (command: readonly string[], port?: number) => readonly string[] {
+  const { program } = bubblewrap();
+  if (!program) return (command) => command;
+  const { mounts, emptied } = mountsFor(reach);
+  const isClosed = isNetworkClosed(reach);
+  const walls = [
+    ...BASE,
+    ...(isClosed ? ["--unshare-net"] : []),
+    ...mounts,
+    ...writable.flatMap((folder) => ["--bind", folder, folder]),
+    ...emptied.filter((folder) => folder !== "/tmp").flatMap((folder) => ["--remount-ro", folder]),
+  ];
+  return (command, port) => [
+    ...[program, ...walls, "--"],
+    ...(isClosed && port ? behindDoorway(port, command) : command),
+  ];
+}
