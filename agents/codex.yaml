@@ -28,7 +28,9 @@ resume:
   - "{session}"
   - --
   - "{task}"
-env: { BRIDGE_KEY: "{key}" }
+env: { BRIDGE_KEY: "{key}", SEARCH_PATH: "{searchPath}" }
+# Its commands run in a login shell, where the system's profile takes your toolchains off PATH.
+files: { .profile: &path export PATH="$SEARCH_PATH", .zprofile: *path }
 sessionPattern: '"thread_id":"([^"]+)"'
 errorPattern: '"type":"turn.failed","error":\{"message":"(.*)"\}\}'
 shell: { tool: exec_command, argument: cmd }

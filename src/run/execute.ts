@@ -83,6 +83,15 @@ function endOf(error: unknown, signal: AbortSignal): End {
   };
 }
 
+/** Offline, and with no outside program, only the scenario's own references are run. */
+async function openGrader(setup: Setup, { notify }: Host): Promise<Grader> {
+  const { scenario, requested, programs } = setup;
+  const hiddenEnv = requested.apiKeyEnv ? [requested.apiKeyEnv] : [];
+  const grader = createGrader(scenario, hiddenEnv);
+  if (!requested.allowCommands || (requested.provider === "offline" && programs.size === 0)) return grader;
+  return (await import("./confined-checks.ts")).withConfinedCommands(grader, setup, hiddenEnv, notify);
+}
+
 async function record(setup: Setup, options: RunOptions, host: Host, grader: Grader): Promise<string> {
   const { resumed, scenario, strategies, plan } = setup;
   const signal = host.signal ?? new AbortController().signal;
@@ -149,7 +158,7 @@ export async function executeRun(
     host.notify(`There is no run in ${setup.resultsDir} to resume, so one starts.`);
   if (scenario.leftOutNote) host.notify(scenario.leftOutNote);
 
-  const grader = createGrader(scenario, requested.apiKeyEnv ? [requested.apiKeyEnv] : []);
+  const grader = await openGrader(setup, host);
   try {
     return await record(setup, options, host, wrapGrader(grader));
   } finally {

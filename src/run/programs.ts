@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import type { AgentFile } from "../agents/program/agent-file.ts";
+import { historyOf, holdsProgram } from "../agents/program/confine.ts";
 import type { Program } from "../agents/program/launch.ts";
 import { InputError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
@@ -39,20 +40,30 @@ function requireUnchangedProgram(agent: string, now: ProgramFacts, { resumed }: 
   throw new InputError(`Cannot resume with the agent ${agent}: ${change}. Restore it, or start a new run.`);
 }
 
+/** Where a model's code could read the answers. */
+export function answerPaths(
+  { scenario, resultsDir }: Pick<Wanted, "scenario" | "resultsDir">,
+  checkouts = [scenario.root, ...historyOf(scenario.root)],
+): string[] {
+  return [
+    ...checkouts,
+    // These matter where the repo itself has to stay readable.
+    ...[...scenario.commits.values()]
+      .flatMap(({ fix, tests }) => [...fix.map(({ path }) => path), ...tests])
+      .map((path) => join(scenario.root, path)),
+    ...scenario.excluded,
+    ...scenario.answerFiles,
+    resolve(resultsDir),
+  ];
+}
+
 /** Reads the agent files and finds their programs, before any call. A replay runs no program, and needs none. */
 export async function preparePrograms(setup: Wanted, typedIn: string): Promise<Programs> {
-  const { strategies, scenario, prices, requested, resultsDir } = setup;
+  const { strategies, scenario, prices, requested } = setup;
   const agents = [...new Set(strategies.map(({ agent }) => agent))].filter(isProgram);
   if (agents.length === 0 || setup.replayed) return new Map();
-  const [
-    { isClaude, loadAgentFile, withModelUntold },
-    { pathsIn, requireInstalled, versionOf },
-    { historyOf, holdsProgram },
-  ] = await Promise.all([
-    import("../agents/program/agent-file.ts"),
-    import("../agents/program/installed.ts"),
-    import("../agents/program/confine.ts"),
-  ]);
+  const [{ isClaude, loadAgentFile, withModelUntold }, { pathsIn, requireInstalled, versionOf }] =
+    await Promise.all([import("../agents/program/agent-file.ts"), import("../agents/program/installed.ts")]);
   // Other makers cache with or without marks, so one protocol serves every price. OpenAI's own API is sent its own.
   const isPricedAsClaude = prices.some(({ model }) => isClaude(model));
   const files = agents.map((agent): [string, AgentFile] => {
@@ -67,16 +78,7 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
   }
   const { root } = scenario;
   const checkouts = [root, ...historyOf(root)];
-  const hidden = [
-    ...checkouts,
-    // These matter where the repo itself has to stay readable.
-    ...[...scenario.commits.values()]
-      .flatMap(({ fix, tests }) => [...fix.map(({ path }) => path), ...tests])
-      .map((path) => join(root, path)),
-    ...scenario.excluded,
-    ...scenario.answerFiles,
-    resolve(resultsDir),
-  ];
+  const hidden = answerPaths(setup, checkouts);
   const programs = new Map<string, Program & { facts: ProgramFacts }>();
   for (const [agent, file] of files) {
     requireInstalled(file, root);

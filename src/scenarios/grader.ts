@@ -4,7 +4,7 @@ import { hashText, oneLine } from "../core/text.ts";
 import { restoredRepo } from "../repo/secrets.ts";
 import { type Repo, type RepoFile, withFiles } from "../repo/snapshot.ts";
 import type { CheckResult } from "../workspace/check-result.ts";
-import type { Layout } from "../workspace/commands/command-check.ts";
+import type { Confined, Layout } from "../workspace/commands/command-check.ts";
 import { type Sandbox, startSandbox } from "../workspace/sandbox/sandbox.ts";
 import { gradeAnswer } from "./answers/grade-answer.ts";
 import { deletedPaths, editedFiles } from "./changes.ts";
@@ -40,7 +40,7 @@ export interface Grader {
 export function requireCommandConsent(scenario: Scenario, allowCommands: boolean): void {
   if (allowCommands || !hasCheck(scenario, "command")) return;
   throw new InputError(
-    `The scenario "${scenario.name}" has command checks, which run on this machine with no sandbox, and with any code that a model writes. ` +
+    `The scenario "${scenario.name}" has command checks, which run on this machine, with any code that a model writes. ` +
       "Add --allow-commands to permit that.",
   );
 }
@@ -90,9 +90,13 @@ function withDroppedNote(result: CheckResult, dropped: readonly string[]): Check
 }
 
 /** `hiddenEnv` names further variables that commands must not see. */
-export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = []): Grader {
+export function createGrader(
+  scenario: Scenario,
+  hiddenEnv: readonly string[] = [],
+  confined?: Confined,
+): Grader {
   // Started now where it is sure to be needed, so that it warms up during the first model call.
-  let started = hasCheck(scenario, "python") ? startSandbox() : undefined;
+  let started = !confined && hasCheck(scenario, "python") ? startSandbox() : undefined;
   const sandbox = (): Sandbox => {
     started ??= startSandbox();
     return started;
@@ -106,7 +110,7 @@ export function createGrader(scenario: Scenario, hiddenEnv: readonly string[] = 
       return sandbox().runPython(check.code, restoredRepo(scenario.secrets, files), timeoutSeconds);
     }
     commands ??= import("./command-grader.ts").then(({ commandGrader }) =>
-      commandGrader(scenario, hiddenEnv, (...given) => layoutOf(scenario, ...given)),
+      commandGrader(scenario, hiddenEnv, (...given) => ({ ...layoutOf(scenario, ...given), confined })),
     );
     return (await commands)(check, repo);
   };

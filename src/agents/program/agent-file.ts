@@ -30,7 +30,7 @@ const ownTools = z.preprocess((given) => [given].flat(), z.array(ownTool)).optio
 
 export type OwnTool = z.output<typeof ownTool>;
 
-const PLACEHOLDERS = ["url", "key", "home", "folder", "session", "model", "task"] as const;
+const PLACEHOLDERS = ["url", "key", "home", "folder", "session", "model", "task", "searchPath"] as const;
 export type Placeholder = (typeof PLACEHOLDERS)[number];
 
 const TOOL_PLACEHOLDERS = {

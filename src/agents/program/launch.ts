@@ -65,15 +65,25 @@ export function launch(
   { task, session, resumes, signal }: Job,
 ): Promise<Exit> {
   const copy = copyIn(scratch, root);
-  const fill = (text: string): string =>
-    fillPlaceholders(text, { url, key, home: scratch.home, folder: file.folder, session, model, task });
-  for (const [path, text] of Object.entries(file.files)) writeInHome(scratch, path, fill(text));
   // What is installed in the repo, such as a virtual environment, is used from the copy.
   const inCopy = (path: string): string =>
     path.startsWith(root + sep) ? copy + path.slice(root.length) : path;
+  const searchPath = (process.env.PATH ?? "").split(delimiter).map(inCopy).join(delimiter);
+  const fill = (text: string): string =>
+    fillPlaceholders(text, {
+      url,
+      key,
+      home: scratch.home,
+      folder: file.folder,
+      session,
+      model,
+      task,
+      searchPath,
+    });
+  for (const [path, text] of Object.entries(file.files)) writeInHome(scratch, path, fill(text));
   const [name = "", ...args] = (resumes && file.resume ? file.resume : file.start).map(fill);
   const env = {
-    PATH: (process.env.PATH ?? "").split(delimiter).map(inCopy).join(delimiter),
+    PATH: searchPath,
     ...Object.fromEntries(Object.entries(file.env).map(([variable, value]) => [variable, fill(value)])),
   };
   const command = [locate(name, file, copy) ?? name, ...args];

@@ -13,9 +13,17 @@ import { type CheckResult, capOutput, MAX_REASON_CHARS, timedOutReason, timerMs 
 import { onInterrupt } from "../interrupt.ts";
 import { killGroup, OWN_GROUP, startWatcher } from "../process-group.ts";
 import { addPackages, type CommitFiles, commitLayer } from "./commit-copy.ts";
-import { commandEnvironment } from "./environment.ts";
+import { confinement } from "./confine/bubblewrap.ts";
+import type { Reach } from "./confine/mounts.ts";
+import { commandEnvironment, inOtherHome } from "./environment.ts";
 import { programNotFound } from "./programs.ts";
 import { copyPaths, pathInCopy, realPathOf, removeScratch, type Scratch, writeEdit } from "./scratch-copy.ts";
+
+/** Keeps a command from the user's home folder, and gives it another. */
+export interface Confined {
+  readonly reach: Reach;
+  readonly home: string;
+}
 
 /** What a copy of the repo holds. */
 export interface Layout {
@@ -30,6 +38,7 @@ export interface Layout {
   readonly deleted?: readonly string[];
   /** Where in the copy a command runs, if not at its top. */
   readonly folder?: string;
+  readonly confined?: Confined | undefined;
 }
 
 /** How to have a test runner write a report. */
@@ -179,15 +188,23 @@ function execute(
   setRunning: (child: ChildProcess | undefined) => void,
 ): Promise<Execution> {
   return new Promise((settle, reject) => {
-    const { reporting } = check;
+    const { reporting, confined } = check;
     // Beside the copy, so that no edit can stand in for it.
     const reportFile = join(dirname(scratch.copy), ".test-report");
     rmSync(reportFile, { force: true, recursive: true });
     const cwd = resolve(scratch.copy, check.folder ?? ".");
     const launch = reporting?.launch(reportFile, cwd) ?? { command: check.command };
-    const [program = "", ...args] = launch.command.map(scratch.relocate);
+    const command = launch.command.map(scratch.relocate);
+    const [program = "", ...args] = confined
+      ? confinement(confined.reach, [dirname(scratch.copy), confined.home])(command)
+      : command;
+    const inherited = commandEnvironment(check.hiddenEnv, scratch);
     const own = Object.entries(launch.env ?? {}).map(([name, value]) => [name, scratch.relocate(value)]);
-    const env = { ...commandEnvironment(check.hiddenEnv, scratch), PWD: cwd, ...Object.fromEntries(own) };
+    const env = {
+      ...(confined ? inOtherHome(inherited, confined.home) : inherited),
+      PWD: cwd,
+      ...Object.fromEntries(own),
+    };
     const startedAt = performance.now();
     const child = spawn(program, args, {
       ...OWN_GROUP,

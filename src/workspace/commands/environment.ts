@@ -22,3 +22,12 @@ export function commandEnvironment(
   // CI keeps test runners out of watch mode.
   return { ...Object.fromEntries(kept), CI: "true", NO_COLOR: "1", PYTHONDONTWRITEBYTECODE: "1" };
 }
+
+/** These name folders that a confined command cannot write to. Without them, tools use the home folder and /tmp. */
+const NAMES_WRITABLE =
+  /^(XDG_\w+|TMPDIR|(CARGO|RUSTUP|GRADLE_USER)_HOME|GO(PATH|CACHE|MODCACHE)|npm_config_cache)$/;
+
+export const inOtherHome = (env: NodeJS.ProcessEnv, home: string): NodeJS.ProcessEnv => ({
+  ...Object.fromEntries(Object.entries(env).filter(([name]) => !NAMES_WRITABLE.test(name))),
+  HOME: home,
+});

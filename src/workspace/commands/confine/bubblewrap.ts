@@ -4,11 +4,15 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { behindDoorway } from "./doorway.ts";
 import { mountsFor, type Reach } from "./mounts.ts";
 
+/** Root's rights over files and users, and what Codex needs for a sandbox of its own. None can undo a mount. */
+const ROOT_KEEPS = ["DAC_OVERRIDE", "FOWNER", "CHOWN", "SETUID", "SETGID", "SETFCAP"];
+
 const BASE = [
   ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind-try", "/tmp", "/tmp"],
   ...["--unshare-pid", "--die-with-parent"],
-  // Root could otherwise undo the mounts. The one right that it keeps lets Codex start a sandbox of its own.
-  ...(process.getuid?.() === 0 ? ["--cap-drop", "ALL", "--cap-add", "CAP_SETFCAP"] : []),
+  ...(process.getuid?.() === 0
+    ? ["--cap-drop", "ALL", ...ROOT_KEEPS.flatMap((right) => ["--cap-add", `CAP_${right}`])]
+    : []),
 ];
 
 let found: { program: string | undefined; closesNetwork: boolean } | undefined;
