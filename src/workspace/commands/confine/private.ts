@@ -4,7 +4,7 @@ import { holds, realPaths } from "./paths.ts";
 
 /** Variables that move an agent's own folder or a store of logins, or name a socket that acts for the user. */
 const NAMES_PRIVATE =
-  /^(CLAUDE|CODEX|PI|GEMINI|QWEN|COPILOT|OPENCODE|MSWEA|AIDER|CURSOR|GH|DOCKER|AWS|AZURE|CLOUDSDK|XDG)_(\w+_)?(HOME|DIR|DB|CONFIG|FILE)$|^(GNUPGHOME|KUBECONFIG|NETRC|GOOGLE_APPLICATION_CREDENTIALS|SSH_AUTH_SOCK|TMUX)$/;
+  /^(CLAUDE|CODEX|PI|GEMINI|QWEN|COPILOT|OPENCODE|MSWEA|AIDER|CURSOR|GH|DOCKER|AWS|AZURE|CLOUDSDK|XDG)_(\w+_)?(HOME|DIR|DB|CONFIG|(CONFIG|CREDENTIALS|TOKEN)_FILE)$|^(GNUPGHOME|KUBECONFIG|NETRC|GOOGLE_APPLICATION_CREDENTIALS|SSH_AUTH_SOCK|TMUX)$/;
 
 /** These stay hidden where they are links that lead out of the home folder, or lie in a folder that is shown. */
 const LOGINS = [
