@@ -1,21 +1,12 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { InputError } from "../../core/errors.ts";
+import { isExecutable } from "../../workspace/commands/confine/paths.ts";
 import { findWindowsProgram } from "../../workspace/commands/windows-command.ts";
 import type { AgentFile } from "./agent-file.ts";
 import { namedIn } from "./file-fields.ts";
 import { openScratch } from "./scratch.ts";
 
 const VERSION_TIMEOUT_SECONDS = 120;
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** A bare name is looked for on PATH. A path is relative to the agent file or else, as the program runs there, to the repo. */
 export function locate(

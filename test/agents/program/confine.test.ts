@@ -111,6 +111,7 @@ describe.skipIf(!hasBubblewrap())("under bubblewrap", () => {
         "own/b": "folder ",
         ".config/s/c": "readable",
         key: "SECRET",
+        ".local/bin/shortcut": "->@HOME/key",
       },
       ".local/bin",
     );

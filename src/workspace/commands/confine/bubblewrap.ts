@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { behindDoorway } from "./doorway.ts";
 import { mountsFor, type Reach } from "./mounts.ts";
+import { isExecutable } from "./paths.ts";
 
 /** Root's rights over files and users, and what Codex needs for a sandbox of its own. None can undo a mount. */
 const ROOT_KEEPS = ["DAC_OVERRIDE", "FOWNER", "CHOWN", "SETUID", "SETGID", "SETFCAP"];
@@ -21,7 +21,7 @@ let found: { program: string | undefined; closesNetwork: boolean } | undefined;
 function bubblewrap(): NonNullable<typeof found> {
   if (found) return found;
   const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const program = folders.map((folder) => join(folder, "bwrap")).find((path) => existsSync(path));
+  const program = folders.map((folder) => join(folder, "bwrap")).find(isExecutable);
   const works = (...more: string[]): boolean =>
     program !== undefined &&
     spawnSync(program, [...BASE, ...more, "/bin/sh", "-c", ":"], { stdio: "ignore" }).status === 0;

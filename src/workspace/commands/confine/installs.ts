@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { entriesOf, pathsUnder, realPaths, upFrom } from "./paths.ts";
+import { entriesOf, isExecutable, pathsUnder, realPaths, upFrom } from "./paths.ts";
 import { homeFolders } from "./private.ts";
 
 // Which files a program needs in order to run, judged by how it is installed.
@@ -97,9 +97,11 @@ export function installOf(path: string, seen = new Set<string>()): string[] {
   ];
 }
 
-/** A folder on PATH, with the installs that its links lead to. */
+/** A folder on PATH, with the installs of the programs that it links to. */
 export function installsIn(bin: string): string[] {
-  const links = entriesOf(bin).flatMap((entry) => (entry.isSymbolicLink() ? join(bin, entry.name) : []));
+  const links = entriesOf(bin)
+    .flatMap((entry) => (entry.isSymbolicLink() ? join(bin, entry.name) : []))
+    .filter(isExecutable);
   return [bin, ...links, ...realPaths([bin, ...realPaths(links).map(dirname)]).flatMap(installAround)];
 }
 

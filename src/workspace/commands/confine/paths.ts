@@ -1,4 +1,14 @@
-import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  type Dirent,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 
 const MAX_LINKS = 40;
@@ -18,6 +28,15 @@ export const upFrom = (path: string): string[] => [
   path,
   ...(dirname(path) === path ? [] : upFrom(dirname(path))),
 ];
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
 
 /** None where it is no folder, or cannot be read. */
 export function entriesOf(folder: string): Dirent[] {

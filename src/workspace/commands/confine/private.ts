@@ -34,7 +34,8 @@ export function privatePaths(): string[] {
   const system = realPaths(["/bin/sh", "/usr/bin/env", "/etc", "/dev/null", "/proc"]);
   return realPaths([
     ...homeFolders().flatMap((home) => [home, ...LOGINS.map((name) => join(home, name))]),
-    ...named,
+    // Containers often point such a variable at /tmp, which is nobody's own.
+    ...named.filter((path) => path !== "/tmp"),
     ...(CARGO_HOME ? ["credentials", "credentials.toml"].map((name) => join(CARGO_HOME, name)) : []),
     // The keys of this tool's own backends.
     resolve(".env"),
