@@ -135,6 +135,17 @@ describe.skipIf(process.platform === "win32")("a command check, with links and p
     expect(existsSync(join(root, "dangling-target"))).toBe(false);
   });
 
+  it("puts the copy first for a Python outside the repo that has the repo installed", async () => {
+    const root = makeRepo({ "src/shop.py": "old", "lib/cart/a.py": "old" });
+    const environment = makeRepo({
+      "lib/python3.12/site-packages/shop.pth": `${root}/src\n/usr/share\n`,
+      "lib/python3.12/site-packages/__editable___cart_finder.py": `MAPPING = {'cart': '${root}/lib/cart'}`,
+      "bin/python": '#!/bin/sh\necho "$PYTHONPATH"',
+    });
+    const { output } = await run([join(environment, "bin/python")], { root });
+    expect(output.trim().split(":").sort()).toEqual(["./lib", "./src"]);
+  });
+
   it("writes no edit outside the copy", async () => {
     const [root, outside] = [makeRepo(), makeRepo({ a: "original" })];
     symlinkSync(outside, join(root, "folder"));

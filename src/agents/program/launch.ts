@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, sep } from "node:path";
 import { oneLine } from "../../core/text.ts";
 import { holds, upFrom } from "../../workspace/commands/confine/paths.ts";
+import { importingCopy } from "../../workspace/commands/editable-installs.ts";
 import { type AgentFile, fillPlaceholders } from "./agent-file.ts";
 import type { Bridge } from "./bridge.ts";
 import { locate, pathsIn } from "./installed.ts";
@@ -84,6 +85,7 @@ export function launch(
   const [name = "", ...args] = (resumes && file.resume ? file.resume : file.start).map(fill);
   const env = {
     PATH: searchPath,
+    ...importingCopy(root, copy),
     ...Object.fromEntries(Object.entries(file.env).map(([variable, value]) => [variable, fill(value)])),
   };
   const command = [locate(name, file, copy) ?? name, ...args];

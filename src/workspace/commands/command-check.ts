@@ -2,7 +2,7 @@ import type { ChildProcess, ChildProcessByStdio } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, posix, resolve } from "node:path";
+import { basename, delimiter, dirname, join, posix, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
@@ -15,6 +15,7 @@ import { killGroup, OWN_GROUP, startWatcher } from "../process-group.ts";
 import { addPackages, type CommitFiles, commitLayer } from "./commit-copy.ts";
 import { confinement } from "./confine/bubblewrap.ts";
 import type { Reach } from "./confine/mounts.ts";
+import { importingCopy } from "./editable-installs.ts";
 import { commandEnvironment, inOtherHome } from "./environment.ts";
 import { programNotFound } from "./programs.ts";
 import { copyPaths, pathInCopy, realPathOf, removeScratch, type Scratch, writeEdit } from "./scratch-copy.ts";
@@ -205,6 +206,8 @@ function execute(
       PWD: cwd,
       ...Object.fromEntries(own),
     };
+    const { PYTHONPATH } = importingCopy(scratch.root, scratch.copy, command[0]);
+    if (PYTHONPATH) env.PYTHONPATH = [env.PYTHONPATH ?? [], PYTHONPATH].flat().join(delimiter);
     const startedAt = performance.now();
     const child = spawn(program, args, {
       ...OWN_GROUP,

@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { editablesIn } from "../editable-installs.ts";
 import { entriesOf, isExecutable, pathsUnder, realPaths, upFrom } from "./paths.ts";
 import { homeFolders } from "./private.ts";
 
@@ -42,13 +43,9 @@ function baseOf(environment: string): string[] {
   return [python, bin ?? "", ...others.flatMap(partsAround)];
 }
 
-/** The source folders of what was installed with `pip install -e`. */
-function editablesIn(environment: string): string[] {
-  return pathsUnder(join(environment, "lib"))
-    .flatMap((python) => pathsUnder(join(python, "site-packages")))
-    .filter((path) => /\.pth$|^__editable__.*\.py$/.test(basename(path)))
-    .flatMap((path) => startOf(path).match(/^\/.*|(?<=': ')\/[^']+/gm) ?? [])
-    .flatMap((path) => [path, `${path}.py`]);
+function editableSources(environment: string): string[] {
+  const { folders, packages } = editablesIn(environment);
+  return [...folders, ...packages.flatMap((path) => [path, `${path}.py`])];
 }
 
 function partsAround(bin: string): string[] {
@@ -66,7 +63,7 @@ export function installAround(bin: string): string[] {
   if (packages) return [packages];
   const prefix = dirname(bin);
   const isEnvironment = basename(bin) === "bin" && existsSync(join(prefix, "pyvenv.cfg"));
-  return [...partsAround(bin), ...(isEnvironment ? [...baseOf(prefix), ...editablesIn(prefix)] : [])];
+  return [...partsAround(bin), ...(isEnvironment ? [...baseOf(prefix), ...editableSources(prefix)] : [])];
 }
 
 /** A launcher's interpreter, and the programs that it names. Any other path in it may be anything, and stays hidden. */
