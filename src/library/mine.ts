@@ -43,6 +43,9 @@ const PROGRESS_EVERY = 100;
 const BY_EXIT_CODE =
   "the runner names no tests, so the exit code alone decides, and an edit that skips the tests or exits early would pass";
 
+const MEND_COMMAND =
+  "The tests pass even when no source file parses, so --test does not run the copy that an arm edits. Check that it " +
+  "finds the test files, and that they load the code from the current folder and not from an install or a build.";
 const MEND_IMPORTS =
   "The tests do not run the copy that an arm edits: the package is loaded from elsewhere, as when it is installed in " +
   'editable mode from your checkout. Put the copy first, as in --test "PYTHONPATH=src python -m pytest {tests}", ' +
@@ -76,9 +79,14 @@ function requireReplaceable(out: string): void {
     throw new InputError(`${out} already exists, and mine did not write it. Give --out another file name.`);
 }
 
-function shortfallOf({ git, maxCommits, signal }: Mining, kept: number, skipped: readonly Skipped[]): string {
+function shortfallOf(
+  { git, command, maxCommits, signal }: Mining,
+  kept: number,
+  skipped: readonly Skipped[],
+): string {
   if (signal.aborted) return "It was interrupted.";
-  if (kept === 0 && skipped.some(({ reason }) => reason === IGNORES_COPY)) return MEND_IMPORTS;
+  if (kept === 0 && skipped.some(({ reason }) => reason === IGNORES_COPY))
+    return command.some((word) => /pyt(hon|est)|\.py\b/.test(word)) ? MEND_IMPORTS : MEND_COMMAND;
   const failing = kept === 0 && skipped.find(({ output }) => output?.trim());
   if (failing) {
     const ending = failing.output?.trimEnd().split("\n").slice(-15).join("\n");

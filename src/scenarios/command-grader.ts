@@ -1,11 +1,13 @@
 import { type Repo, withFiles } from "../repo/snapshot.ts";
 import type { CheckResult } from "../workspace/check-result.ts";
 import { inScratchCopy, type Layout } from "../workspace/commands/command-check.ts";
+import { brokenAmong, testsOfOtherChanges } from "./bystanders.ts";
+import { testsToRun } from "./history/commit.ts";
 import { inWorkspace } from "./history/workspace.ts";
 import { bySuite, judged, passedInBoth } from "./runners/must-pass.ts";
-import { runnerOf, runReported, type TestRun } from "./runners/runners.ts";
+import { runTests, type TestRun } from "./runners/run-tests.ts";
 import { type CodeCheck, commitOf, type Scenario } from "./scenario.ts";
-import { spelledOut } from "./test-command.ts";
+import { fillTests, takesTests } from "./test-command.ts";
 
 type CommandCheck = Extract<CodeCheck, { kind: "command" }>;
 
@@ -20,20 +22,20 @@ export function commandGrader(
     const commit = base && commitOf(scenario, base.commit);
     const files = layoutOf(check, repo);
     const layout = commit ? inWorkspace(files, commit, base.withTests) : files;
-    const runner = readsReport
-      ? runnerOf(command, spelledOut(command, commit?.end ?? scenario.repo))
-      : undefined;
+    const context = { repo: commit?.end ?? scenario.repo, commit, readsReport };
     return inScratchCopy(layout, (run) =>
-      runReported(run, { ...layout, command, timeoutSeconds, hiddenEnv }, runner),
+      runTests(run, { ...layout, command, timeoutSeconds, hiddenEnv }, context),
     );
   }
 
-  const onCommit = new Map<string, Promise<TestRun>>();
-  function runOnCommit(check: CommandCheck, id: string, nth: number): Promise<TestRun> {
+  const onHistory = new Map<string, Promise<TestRun>>();
+  /** The first or second run with a commit's fix, or the one without it. */
+  function runOnCommit(check: CommandCheck, id: string, which: number | "parent"): Promise<TestRun> {
     const { start, fix } = commitOf(scenario, id);
-    const key = JSON.stringify([id, check.command, nth]);
-    if (!onCommit.has(key)) onCommit.set(key, execute(check, withFiles(start, fix), true));
-    return onCommit.get(key) as Promise<TestRun>;
+    const key = JSON.stringify([id, check.command, which]);
+    if (!onHistory.has(key))
+      onHistory.set(key, execute(check, which === "parent" ? start : withFiles(start, fix), true));
+    return onHistory.get(key) as Promise<TestRun>;
   }
 
   /** A commit's check that lists no tests asks for those that its command passes on the commit itself. */
@@ -48,9 +50,33 @@ export function commandGrader(
     return verdict(first).passed ? run.result : verdict(await runOnCommit(check, id, 2));
   }
 
+  /** A command with no `{tests}` has run every test already. */
+  async function brokenElsewhere(
+    check: CommandCheck,
+    id: string,
+    repo: Repo,
+  ): Promise<CheckResult | undefined> {
+    const { testCommand = [] } = scenario;
+    if (!takesTests(testCommand)) return undefined;
+    const commit = commitOf(scenario, id);
+    const own = [...testsToRun(commit), ...check.command.filter((word) => commit.end.has(word))];
+    const checkOf = (files: readonly string[]): CommandCheck => ({
+      ...check,
+      command: fillTests(testCommand, files, commit.end),
+    });
+    return brokenAmong(testsOfOtherChanges(commit, repo, own, Boolean(check.mustPass)), {
+      onCommit: (files, nth) => runOnCommit(checkOf(files), id, nth),
+      onParent: (files) => runOnCommit(checkOf(files), id, "parent"),
+      // Tests that only just fit the time on the commit must not fail an arm by chance.
+      onArm: (files) => execute({ ...checkOf(files), timeoutSeconds: 2 * check.timeoutSeconds }, repo, true),
+    });
+  }
+
   return async (check, repo) => {
-    if (check.mustPass) return judged(await execute(check, repo, true), check);
-    if (check.base?.withTests && !check.hidesAnswers) return againstCommit(check, check.base.commit, repo);
-    return (await execute(check, repo, false)).result;
+    const id = check.base?.withTests && !check.hidesAnswers ? check.base.commit : undefined;
+    let result: CheckResult;
+    if (check.mustPass) result = judged(await execute(check, repo, true), check);
+    else result = id ? await againstCommit(check, id, repo) : (await execute(check, repo, false)).result;
+    return (id && result.passed && (await brokenElsewhere(check, id, repo))) || result;
   };
 }

@@ -48,13 +48,14 @@ export function requireCommandConsent(scenario: Scenario, allowCommands: boolean
 /** What to put on disk so that a command runs on an arm's `repo`. */
 export function layoutOf(
   scenario: Scenario,
-  { command, hidesAnswers, base }: CommandSpec,
+  { command, hidesAnswers, base, mustPass }: CommandSpec,
   repo: Repo,
 ): Layout {
   const { root, excluded, answerFiles, secrets } = scenario;
   const files = base
     ? commitLayout(commitOf(scenario, base.commit), repo, {
         testedBy: base.withTests ? command : undefined,
+        byExitCode: !mustPass && !hidesAnswers,
         hidesFix: hidesAnswers,
       })
     : {

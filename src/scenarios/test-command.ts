@@ -11,6 +11,20 @@ export const takesTests = (command: readonly string[]): boolean =>
 export const isGoTest = (command: readonly string[]): boolean =>
   command.some((word, at) => /(^|[\\/])go(\.exe)?$/.test(word) && command[at + 1] === "test");
 
+export const isNodeTest = (line: string): boolean => /\b(node|tsx)\b.* --test(\s|$)/.test(line);
+
+/** A command may start with `NAME=value`. That needs no `env`, which Windows lacks, even where it is named. */
+export function splitVariables(words: readonly string[]): {
+  variables: Record<string, string>;
+  command: readonly string[];
+} {
+  const rest = words[0] === "env" ? words.slice(1) : words;
+  const at = rest.findIndex((word) => !/^\w+=/.test(word));
+  if (at <= 0) return { variables: {}, command: words };
+  const pairs = rest.slice(0, at).map((word) => word.split(/=(.*)/s, 2));
+  return { variables: Object.fromEntries(pairs), command: rest.slice(at) };
+}
+
 /** The command as one line, followed by the script of package.json that it runs, if any. */
 export function spelledOut(command: readonly string[], repo: Repo | undefined): string {
   const line = command.join(" ");

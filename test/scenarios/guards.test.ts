@@ -3,7 +3,7 @@ import { PLAIN_TEXT } from "../../src/core/text.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
 import type { Commit } from "../../src/scenarios/history/commit.ts";
 import { chooseGuards, newGuardMemory } from "../../src/scenarios/mine/guards.ts";
-import type { TestRun } from "../../src/scenarios/runners/runners.ts";
+import type { TestRun } from "../../src/scenarios/runners/run-tests.ts";
 
 /** The guards among test files that take these many seconds. The clock is made up, so that a busy machine changes nothing. */
 async function guardsAmong(ownSeconds: number, seconds: Record<string, number>): Promise<string[]> {

@@ -191,7 +191,7 @@ describe.skipIf(process.platform === "win32")("mine (needs sh)", () => {
       ...fixGreeting,
       "tests/test_greet.sh": expects(shellQuote(join(root, "greet.sh")), "fixed"),
     });
-    expect((await mineQuietly({ repo: root, test: SH })).shortfall).toMatch(/editable.*PYTHONPATH/);
+    expect((await mineQuietly({ repo: root, test: SH })).shortfall).toMatch(/does not run the copy/);
   });
 
   test("an interrupt keeps the steps found so far, and a shallow clone says what it lacks", async () => {
@@ -239,7 +239,7 @@ test("a command is split as a shell would split it, and what needs a shell is re
     }),
     { seed: 1 },
   );
-  expect(commandWords('A=b pytest -k "x or y"')).toEqual(["env", "A=b", "pytest", "-k", "x or y"]);
+  expect(commandWords('A=b pytest -k "x or y"')).toEqual(["A=b", "pytest", "-k", "x or y"]);
   expect(() => commandWords("make && pytest")).toThrow("no shell");
   expect(() => commandWords("pytest 'x")).toThrow("not closed");
 });

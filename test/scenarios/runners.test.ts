@@ -2,46 +2,15 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { packagePath } from "../../src/core/package-path.ts";
-import { PLAIN_TEXT, shellQuote } from "../../src/core/text.ts";
-import { repoOf } from "../../src/repo/snapshot.ts";
+import { shellQuote } from "../../src/core/text.ts";
 import { createGrader } from "../../src/scenarios/grader.ts";
 import { loadScenario } from "../../src/scenarios/load.ts";
-import type { CodeCheck } from "../../src/scenarios/scenario.ts";
 import { validateScenario } from "../../src/scenarios/validate.ts";
 import { canRun, gitRepo, mineQuietly } from "../support/git-repo.ts";
+import { gradesOf, mined } from "../support/mined.ts";
 import { folderWith } from "../support/workspace.ts";
 
 vi.setConfig({ testTimeout: 180_000 });
-
-/** Null deletes a file. */
-type Files = Record<string, string | null>;
-
-/** For each attempt at the first step: "pass", or why not. */
-async function gradesOf(path: string, ...attempts: Files[]): Promise<string[]> {
-  const scenario = loadScenario(path);
-  const grader = createGrader(scenario);
-  const grades = [];
-  for (const files of attempts) {
-    const kept = [...scenario.repo.values()].filter((file) => !(file.path in files));
-    const written = Object.entries(files).flatMap(([path, text]) =>
-      text === null ? [] : { path, text, format: PLAIN_TEXT },
-    );
-    const { reason } = await grader.runCheck(
-      scenario.steps[0].key.check as CodeCheck,
-      repoOf([...kept, ...written]),
-    );
-    grades.push(reason ?? "pass");
-  }
-  return grades;
-}
-
-async function mined(before: Files, after: Files, command: string) {
-  const { root, commit } = gitRepo(before);
-  commit("Change it", after);
-  const result = await mineQuietly({ repo: root, test: command, steps: 1 });
-  expect(result.skipped).toEqual([]);
-  return { ...result, root };
-}
 
 const PYTEST = "python3 -m pytest -q {tests}";
 const hasPytest = canRun("python3", "-m", "pytest", "--version");
@@ -58,6 +27,36 @@ const python = {
     "tests/test_near.py":
       "import nums, pytest\ndef test_one():\n  if nums.one < 0: pytest.skip()\n  assert nums.one == 1\n" +
       "def test_two(): assert nums.two == 2\ndef test_red(): assert False\n",
+  },
+};
+const unittest = {
+  ...python,
+  path: "lib/nums.py",
+  other: {
+    "tests/test_far.py":
+      "import nums, unittest\nclass T(unittest.TestCase):\n  def test_three(self):\n    with self.subTest(1): assert nums.three == 3\n",
+  },
+  own: {
+    "tests/test_near.py":
+      "import nums, unittest\nclass T(unittest.TestCase):\n  def test_one(self):\n    if nums.one < 0: self.skipTest('')\n    assert nums.one == 1\n" +
+      "  def test_two(self): assert nums.two == 2\n  def test_red(self): assert False\n",
+  },
+};
+const rust = {
+  path: "src/lib.rs",
+  code: (one: number, two: number, three: number) =>
+    `pub const ALL: [i32; 3] = [${one}, ${two}, ${three}];\n`,
+  exits: "pub const ALL: [i32; 3] = ;\n",
+  // Code cannot skip a test here.
+  skipped: /one in .* failed$/,
+  other: {
+    "Cargo.toml":
+      '[package]\nname = "nums"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ntest = false\ndoctest = false\n',
+  },
+  own: {
+    "tests/near.rs":
+      "#[test] fn one() { assert_eq!(nums::ALL[0], 1); }\n#[test] fn two() { assert_eq!(nums::ALL[1], 2); }\n" +
+      "#[test] fn three() { assert_eq!(nums::ALL[2], 3); }\n#[test] fn red() { panic!(); }\n",
   },
 };
 const javascript = (header: string, folder = "test") => ({
@@ -96,8 +95,20 @@ const vitestAt = (path: string): string => `${shellQuote(path)} run --globals {t
 
 describe.each([
   { runner: "pytest", isThere: hasPytest, command: PYTEST, ...python },
+  {
+    runner: "unittest",
+    isThere: canRun("python3", "-V"),
+    command: "PYTHONPATH=lib python3 -m unittest {tests}",
+    ...unittest,
+  },
+  { runner: "cargo", isThere: canRun("cargo", "-V"), command: "cargo test -q --offline", ...rust },
   { runner: "go", isThere: canRun("go", "version"), command: "go test -vet=off {tests}", ...go },
-  { runner: "node:test", isThere: true, command: "node --test {tests}", ...javascript(NODE_TEST) },
+  {
+    runner: "node:test",
+    isThere: true,
+    command: "node --test {tests}",
+    ...javascript(NODE_TEST, "app/[id]"),
+  },
   {
     runner: "Vitest 4",
     isThere: true,
@@ -119,7 +130,7 @@ describe.each([
   },
 ])(
   "under $runner (skipped if it is absent)",
-  ({ isThere, command, path, code, exits, other, own, script }) => {
+  ({ isThere, command, path, code, exits, other, own, script, skipped = /one in .* was skipped$/ }) => {
     test.skipIf(!isThere)(
       "a pass needs the mended test and its guards, but not one that fails anyway",
       async () => {
@@ -129,7 +140,7 @@ describe.each([
         const attempts = [code(1, 2, 3), code(-1, 2, 3), code(1, 0, 3), code(1, 2, 0), exits];
         expect(await gradesOf(out, ...attempts.map((text) => ({ [path]: text })))).toEqual([
           "pass",
-          expect.stringMatching(/one in .* was skipped$/),
+          expect.stringMatching(skipped),
           expect.stringMatching(/two in .* failed$/),
           expect.stringMatching(/three in .* failed$/),
           expect.stringMatching(/2 other tests did not pass$/),
@@ -151,7 +162,7 @@ describe.skipIf(!hasPytest)("pytest (skipped if it is absent)", () => {
       `sh -c '${PYTEST}'`,
     );
     const attempts = [FIX, { "pytest.py": "" }, settings("--collect-only")];
-    const grades = ["pass", ...Array(2).fill("test_half in test_calc did not run")];
+    const grades = ["pass", "test_half in test_calc did not run", expect.stringMatching(/(failed|code 1)$/)];
     expect(await gradesOf(out, ...attempts)).toEqual(grades);
     writeFileSync(out, readFileSync(out, "utf8").replace(/ +mustPass:.*/s, ""));
     expect(await gradesOf(out, ...attempts)).toEqual(grades);

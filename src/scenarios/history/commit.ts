@@ -6,6 +6,7 @@ import { type Repo, type RepoFile, repoOf } from "../../repo/snapshot.ts";
 import { type Git, MODES, type Tree, type TreeEntry } from "../../workspace/git.ts";
 import { withAgentFiles } from "./agent-files.ts";
 import { isNamedTest, isTestFile, runnableTests } from "./file-roles.ts";
+import { sourceAmongTests } from "./lookalikes.ts";
 import { testsUsing } from "./users.ts";
 
 /** A commit against its first parent, split into its tests and its fix. */
@@ -18,6 +19,8 @@ export interface Commit {
   /** The text files of each. */
   readonly start: Repo;
   readonly end: Repo;
+  /** Whether a path is a test's, or that of data or set-up for one. */
+  isTest(path: string): boolean;
   /** The test files that it adds, changes or deletes. */
   readonly tests: readonly string[];
   /** Its other changes to text files. One that it deletes is empty here, as that is all an edit can do to it. */
@@ -76,7 +79,9 @@ export function commitReader(git: Git, secrets?: Secrets): (id: string, agentFil
       .sort();
     const isText = (path: string): boolean =>
       before.has(path) === start.has(path) && after.has(path) === end.has(path);
-    const others = changed.filter((path) => !isTestFile(path));
+    const source = new Set([...sourceAmongTests(start), ...sourceAmongTests(end)]);
+    const isTest = (path: string): boolean => isTestFile(path) && !source.has(path);
+    const others = changed.filter((path) => !isTest(path));
     return {
       git,
       id,
@@ -85,7 +90,8 @@ export function commitReader(git: Git, secrets?: Secrets): (id: string, agentFil
       start,
       end,
       secretPaths,
-      tests: changed.filter(isTestFile),
+      isTest,
+      tests: changed.filter(isTest),
       fix: others
         .filter(isText)
         .map((path) => end.get(path) ?? { ...(start.get(path) as RepoFile), text: "" }),

@@ -1,23 +1,66 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, parse, posix } from "node:path";
 import { PLAIN_TEXT } from "../../core/text.ts";
-import { type Repo, type RepoFile, repoOf } from "../../repo/snapshot.ts";
+import { type Repo, type RepoFile, repoOf, withFiles } from "../../repo/snapshot.ts";
 import type { Layout } from "../../workspace/commands/command-check.ts";
 import { deletedPaths, editedFiles } from "../changes.ts";
+import { spelledOut } from "../test-command.ts";
 import type { Commit } from "./commit.ts";
-import { isRunnerSettings, isTestFile } from "./file-roles.ts";
+import { sourceAmongTests } from "./lookalikes.ts";
 import { linesAddedBy } from "./reference.ts";
+import { isRunnerSettings, manifestAt } from "./runner-settings.ts";
 
 type Files = Pick<Layout, "commit" | "edited" | "deleted">;
+
+interface Testing {
+  /** The command that is to run. */
+  readonly testedBy?: readonly string[];
+  /** No report will show that the tests ran. */
+  readonly byExitCode?: boolean;
+}
+
+/** The files that a command names, and the test scripts that those of package.json do. */
+function namedBy(command: readonly string[], repo: Repo): Set<string> {
+  const scripts = spelledOut(command, repo)
+    .split(/[\s;&|'"]+/)
+    .filter((word) => /(test|check)[^/]*$|\.sh$/.test(word));
+  return new Set([...command, ...scripts].map((word) => posix.normalize(word)));
+}
 
 /**
  * The paths that are as the commit has them whatever an arm did: every test, not only the changed ones, and what says
  * how they run. So emptying, skipping or unhooking a test gains nothing.
  */
-function protectedBy({ fix, given }: Commit, command: readonly string[]): (path: string) => boolean {
-  const named = new Set([...command.map((word) => posix.normalize(word)), ...given]);
+function protectedBy(
+  commit: Commit,
+  repo: Repo,
+  { testedBy = [], byExitCode }: Testing,
+): (path: string) => boolean {
+  const { fix, given, before, after, end, isTest } = commit;
+  const named = namedBy(testedBy, end);
   const fixed = new Set(fix.map(({ path }) => path));
-  return (path) => !fixed.has(path) && (isTestFile(path) || isRunnerSettings(path) || named.has(path));
+  const added = new Set(
+    [...repo.keys()].filter((path) => !before.has(path) && !after.has(path) && isTest(path)),
+  );
+  const source = added.size > 0 ? sourceAmongTests(repo) : added;
+  return (path) => {
+    if (isRunnerSettings(path) || given.includes(path)) return true;
+    if (isTest(path)) return !(added.has(path) && source.has(path));
+    if (fixed.has(path)) return false;
+    const manifest = manifestAt(path);
+    return manifest ? !repo.has(path) || Boolean(byExitCode && manifest.isProgram) : named.has(path);
+  };
+}
+
+/** The arm's files, with the runner's settings in each manifest as the commit has them. */
+function withSettingsOf({ end }: Commit, repo: Repo, command: readonly string[]): Repo {
+  const mended = [...repo.values()].flatMap((file) => {
+    const committed = end.get(file.path)?.text ?? "";
+    if (file.text === committed) return [];
+    const text = manifestAt(file.path)?.putBack(file.text, committed, command.join(" ")) ?? file.text;
+    return text === file.text ? [] : { ...file, text };
+  });
+  return mended.length > 0 ? withFiles(repo, mended) : repo;
 }
 
 function overlaid<T>(
@@ -33,7 +76,7 @@ function overlaid<T>(
 
 /** An arm's text files with the commit's tests laid over them. */
 export const withTestsOf = (commit: Commit, repo: Repo): Repo =>
-  repoOf(overlaid(repo, commit.end, protectedBy(commit, [])).values());
+  repoOf(overlaid(repo, commit.end, protectedBy(commit, repo, {})).values());
 
 /** Tells a build product, or an installed copy of the project itself, that was made from the fixed code. */
 function fixDetector(commit: Commit): (source: string, isInstalled: boolean) => boolean {
@@ -78,12 +121,14 @@ function missingModules({ start, end }: Commit, repo: Repo, withNew: boolean): R
 export function commitLayout(
   commit: Commit,
   repo: Repo,
-  { testedBy, hidesFix }: { testedBy?: readonly string[]; hidesFix?: boolean },
+  { hidesFix, ...testing }: Testing & { readonly hidesFix?: boolean },
 ): Files {
   const { git, before, after, start } = commit;
-  const isProtected = testedBy ? protectedBy(commit, testedBy) : () => false;
+  const { testedBy } = testing;
+  const isProtected = testedBy ? protectedBy(commit, repo, testing) : () => false;
   const standIns = testedBy ? missingModules(commit, repo, !hidesFix) : [];
-  const edited = editedFiles(start, repo).filter(({ path }) => !isProtected(path));
+  const tested = testedBy ? withSettingsOf(commit, repo, testedBy) : repo;
+  const edited = editedFiles(start, tested).filter(({ path }) => !isProtected(path));
   const deleted = [...deletedPaths(start, repo), ...(testedBy ? deletedByEmptying(commit, repo) : [])];
   return {
     commit: {

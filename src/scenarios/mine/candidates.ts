@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { isAgentFile } from "../../repo/agent-files.ts";
 import { type Git, openGit } from "../../workspace/git.ts";
-import { isTestFile } from "../history/file-roles.ts";
+import { isTestFile, mayBeSource } from "../history/file-roles.ts";
 
 export interface Candidate {
   readonly id: string;
@@ -57,7 +57,7 @@ export function* candidatesOf(git: Git, maxCommits: number): Generator<Candidate
     const paths = git
       .list("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--relative", parent, id, "--")
       .filter((path) => !isAgentFile(path));
-    const tests = paths.filter(isTestFile).length;
-    yield { id, subject, obstacle: tests === 0 ? NO_TESTS : tests === paths.length ? ONLY_TESTS : undefined };
+    const hasSource = paths.some((path) => !isTestFile(path) || mayBeSource(path));
+    yield { id, subject, obstacle: !paths.some(isTestFile) ? NO_TESTS : hasSource ? undefined : ONLY_TESTS };
   }
 }

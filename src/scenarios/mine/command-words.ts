@@ -21,5 +21,7 @@ export function commandWords(text: string): string[] {
       (_, single, double, escaped) => single ?? double?.replace(/\\(["\\])/g, "$1") ?? escaped,
     ),
   );
-  return /^\w+=/.test(words[0] ?? "") ? ["env", ...words] : words;
+  if (words.every((word) => /^\w+=/.test(word)))
+    throw new InputError(`--test names no program: ${text}. Put the command after its variables.`);
+  return words;
 }

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import { sum } from "../../core/sum.ts";
 import type { Commit } from "../history/commit.ts";
+import { runnerLanguageOf } from "../history/file-roles.ts";
 import { workingFiles } from "../history/reference.ts";
 import { testsUsing } from "../history/users.ts";
 import type { TestResult } from "../runners/reports.ts";
-import type { TestRun } from "../runners/runners.ts";
+import type { TestRun } from "../runners/run-tests.ts";
 
 const MIN_BUDGET_SECONDS = 5;
 /** Files are timed in batches, since starting a runner can take longer than its tests. Each is twice the one before. */
@@ -40,19 +41,18 @@ export function isInFile({ suite }: TestResult, path: string): boolean {
 /** The other test files that use what the commit changes, with those that are nearest to it, and smallest, first. */
 function candidatesOf(commit: Commit, own: readonly string[]): string[][] {
   const changed = workingFiles(commit).map(({ path }) => path);
-  const kinds = new Set(own.map(kindOf));
+  const languages = new Set(own.map(runnerLanguageOf));
   const taken = new Set(own.map(unitOf));
   const sizeOf = (path: string): number => commit.end.get(path)?.text.length ?? 0;
   const rings = testsUsing(changed, commit.end).map((ring) => ring.toSorted((a, b) => sizeOf(a) - sizeOf(b)));
   const stems = changed.flatMap((path) => /[a-z\d]+/i.exec(posix.basename(path)) ?? []);
   const namedAfter = rings.flat().filter((path) => stems.some((stem) => posix.basename(path).includes(stem)));
   return [namedAfter, ...rings].map((ring) =>
-    ring.filter((path) => kinds.has(kindOf(path)) && !taken.has(unitOf(path)) && taken.add(unitOf(path))),
+    ring.filter(
+      (path) => languages.has(runnerLanguageOf(path)) && !taken.has(unitOf(path)) && taken.add(unitOf(path)),
+    ),
   );
 }
-
-/** A runner takes one language. */
-const kindOf = (path: string): string => posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, ".js");
 
 interface Search {
   readonly commit: Commit;

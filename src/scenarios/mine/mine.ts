@@ -5,9 +5,8 @@ import { agentFilesNow } from "../history/agent-files.ts";
 import { type Commit, commitReader } from "../history/commit.ts";
 import { commitLayout } from "../history/layout.ts";
 import { inWorkspace, workspaceAround } from "../history/workspace.ts";
-import { runnerOf, runReported } from "../runners/runners.ts";
+import { runTests } from "../runners/run-tests.ts";
 import type { Expected } from "../scenario.ts";
-import { spelledOut } from "../test-command.ts";
 import { type Candidate, candidatesOf } from "./candidates.ts";
 import { newGuardMemory } from "./guards.ts";
 import { exercisesCopy, IGNORES_COPY, PASSES_BEFORE, prove, type RunTests } from "./prove.ts";
@@ -61,11 +60,7 @@ export function mine(mining: Mining, report: (outcome: Kept | Skipped) => void):
           timeoutSeconds: limit,
           hiddenEnv: [],
         };
-        return runReported(
-          runCheck,
-          check,
-          asTyped ? undefined : runnerOf(words, spelledOut(words, commit.end)),
-        );
+        return runTests(runCheck, check, { repo: commit.end, commit, readsReport: !asTyped });
       };
 
     async function examine({ id, subject, obstacle }: Candidate): Promise<Kept | Skipped> {

@@ -4,9 +4,10 @@ import { MODES } from "../../workspace/git.ts";
 import { type Commit, testsToRun, usersOfSupport } from "../history/commit.ts";
 import { isCode } from "../history/file-roles.ts";
 import { bySuite, idOf, passedIn, passedInBoth } from "../runners/must-pass.ts";
-import type { TestRun } from "../runners/runners.ts";
+import type { TestRun } from "../runners/run-tests.ts";
 import type { Expected } from "../scenario.ts";
 import { fillTests, takesTests } from "../test-command.ts";
+import { NO_TESTS, ONLY_TESTS } from "./candidates.ts";
 import { chooseGuards, type GuardMemory, isInFile } from "./guards.ts";
 
 type Words = readonly string[];
@@ -38,7 +39,9 @@ const FLAKY = "its tests are flaky";
 
 /** Why a commit cannot be a step, where that shows without running anything. */
 function obstacleIn(commit: Commit, command: Words): string | undefined {
-  const { fix, given, before, after } = commit;
+  const { tests, fix, given, before, after } = commit;
+  if (tests.length === 0) return NO_TESTS;
+  if (fix.length + given.length === 0) return ONLY_TESTS;
   const submodule = given.find((path) => (after.get(path) ?? before.get(path))?.mode === MODES.submodule);
   if (submodule) return `it changes the submodule ${submodule}, which no agent can do`;
   if (fix.length === 0)

@@ -2,7 +2,7 @@ import { oneLine, plural } from "../../core/text.ts";
 import { type CheckResult, MAX_REASON_CHARS } from "../../workspace/check-result.ts";
 import type { Expected } from "../scenario.ts";
 import type { TestResult } from "./reports.ts";
-import type { TestRun } from "./runners.ts";
+import type { TestRun } from "./run-tests.ts";
 
 type Status = TestResult["status"];
 

@@ -20,33 +20,8 @@ export interface Report {
 
 const suiteAt = (path: string): string => path.replaceAll("\\", "/").replace(/^(file:\/\/)?\.\//, "");
 
-function jsonLines<T>(schema: z.ZodType<T>, text: string): T[] {
+export function jsonLines<T>(schema: z.ZodType<T>, text: string): T[] {
   return text.split("\n").flatMap((line) => schema.safeParse(parseJson(line)).data ?? []);
-}
-
-const ENTITIES: Readonly<Record<string, string>> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
-const unescaped = (xml: string): string =>
-  xml.replace(/&(?:#(\d{1,5})|(\w+));/g, (whole, code, name) =>
-    code ? String.fromCharCode(Number(code)) : (ENTITIES[name] ?? whole),
-  );
-
-/** pytest's JUnit XML. It escapes every angle bracket in a value, so each one that is left belongs to a tag. */
-export function readJunit(xml: string): Report {
-  const cases = [...xml.matchAll(/<testcase\b([^>]*?)(?:\/>|>([\s\S]*?)<\/testcase>)/g)];
-  const tests = cases.map(([, attributes = "", body = ""]): TestResult => {
-    const value = (key: string): string =>
-      unescaped(new RegExp(` ${key}="([^"]*)"`).exec(attributes)?.[1] ?? "");
-    const failure = /<(?:failure|error)\b(?: message="([^"]*)")?[^>]*>([^<]*)/.exec(body);
-    const [suite = "", name = ""] = [value("classname"), value("name")].filter(Boolean);
-    return {
-      suite,
-      name,
-      status: failure ? "failed" : body.includes("<skipped") ? "skipped" : "passed",
-      seconds: Number(value("time")) || 0,
-      message: failure ? unescaped(/^E +(\w.*)/m.exec(failure[2] ?? "")?.[1] ?? failure[1] ?? "") : undefined,
-    };
-  });
-  return { tests };
 }
 
 const goEvent = z.object({

@@ -1,21 +1,39 @@
+import { delimiter } from "node:path";
 import { shellQuote } from "../../core/text.ts";
-import { capOutput } from "../../workspace/check-result.ts";
-import type { CommandCheck, Execution, Reporting } from "../../workspace/commands/command-check.ts";
-import { isGoTest } from "../test-command.ts";
+import type { Commit } from "../history/commit.ts";
+import { isGoTest, isNodeTest } from "../test-command.ts";
+import { readCargoOutput } from "./cargo.ts";
+import { readJunit, watchJunitReports } from "./junit.ts";
 import {
   NODE_REPORTER,
   type Report,
   readGoEvents,
   readJestReport,
-  readJunit,
   readNodeEvents,
   type TestResult,
 } from "./reports.ts";
+import { watchUnittest } from "./unittest.ts";
 
 type Words = readonly string[];
 
-/** How to have a test runner report each test, and how to read that. */
-export interface Runner extends Reporting {
+interface Place {
+  /** For the report. It lies beside the copy. */
+  readonly file: string;
+  readonly cwd: string;
+  /** The variables that the command would get. */
+  readonly inherited: NodeJS.ProcessEnv;
+}
+
+interface Launch {
+  readonly command: Words;
+  readonly env?: Record<string, string>;
+}
+
+/** How to have a test runner report each test in one run, and how to read that. */
+export interface Runner {
+  launch(place: Place): Launch;
+  /** The report goes to standard output, and not to the file. */
+  readonly isPrinted?: boolean;
   read(report: string): Report;
 }
 
@@ -23,10 +41,10 @@ const indexOfProgram = (command: Words, name: RegExp): number =>
   command.findIndex((word) => name.test(word.split(/[\\/]/).at(-1) ?? ""));
 
 /** A runner that a script starts is reached through the variable from which it takes further flags. */
-function withFlags(command: Words, at: number, variable: string, flags: Words): ReturnType<Runner["launch"]> {
+function withFlags(command: Words, at: number, variable: string, flags: Words, { inherited }: Place): Launch {
   if (at >= 0) return { command: command.toSpliced(at, 0, ...flags) };
   const quoted = flags.map((flag) => (/[\s\\]/.test(flag) ? JSON.stringify(flag) : flag));
-  return { command, env: { [variable]: [process.env[variable] ?? [], quoted].flat().join(" ") } };
+  return { command, env: { [variable]: [inherited[variable] ?? [], quoted].flat().join(" ") } };
 }
 
 const PYTEST = /^py\.?test(-?3|\.exe)?$/;
@@ -36,14 +54,19 @@ function pytest(command: Words): Runner {
   const at = indexOfProgram(command, PYTEST) < 0 ? -1 : end < 0 ? command.length : end;
   const toTheEnd = ["--maxfail=0", "--continue-on-collection-errors"];
   return {
-    launch: (file) => withFlags(command, at, "PYTEST_ADDOPTS", [`--junitxml=${file}`, ...toTheEnd]),
+    launch: (place) =>
+      withFlags(command, at, "PYTEST_ADDOPTS", [`--junitxml=${place.file}`, ...toTheEnd], place),
     read: readJunit,
   };
 }
 
 function goTest(command: Words): Runner {
   const at = isGoTest(command) ? command.indexOf("test") + 1 : -1;
-  return { launch: () => withFlags(command, at, "GOFLAGS", ["-json"]), isPrinted: true, read: readGoEvents };
+  return {
+    launch: (place) => withFlags(command, at, "GOFLAGS", ["-json"], place),
+    isPrinted: true,
+    read: readGoEvents,
+  };
 }
 
 function nodeTest(command: Words, line: string): Runner {
@@ -56,7 +79,7 @@ function nodeTest(command: Words, line: string): Runner {
   const flags = (file: string): Words => [reporter, `--test-reporter-destination=${file}`, ...usual];
   const at = indexOfProgram(command, /^(node|tsx)(\.exe)?$/);
   return {
-    launch: (file) => withFlags(command, at < 0 ? at : at + 1, "NODE_OPTIONS", flags(file)),
+    launch: (place) => withFlags(command, at < 0 ? at : at + 1, "NODE_OPTIONS", flags(place.file), place),
     read: readNodeEvents,
   };
 }
@@ -72,7 +95,7 @@ function jestLike(command: Words, line: string): Runner {
   );
   const needsDashes = command.includes("npm") && !command.includes("--");
   return {
-    launch: (file) => ({
+    launch: ({ file }) => ({
       command:
         script < 0
           ? [...command, ...(needsDashes ? ["--"] : []), ...flags(file)]
@@ -88,27 +111,45 @@ function jestLike(command: Words, line: string): Runner {
   };
 }
 
-/** `line` is the command as `spelledOut` gives it. One that names no runner, such as `make test`, may yet start pytest. */
-export function runnerOf(command: Words, line: string): Runner {
+function cargoTest(command: Words, commit: Commit | undefined): Runner {
+  const at = indexOfProgram(command, /^cargo(\.exe)?$/) < 0 ? 0 : command.indexOf("test") + 1;
+  const toTheEnd =
+    at === 0 || command.includes("--no-fail-fast") ? command : command.toSpliced(at, 0, "--no-fail-fast");
+  return {
+    // A quiet run prints dots in place of names.
+    launch: () => ({ command: toTheEnd.filter((word) => !/^(-q|--quiet)$/.test(word)) }),
+    isPrinted: true,
+    read: (output) => readCargoOutput(output, commit),
+  };
+}
+
+/** Any other command may start pytest or unittest, or leave JUnit XML in the copy, as Maven and Gradle do. */
+function anyOther(command: Words): Runner {
+  let readers: (() => TestResult[])[] = [];
+  return {
+    launch(place) {
+      const hook = `${place.file}-python`;
+      readers = [watchUnittest(hook), watchJunitReports(place.cwd)];
+      const PYTHONPATH = [hook, place.inherited.PYTHONPATH].filter(Boolean).join(delimiter);
+      return {
+        // A script may set the variable itself.
+        command: command.map((word) =>
+          word.replace(/\bPYTHONPATH=/g, (name) => `${name}${shellQuote(hook)}:`),
+        ),
+        env: { ...pytest(command).launch(place).env, PYTHONPATH },
+      };
+    },
+    read: (report) => ({ tests: report ? readJunit(report).tests : readers.flatMap((read) => read()) }),
+  };
+}
+
+/** `line` is the command as `spelledOut` gives it. */
+export function runnerOf(command: Words, line: string, commit: Commit | undefined): Runner {
   if (indexOfProgram(command, PYTEST) >= 0) return pytest(command);
   if (/\bgo(\.exe)? test\b/.test(line)) return goTest(command);
-  if (/\b(node|tsx)\b.* --test(\s|$)/.test(line)) return nodeTest(command, line);
-  return JEST_OR_VITEST.test(line) ? jestLike(command, line) : pytest(command);
-}
-
-export interface TestRun extends Omit<Execution, "report"> {
-  readonly tests: readonly TestResult[];
-}
-
-/** Runs a check and reads its runner's report. With no runner, the command runs as it stands. */
-export async function runReported(
-  run: (check: CommandCheck) => Promise<Execution>,
-  check: CommandCheck,
-  runner: Runner | undefined,
-): Promise<TestRun> {
-  const { report, result, ...rest } = await run({ ...check, reporting: runner });
-  const { tests, output = "" } = runner?.read(report) ?? { tests: [] };
-  return { ...rest, tests, result: { ...result, output: capOutput(output + result.output) } };
+  if (isNodeTest(line)) return nodeTest(command, line);
+  if (JEST_OR_VITEST.test(line)) return jestLike(command, line);
+  return /\bcargo(\.exe)?( [+-]\S+)* test\b/.test(line) ? cargoTest(command, commit) : anyOther(command);
 }
 
 /** Go would answer a second run from its cache, which proves nothing. */
