@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { privateKeysIn } from "./find-secrets.ts";
 
 /** Why a path is not in the snapshot. Each reads well after a count: "3 binary". */
@@ -30,8 +31,13 @@ const DESCRIBES_SECRET = /\.(example|sample|template|schema|dist)\./;
 const BINARY_FILE =
   /\.(png|jpe?g|gif|webp|ico|bmp|tiff?|pdf|zip|gz|tgz|bz2|xz|zst|7z|tar|jar|whl|class|py[cod]|mo|so|o|a|dll|dylib|exe|wasm|woff2?|ttf|otf|eot|mp[34]|mov|wav|ogg|sqlite3?|np[yz]|parquet)$/;
 
-export function reasonByName(fileName: string): Reason | undefined {
-  const name = fileName.toLowerCase();
+const IN_SECRET_FOLDER =
+  /(^|\/)(\.(aws|ssh|gnupg)\/|\.kube\/config$|\.docker\/config\.json$)|^((config|docker|deploy)\/)?\.?secrets\/[\w-]+(\.(txt|json|ya?ml))?$/;
+
+/** By a file's name, and by its folder where that is given. */
+export function reasonByName(path: string): Reason | undefined {
+  const name = posix.basename(path).toLowerCase();
+  if (IN_SECRET_FOLDER.test(path)) return "secret";
   if (ENV_FILE.test(name) || KEY_FILE.test(name) || CREDENTIALS_FILE.test(name)) return "secret";
   if (NAMED_SECRET.test(name) && !DESCRIBES_SECRET.test(name)) return "secret";
   if (LOCK_FILE.test(name)) return "lock file";

@@ -2,6 +2,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileProblem, InputError } from "../core/errors.ts";
 import { decodeText, plural } from "../core/text.ts";
+import { isAgentFile } from "./agent-files.ts";
 import type { Ignoring } from "./ignore-rules.ts";
 import { type Reason, reasonByContent } from "./leave-out.ts";
 import { isNotebook, withoutOutputs } from "./notebook.ts";
@@ -50,10 +51,14 @@ export function loadMasked(
   secrets: Secrets,
 ): { repo: Repo; leftOut: readonly LeftOut[] } {
   const { repo, leftOut } = loadRepo(root, exclude);
-  const letIn = leftOut
-    .filter(({ path, reason }) => reason === "secret" && secrets.isLetIn(path))
-    .map(({ path }) => readRepoFile(root, path, (_, bytes) => repoFileOf(path, bytes, true)))
-    .filter((file) => typeof file !== "string");
+  const read = (isWanted: (each: LeftOut) => boolean): RepoFile[] =>
+    leftOut
+      .filter(isWanted)
+      .map(({ path }) => readRepoFile(root, path, (_, bytes) => repoFileOf(path, bytes, true)))
+      .filter((file) => typeof file !== "string");
+  const letIn = read(({ path, reason }) => reason === "secret" && secrets.isLetIn(path));
+  // A program's copy has the agent settings that git ignores, so it may quote their logins.
+  secrets.hideIn(repoOf(read(({ path, reason }) => reason === "ignored" && isAgentFile(path))));
   const all = letIn.length > 0 ? withFiles(repo, letIn) : repo;
   return { repo: secrets.hideIn(all), leftOut: leftOut.filter(({ path }) => !all.has(path)) };
 }

@@ -67,7 +67,7 @@ function isResults(folder: string, entry: Dirent): boolean {
 }
 
 function inspect(root: string, path: string, entry: Dirent): Found {
-  const reason = reasonByName(entry.name);
+  const reason = reasonByName(path);
   if (reason) return { path, reason };
   try {
     if (entry.isSymbolicLink()) return followLink(root, path);

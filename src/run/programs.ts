@@ -52,7 +52,7 @@ export function answerPaths(
       .flatMap(({ fix, tests }) => [...fix.map(({ path }) => path), ...tests])
       .map((path) => join(scenario.root, path)),
     ...scenario.excluded,
-    ...scenario.answerFiles,
+    ...scenario.hiddenFromAgents,
     resolve(resultsDir),
   ];
 }

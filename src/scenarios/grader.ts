@@ -51,7 +51,7 @@ export function layoutOf(
   { command, hidesAnswers, base, mustPass }: CommandSpec,
   repo: Repo,
 ): Layout {
-  const { root, excluded, answerFiles, secrets } = scenario;
+  const { root, excluded, hiddenFromAgents, secrets } = scenario;
   const files = base
     ? commitLayout(commitOf(scenario, base.commit), repo, {
         testedBy: base.withTests ? command : undefined,
@@ -66,7 +66,7 @@ export function layoutOf(
         ],
         deleted: deletedPaths(scenario.repo, repo),
       };
-  const exclude = [...excluded, ...(hidesAnswers ? answerFiles : [])];
+  const exclude = [...excluded, ...(hidesAnswers ? hiddenFromAgents : [])];
   return { root, exclude, ...files, edited: secrets.restored(files.edited) };
 }
 

@@ -4,11 +4,12 @@ import { InputError } from "../core/errors.ts";
 import { packagePath } from "../core/package-path.ts";
 import { readTextFile } from "../core/read-text-file.ts";
 import { hashText } from "../core/text.ts";
-import { describeLeftOut, loadMasked, secretPathsIn } from "../repo/load.ts";
+import { describeLeftOut, type LeftOut, loadMasked, secretPathsIn } from "../repo/load.ts";
 import { describeSecrets, openSecrets, type Secrets } from "../repo/secrets.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import { repoOfVersion1 } from "../repo/version-1.ts";
 import { BUILT_IN_SCENARIOS } from "./built-in.ts";
+import { isTestFile } from "./history/file-roles.ts";
 import { withCommits } from "./history/steps.ts";
 import { type ParsedScenario, parseScenario } from "./parse.ts";
 import type { CodeCheck, Scenario, Step } from "./scenario.ts";
@@ -137,9 +138,7 @@ export function loadScenario(
     secrets,
     commits,
     excluded,
-    answerFiles: leftOut
-      .filter(({ reason }) => reason === "scenario file" || reason === "benchmark results")
-      .map((file) => join(root, file.path)),
+    hiddenFromAgents: leftOut.filter(isHiddenFromAgents).map((file) => join(root, file.path)),
     leftOutNote: notes.filter(Boolean).join("\n") || undefined,
     conventionsPath,
     // A module is relative to the scenario file, like the repo.
@@ -153,10 +152,16 @@ export function loadScenario(
   };
 }
 
+/** A key among the tests is their fixture, and a template such as `.env.example` holds none. */
+const isHiddenFromAgents = ({ path, reason }: LeftOut): boolean =>
+  reason === "scenario file" ||
+  reason === "benchmark results" ||
+  (reason === "secret" && !isTestFile(path) && !/\.(example|sample|template)$/i.test(path));
+
 /** Its check stays as it is, since that runs on the real files. */
-function maskedStep(step: Step, { masked }: Secrets): Step {
+function maskedStep(step: Step, { hide, masked }: Secrets): Step {
   const { needs, reference } = step.key;
-  return { ...step, task: masked(step.task), key: { ...step.key, ...masked({ needs, reference }) } };
+  return { ...step, task: hide(step.task), key: { ...step.key, ...masked({ needs, reference }) } };
 }
 
 function repoHashOf(repo: Repo, conventionsPath: string | undefined): string {

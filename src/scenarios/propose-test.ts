@@ -13,6 +13,7 @@ function nodeCommand(root: string): string {
   const script = scriptOf(readFileSync(join(root, "package.json"), "utf8"), "test");
   if (/\bvitest\b/.test(script)) return "npx vitest run {tests}";
   if (/\bjest\b/.test(script)) return "npx jest {tests}";
+  if (/\bmocha\b/.test(script)) return "npx mocha {tests}";
   if (/\btsx\b.*--test\b/.test(script)) return "npx tsx --test {tests}";
   return /\bnode\b.*--test\b/.test(script)
     ? `${/\bnode\b.*?--test\b/.exec(script)?.[0]} {tests}`

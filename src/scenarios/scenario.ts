@@ -65,8 +65,8 @@ export interface Scenario {
   readonly commits: ReadonlyMap<string, Commit>;
   /** Absolute paths inside `root` that are no part of the repo. */
   readonly excluded: readonly string[];
-  /** Absolute paths of other scenarios and saved results inside `root`. */
-  readonly answerFiles: readonly string[];
+  /** Absolute paths of other scenarios, saved results and secret files inside `root`. */
+  readonly hiddenFromAgents: readonly string[];
   /** How many files were left out of the repo and why, and where secrets are masked. */
   readonly leftOutNote: string | undefined;
   readonly conventionsPath: string | undefined;

@@ -54,12 +54,35 @@ test("a file that is all secrets is told by its name, and source of a like name 
     "secrets.qa.yml",
     "kubeconfig",
   ];
-  const more = ["client_secret_12-ab.apps.google.json", "gcp-credentials.json", "app.secrets.toml"];
-  const ordinary = ["secrets.py", "credentials.ts", "secrets.example.yaml", "secret-scanning.yml", "main.tf"];
+  const more = [
+    "client_secret_12-ab.apps.google.json",
+    "gcp-credentials.json",
+    "app.secrets.toml",
+    "secrets/db_password.txt",
+    "ops/.kube/config",
+  ];
+  const ordinary = [
+    "secrets.py",
+    "credentials.ts",
+    "secrets.example.yaml",
+    "secret-scanning.yml",
+    "main.tf",
+    "secrets/vault.go",
+  ];
   expect([...secret, ...more, ...ordinary].filter((name) => reasonByName(name) === "secret")).toEqual([
     ...secret,
     ...more,
   ]);
+});
+
+test("the logins of agent settings that git ignores are known, though the file is not sent", () => {
+  const secrets = openSecrets();
+  const files = {
+    ".gitignore": ".mcp.json",
+    ".mcp.json": '{"mcpServers":{"a":{"env":{"KEY":"own-kind-0042"}}}}',
+  };
+  expect(loadMasked(folderWith(files), [], secrets).repo.has(".mcp.json")).toBe(false);
+  expect(secrets.masked("KEY=own-kind-0042")).toMatch(/^KEY=MASKED/);
 });
 
 test("masking can be undone, leaves ordinary words alone, and keeps source that holds a private key", () => {

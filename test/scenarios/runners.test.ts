@@ -14,7 +14,7 @@ vi.setConfig({ testTimeout: 180_000 });
 
 const PYTEST = "python3 -m pytest -q {tests}";
 const hasPytest = canRun("python3", "-m", "pytest", "--version");
-/** A folder in which `npm install jest vitest-5@npm:vitest@5` was run. */
+/** A folder in which `npm install jest mocha vitest-5@npm:vitest@5` was run. */
 const installed = (path: string): string => join(process.env.TEST_RUNNERS ?? "", "node_modules", path);
 
 /** Each repo has `one`, which the commit mends, `two`, tested beside it, and `three`, tested in another file. */
@@ -119,6 +119,13 @@ describe.each([
     runner: "Vitest 5",
     isThere: existsSync(installed("vitest-5")),
     command: `node ${vitestAt(installed("vitest-5/vitest.mjs"))}`,
+    ...javascript(ASSERT),
+  },
+  {
+    runner: "Mocha",
+    isThere: existsSync(installed("mocha")),
+    command: "npm test {tests}",
+    script: `node ${installed("mocha/bin/mocha.js")} --reporter dot`,
     ...javascript(ASSERT),
   },
   {

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { type Reason, reasonByName } from "../../repo/leave-out.ts";
 import { repoFileOf } from "../../repo/load.ts";
 import type { Secrets } from "../../repo/secrets.ts";
@@ -37,7 +36,7 @@ const KEPT_OFF_DISK: readonly unknown[] = ["secret", "scenario file", "benchmark
 function reasonUnread(path: string, { mode, bytes }: TreeEntry, isLetIn: boolean): Reason | undefined {
   if (mode === MODES.link || mode === MODES.submodule) return "special file";
   if (/(^|\/)node_modules\//.test(path)) return "ignored";
-  const reason = reasonByName(posix.basename(path));
+  const reason = reasonByName(path);
   if (reason && !(reason === "secret" && isLetIn)) return reason;
   return bytes > MAX_FILE_BYTES ? "too large" : undefined;
 }

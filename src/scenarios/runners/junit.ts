@@ -25,7 +25,8 @@ export function readJunit(xml: string): Report {
   };
   parser.onclosetag = (tag) => {
     // pytest marks the line that says what went wrong.
-    if (open && trace) open = { ...open, message: /^E +(\w.*)/m.exec(trace)?.[1] ?? open.message };
+    if (open && trace)
+      open = { ...open, message: /^E +(\w.*)/m.exec(trace)?.[1] ?? (open.message || trace.split("\n")[0]) };
     trace = undefined;
     if (tag !== "testcase" || !open) return;
     tests.push(open);

@@ -84,14 +84,12 @@ function nodeTest(command: Words, line: string): Runner {
   };
 }
 
-const JEST_OR_VITEST = /(?<=^|[\s/\\])(?:jest|vitest)(?:\.[cm]?js|\.cmd)?(?: run)?(?=\s|$)/;
+const JS_RUNNER = /(?<=^|[\s/\\])(?:jest|vitest|_?mocha)(?:\.[cm]?js|\.cmd)?(?: run)?(?=\s|$)/;
 
-function jestLike(command: Words, line: string): Runner {
-  const isVitest = JEST_OR_VITEST.exec(line)?.[0].startsWith("vitest");
-  const flags = (file: string): Words =>
-    isVitest ? ["--reporter=json", `--outputFile.json=${file}`] : ["--json", `--outputFile=${file}`];
+/** The flags go after the runner's name in a shell's script, and else at the command's end. */
+function jsRunner(command: Words, flags: (file: string) => Words, read: Runner["read"]): Runner {
   const script = command.findIndex(
-    (word, at) => /^-\w*c$/.test(command[at - 1] ?? "") && JEST_OR_VITEST.test(word),
+    (word, at) => /^-\w*c$/.test(command[at - 1] ?? "") && JS_RUNNER.test(word),
   );
   const needsDashes = command.includes("npm") && !command.includes("--");
   return {
@@ -101,15 +99,40 @@ function jestLike(command: Words, line: string): Runner {
           ? [...command, ...(needsDashes ? ["--"] : []), ...flags(file)]
           : command.with(
               script,
-              (command[script] ?? "").replace(JEST_OR_VITEST, (name) =>
+              (command[script] ?? "").replace(JS_RUNNER, (name) =>
                 [name, ...flags(file).map(shellQuote)].join(" "),
               ),
             ),
     }),
-    // Jest prints its failures as well.
-    read: (text) => (isVitest ? readJestReport(text) : { tests: readJestReport(text).tests }),
+    read,
   };
 }
+
+const vitest = (command: Words): Runner =>
+  jsRunner(command, (file) => ["--reporter=json", `--outputFile.json=${file}`], readJestReport);
+
+const jest = (command: Words): Runner =>
+  jsRunner(
+    command,
+    (file) => ["--json", `--outputFile=${file}`],
+    // Jest prints its failures as well.
+    (text) => ({ tests: readJestReport(text).tests }),
+  );
+
+/** Mocha has one reporter at a time, so its failures are printed from the report. */
+const mocha = (command: Words): Runner =>
+  jsRunner(
+    command,
+    (file) => ["--reporter=xunit", `--reporter-options=output=${file}`],
+    (xml) => {
+      const { tests } = readJunit(xml.replaceAll(' classname=""', ' classname="mocha"'));
+      const failed = tests.filter(({ status }) => status === "failed");
+      return {
+        tests,
+        output: failed.map(({ suite, name, message }) => `FAIL ${suite}: ${name}\n${message}\n`).join(""),
+      };
+    },
+  );
 
 function cargoTest(command: Words, commit: Commit | undefined): Runner {
   const at = indexOfProgram(command, /^cargo(\.exe)?$/) < 0 ? 0 : command.indexOf("test") + 1;
@@ -148,7 +171,8 @@ export function runnerOf(command: Words, line: string, commit: Commit | undefine
   if (indexOfProgram(command, PYTEST) >= 0) return pytest(command);
   if (/\bgo(\.exe)? test\b/.test(line)) return goTest(command);
   if (isNodeTest(line)) return nodeTest(command, line);
-  if (JEST_OR_VITEST.test(line)) return jestLike(command, line);
+  const name = JS_RUNNER.exec(line)?.[0];
+  if (name) return (name.startsWith("vitest") ? vitest : name.startsWith("jest") ? jest : mocha)(command);
   return /\bcargo(\.exe)?( [+-]\S+)* test\b/.test(line) ? cargoTest(command, commit) : anyOther(command);
 }
 
