@@ -1,9 +1,10 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { packagePath } from "../src/core/package-path.ts";
+import { elapsedMs } from "./measure.ts";
 
 const SAMPLE_EVERY_MS = 20;
 
@@ -21,6 +22,23 @@ export async function run([program, ...args]: Command, env: NodeJS.ProcessEnv, w
   const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
   const [[code]] = await Promise.all([once(child, "close"), child.pid && watch?.(child.pid, isRunning)]);
   if (code !== 0) throw new Error(`${program} ${args.join(" ")} exited with ${code}:\n${stderr}`);
+}
+
+const REPORT_USAGE = `import { writeFileSync } from "node:fs"; import { isMainThread } from "node:worker_threads";
+if (isMainThread) process.on("exit", () => writeFileSync(process.env.USAGE_FILE, JSON.stringify(process.resourceUsage())));`;
+
+/** Runs a Node script. Its processor time and peak memory are those of all its threads, without child processes. */
+export async function usageOf(
+  [program, ...args]: Command,
+  env: NodeJS.ProcessEnv,
+  usageFile: string,
+): Promise<{ wallMs: number; processorMs: number; peakMb: number }> {
+  const preload = `--import=data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`;
+  const wallMs = await elapsedMs(() => run([program, preload, ...args], { ...env, USAGE_FILE: usageFile }));
+  const { userCPUTime, systemCPUTime, maxRSS }: NodeJS.ResourceUsage = JSON.parse(
+    readFileSync(usageFile, "utf8"),
+  );
+  return { wallMs, processorMs: (userCPUTime + systemCPUTime) / 1000, peakMb: (maxRSS * 1024) / 1e6 };
 }
 
 /** Resident memory summed over a process and its descendants. Pages that they share count in each. */

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Random, seededRandom, subset } from "../src/accounting/statistics/random.ts";
 import { costLogs } from "../src/analysis/batch/cost-logs.ts";
-import { requestTallies } from "../src/analysis/comparing/change.ts";
-import { effectOf } from "../src/analysis/comparing/effect.ts";
-import type { RequestCost } from "../src/analysis/pricing/recorded.ts";
+import { requestTallies } from "../src/analysis/change/change.ts";
+import { effectOf } from "../src/analysis/change/effect.ts";
+import type { RequestCost } from "../src/analysis/session/recorded.ts";
 
 const SESSIONS = 180;
 const MODELS = ["claude-opus-4-6", "claude-opus-4-6", "claude-opus-4-8", "claude-sonnet-4-6"];

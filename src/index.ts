@@ -1,7 +1,7 @@
 import type { Results } from "./accounting/results/types.ts";
 import { analyzeLogs } from "./analysis/analyze.ts";
+import type { Analysis } from "./analysis/findings.ts";
 import { type AnalyzeOptions, checkOptions } from "./analysis/options.ts";
-import type { Analysis } from "./analysis/types.ts";
 import { type Hooks, hostOf } from "./library/host.ts";
 import { runAndPublish } from "./library/run.ts";
 import type { RunOptions } from "./run/options.ts";

@@ -3,7 +3,6 @@ import { type Exchange, followRequests, messagesOf } from "../conversation/excha
 import { type Message, textOf, toolsAsMessages } from "../conversation/messages.ts";
 import type { Tokenizer } from "../conversation/tokenizer.ts";
 import type { PriceCard } from "../core/price-card.ts";
-import { askedOf, withHourWrites } from "./cache/asked.ts";
 import type { Block } from "./cache/simulator.ts";
 import { openLedger, type Terms } from "./ledger.ts";
 import type { Bill } from "./prices/charge.ts";
@@ -31,18 +30,21 @@ export function countExchanges(
   tokenizer: Tokenizer,
   minPrefixTokens?: number,
 ): (exchange: Exchange, atSeconds: number, outputTokens: number) => Counted {
-  const books = cards.map((card) => {
-    const rules = card.cache && {
-      ...card.cache,
-      minPrefixTokens: minPrefixTokens ?? card.cache.minPrefixTokens,
-    };
-    return { ledger: openLedger(overlap), terms: { card, rules, missShare: 0 } satisfies Terms };
-  });
   const toBlock = (message: Message, length?: number): MessageBlock => {
     const ids = messageTokens(message, tokenizer).subarray(0, length);
     return { role: message.role, content: textOf(message), tokens: ids.length, ids };
   };
   const replyOpening = toBlock({ role: "assistant", content: "" }, REPLY_OPENING_TOKENS);
+  const books = cards.map((card) => {
+    const rules = card.cache && {
+      ...card.cache,
+      minPrefixTokens: minPrefixTokens ?? card.cache.minPrefixTokens,
+    };
+    return {
+      ledger: openLedger({ overlap, replyOpening }),
+      terms: { card, rules, missShare: 0 } satisfies Terms,
+    };
+  });
   const follow = followRequests();
   const blocks: MessageBlock[] = [];
   const ends: number[] = [];
@@ -63,18 +65,11 @@ export function countExchanges(
     previous = exchange;
 
     const inputTokens = (ends.at(-1) ?? 0) + replyOpening.tokens;
-    const entry = { model: exchange.model, blocks, unchangedBlocks, atSeconds, inputTokens, outputTokens };
-    const bills = books.map(({ ledger, terms }) => {
-      // The tokens that open the reply come after the last possible breakpoint, but a prefix match can take them in.
-      if (terms.rules?.match === "prefix") blocks.push(replyOpening);
-      const asked = askedOf(terms, exchange.caching, tools.length);
-      const bill = ledger.enter(
-        { ...entry, breakpoints: asked.breakpoints },
-        { ...terms, rules: asked.rules },
-      );
-      blocks.length = ends.length;
-      return withHourWrites(bill, terms.card, ends[asked.hourBlocks - 1] ?? 0);
-    });
+    const { model, caching } = exchange;
+    const change = { kept: unchangedBlocks, added: blocks.slice(unchangedBlocks), toolBlocks: tools.length };
+    const bills = books.map(({ ledger, terms }) =>
+      ledger.enter({ model, atSeconds, outputTokens, caching, ...change }, terms),
+    );
     const partial = replaced ? overlap(replaced, blocks[unchangedBlocks] ?? replyOpening) : 0;
     return { inputTokens, sharedTokens: (ends[unchangedBlocks - 1] ?? 0) + partial, bills };
   };

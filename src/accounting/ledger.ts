@@ -1,4 +1,6 @@
+import type { Caching } from "../conversation/messages.ts";
 import type { CacheRules, PriceCard } from "../core/price-card.ts";
+import { askedOf, withHourWrites } from "./cache/asked.ts";
 import { type Block, type CacheRequest, createCache } from "./cache/simulator.ts";
 import { type Bill, charge, NO_BILL, type Usage } from "./prices/charge.ts";
 
@@ -11,15 +13,19 @@ export interface Terms {
   readonly missShare: number;
 }
 
-/** An exchange in the provider's terms. `unchangedBlocks` are those of the ledger's previous entry. */
-export interface LedgerEntry<B extends Block> extends Omit<CacheRequest<B>, "rules"> {
+/** A request as its difference from the ledger's previous one. */
+export interface LedgerEntry<B extends Block> extends Pick<CacheRequest<B>, "atSeconds" | "fixedBlocks"> {
   /** Each model has a cache of its own. */
   readonly model: string | undefined;
-  readonly inputTokens: number;
-  readonly outputTokens: number;
+  readonly kept: number;
+  readonly added: readonly B[];
+  readonly outputTokens?: number;
+  /** What the client asked of the cache, and how many blocks stand before its first message. */
+  readonly caching?: Caching | undefined;
+  readonly toolBlocks?: number;
 }
 
-/** Bills one sequence of exchanges, from a run or from a log, starting with cold caches. */
+/** Bills one sequence of exchanges, from a run, a log or an add-on, starting with cold caches. */
 export interface Ledger<B extends Block> {
   enter(entry: LedgerEntry<B>, terms: Terms): Bill;
   /** After a compaction or a restart, the fixed blocks are all that the caches still have to offer. */
@@ -35,16 +41,24 @@ export function billOf(usage: Usage, card: PriceCard | undefined): Bill {
   return card ? charge(usage, card) : { ...NO_BILL, ...usageOf(usage) };
 }
 
-/** `overlap` gives the leading tokens that two different blocks share, where their tokens are known. */
-export function openLedger<B extends Block>(overlap?: (a: B, b: B) => number): Ledger<B> {
+interface Counting<B> {
+  /** The leading tokens that two different blocks share, where their tokens are known. */
+  readonly overlap?: (a: B, b: B) => number;
+  /** What follows each request's last message. */
+  readonly replyOpening?: B;
+}
+
+export function openLedger<B extends Block>({ overlap, replyOpening }: Counting<B> = {}): Ledger<B> {
   const caches = new Map<string | undefined, ReturnType<typeof createCache<B>>>();
   const lastUsedSeconds = new Map<string | undefined, number>();
+  const blocks: B[] = [];
+  const tokensUpTo = [0];
   let previousModel: string | undefined;
 
-  function useCache(entry: LedgerEntry<B>, rules: CacheRules) {
-    const { model, blocks, fixedBlocks, atSeconds, breakpoints } = entry;
+  function useCache(entry: LedgerEntry<B>, rules: CacheRules, breakpoints: CacheRequest<B>["breakpoints"]) {
+    const { model, fixedBlocks, atSeconds } = entry;
     let send = caches.get(model);
-    const unchangedBlocks = send && model === previousModel ? entry.unchangedBlocks : 0;
+    const unchangedBlocks = send && model === previousModel ? entry.kept : 0;
     if (!send) {
       send = createCache(overlap);
       const lastUsed = lastUsedSeconds.get(model);
@@ -52,17 +66,32 @@ export function openLedger<B extends Block>(overlap?: (a: B, b: B) => number): L
         send({ blocks: blocks.slice(0, fixedBlocks ?? 0), atSeconds: lastUsed, rules, fixedBlocks });
       caches.set(model, send);
     }
+    // The tokens that open the reply come after the last possible breakpoint, but a prefix match can take them in.
+    if (replyOpening && rules.match === "prefix") blocks.push(replyOpening);
     return send({ blocks, atSeconds, rules, unchangedBlocks, fixedBlocks, breakpoints });
   }
 
   return {
-    enter(entry, { card, rules, missShare }) {
-      const { model, atSeconds, inputTokens, outputTokens } = entry;
-      const { readTokens = 0, writeTokens = 0 } = rules ? useCache(entry, rules) : {};
+    enter(entry, { card, rules: usual, missShare }) {
+      const { model, atSeconds, kept, added, outputTokens = 0, caching, toolBlocks } = entry;
+      while (blocks.length > kept) blocks.pop();
+      for (const block of added) {
+        tokensUpTo[blocks.length + 1] = (tokensUpTo[blocks.length] as number) + block.tokens;
+        blocks.push(block);
+      }
+      const inputTokens = (tokensUpTo[blocks.length] as number) + (replyOpening?.tokens ?? 0);
+      const asked = card && caching && askedOf({ card, rules: usual }, caching, toolBlocks);
+      const hourTokens = tokensUpTo[Math.min(asked?.hourBlocks ?? 0, blocks.length)] as number;
+      const rules = asked ? asked.rules : usual;
+      const { readTokens = 0, writeTokens = 0 } = rules ? useCache(entry, rules, asked?.breakpoints) : {};
       lastUsedSeconds.set(model, atSeconds);
       previousModel = model;
       const cacheReadTokens = Math.round(readTokens * (1 - missShare));
-      return billOf({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens: writeTokens }, card);
+      const bill = billOf(
+        { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens: writeTokens },
+        card,
+      );
+      return card ? withHourWrites(bill, card, hourTokens) : bill;
     },
     restart: () => caches.clear(),
   };

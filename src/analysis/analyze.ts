@@ -1,37 +1,57 @@
 import { usageOf } from "../accounting/ledger.ts";
 import { addBills } from "../accounting/prices/charge.ts";
 import { sum } from "../core/sum.ts";
-import { advise } from "./advising/advice.ts";
-import { whatIfResults } from "./advising/what-if-totals.ts";
+import { advise } from "./advice/advice.ts";
+import { whatIfResults } from "./advice/strategies.ts";
 import { type CostedLogs, costLogs } from "./batch/cost-logs.ts";
-import { withChecks } from "./comparing/check.ts";
-import { DEFAULT_SUMMARY_TOKENS, DEFAULT_WHAT_IFS } from "./defaults.ts";
-import { addBreakdowns } from "./explaining/spending.ts";
-import { busiestModel, sessionNames } from "./names.ts";
+import { DEFAULT_SUMMARY_TOKENS } from "./defaults.ts";
+import type { Analysis, DailySpend, Overview, SessionSummary } from "./findings.ts";
+import { busiestModel, localDate, modelName, projectLabels, sessionNames } from "./names.ts";
 import { notesOnAnalysis } from "./notes.ts";
 import type { AnalyzeOptions } from "./options.ts";
-import { detailOf, overviewOf } from "./overview.ts";
-import { assumedPricesIn } from "./pricing/recorded.ts";
-import type { SessionCosts } from "./session-costs.ts";
-import type { Analysis, SessionSummary } from "./types.ts";
+import type { SessionCosts } from "./session/costs.ts";
+import { assumedPricesIn } from "./session/recorded.ts";
+import { addBreakdowns } from "./session/spending.ts";
 
 export type { AnalyzeOptions };
 
-export async function costSessions(options: AnalyzeOptions): Promise<CostedLogs<SessionCosts>> {
-  const { strategy: named = [], summaryTokens = DEFAULT_SUMMARY_TOKENS, showText = false } = options;
-  const strategy = [...new Set(named.length > 0 ? named : DEFAULT_WHAT_IFS)];
-  const hasPlugin = named.length > 0 && named.some((await import("../strategies/recipe.ts")).isModulePath);
-  return (await costLogs(
-    options,
-    { strategy, summaryTokens, showText },
-    hasPlugin,
-  )) as CostedLogs<SessionCosts>;
+export async function costSessions(
+  options: AnalyzeOptions,
+  showsStrategies = false,
+): Promise<CostedLogs<SessionCosts>> {
+  const { summaryTokens = DEFAULT_SUMMARY_TOKENS, showText = false } = options;
+  const strategy = [...new Set(options.strategy)];
+  const hasPlugin =
+    strategy.length > 0 && strategy.some((await import("../strategies/recipe.ts")).isModulePath);
+  const analysis = { strategy, showsStrategies, hasPlugin, summaryTokens, showText };
+  return (await costLogs(options, analysis)) as CostedLogs<SessionCosts>;
+}
+
+function overviewOf(sessions: readonly SessionCosts[]): Overview {
+  const projects = projectLabels(sessions);
+  const rows = new Map<string, DailySpend>();
+  for (const [index, { client, requests }] of sessions.entries()) {
+    for (const request of requests) {
+      const row = {
+        day: localDate(new Date(request.atMs)),
+        client,
+        project: projects[index] ?? "",
+        model: modelName(request.model),
+      };
+      const key = `${row.day} ${client} ${row.project} ${row.model}`;
+      rows.set(key, { ...row, usd: request.usd + (rows.get(key)?.usd ?? 0) });
+    }
+  }
+  const daily = [...rows.values()].sort((a, b) => a.day.localeCompare(b.day));
+  const [first, last] = [daily[0], daily.at(-1)];
+  return { period: first && last ? { from: first.day, to: last.day } : null, daily };
 }
 
 function summaryOf(costs: SessionCosts, name: string): SessionSummary {
-  const { requests, recorded, totalsOnly } = costs;
+  const { requests, recorded, totalsOnly, cacheBreaks } = costs;
   const [{ edits, fit, whatIf }] = costs.atEachPrice;
   const isPriced = requests.some((each) => each.isPriced);
+  const main = requests.filter(({ depth, isSubagent }) => depth > 0 && !isSubagent);
   return {
     source: costs.source,
     name,
@@ -48,24 +68,31 @@ function summaryOf(costs: SessionCosts, name: string): SessionSummary {
     placeholderOutputs: costs.placeholderOutputs,
     fit,
     whatIf,
-    cacheBreaks: costs.cacheBreaks,
+    cacheBreaks,
     passedOver: costs.passedOver,
-    ...detailOf(costs),
+    spending: costs.spending,
+    requestTokens: main.map(({ usage }) => usage?.inputTokens ?? 0),
+    compactedAt: main.flatMap(({ followsCompaction }, at) => (followsCompaction ? at : [])),
+    brokeAt: cacheBreaks.flatMap(({ isSubagent, turn }) => (isSubagent ? [] : turn - 1)),
+    subagentUsd: sum(requests, ({ isSubagent, usd }) => (isSubagent ? usd : 0)),
   };
 }
 
-/** What agent logs cost, where the money went, and what to change. It writes nothing but its cache. */
-export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysis> {
+/**
+ * What agent logs cost, where the money went, and what to change. It writes nothing but its cache. Strategies take
+ * much of the time, so a caller that will not show them says so.
+ */
+export async function analyzeLogs(options: AnalyzeOptions = {}, showsStrategies = true): Promise<Analysis> {
   const weigh = options.addOn?.length
     ? await (await import("./add-ons/add-ons.ts")).prepareAddOns(options)
     : undefined;
   const compare =
     options.changedOn !== undefined || options.versus?.length
-      ? (await import("./comparing/prepare.ts")).prepareComparison(options, costSessions)
+      ? (await import("./change/change.ts")).prepareComparison(options, costSessions)
       : undefined;
-  const logs = await costSessions(options);
+  const logs = await costSessions(options, showsStrategies);
   const costs = logs.sessions;
-  const strategies = costs[0]?.strategies ?? [];
+  const strategies = costs.every((each) => each.strategies.length > 0) ? (costs[0]?.strategies ?? []) : [];
   const priceNames = [...new Set(options.price)];
   const names = sessionNames(costs);
   const sessions = costs.map((each, index) => summaryOf(each, names[index] ?? ""));
@@ -77,11 +104,11 @@ export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysi
     );
   const results = resultsAt(0);
   const formats = [...new Set(costs.map(({ client }) => client))].sort();
-  const advised = advise(costs, results, !!options.strategy?.length);
+  const named = <Event>(events: readonly Event[], index: number) =>
+    events.map((event) => ({ ...event, session: names[index] ?? "" }));
   return {
     schemaVersion: 1,
-    ...advised,
-    advice: withChecks(advised.advice, costs, options.paths),
+    ...advise(costs, results, options),
     ...(compare && { change: await compare(costs) }),
     ...(weigh && { addOns: await weigh(costs) }),
     ...overviewOf(costs),
@@ -90,8 +117,15 @@ export async function analyzeLogs(options: AnalyzeOptions = {}): Promise<Analysi
     pricedAs: priceNames[0] ?? null,
     requests: sum(sessions, ({ requests }) => requests),
     recorded: recorded.length > 0 ? recorded.reduce(addBills) : null,
-    ...addBreakdowns(costs),
-    cacheBreaks: sessions.flatMap(({ cacheBreaks }) => cacheBreaks).sort((a, b) => b.usd - a.usd),
+    ...addBreakdowns(
+      costs.map(({ spending, dearestOutputs }, index) => ({
+        spending,
+        dearestOutputs: named(dearestOutputs, index),
+      })),
+    ),
+    cacheBreaks: costs
+      .flatMap(({ cacheBreaks }, index) => named(cacheBreaks, index))
+      .sort((a, b) => b.usd - a.usd),
     summaryTokens: options.summaryTokens ?? DEFAULT_SUMMARY_TOKENS,
     ...results,
     byFormat: formats.map((format) => ({

@@ -1,7 +1,7 @@
 import { dirname, resolve, win32 } from "node:path";
 import { hashText, oneLine } from "../core/text.ts";
 import { projectOf } from "../logs/worktrees.ts";
-import type { RecordedCosts } from "./pricing/recorded.ts";
+import type { RecordedCosts } from "./session/recorded.ts";
 
 const MAX_NAME_LENGTH = 80;
 const ID_LENGTH = 8;

@@ -1,17 +1,23 @@
-import { formatCount, formatUsd } from "../core/format.ts";
+import { formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
 import type { CostedLogs } from "./batch/cost-logs.ts";
 import { FALLBACK_PRICE } from "./defaults.ts";
+import type { WhatIfTotal } from "./findings.ts";
 import { modelName } from "./names.ts";
-import type { SessionCosts } from "./session-costs.ts";
-import type { WhatIfTotal } from "./types.ts";
+import type { SessionCosts } from "./session/costs.ts";
 
 export const THINKING_WARNING =
   "On Claude Fable 5.1 and the 5.5 models, changing an earlier tool result invalidates the signed thinking after it.";
 
 /** One or two can be bad luck. */
 const LEAST_MISSES = 3;
+
+/** What was left out of a log, but for images and the like, whose tokens are in the recorded counts. */
+export const unreadIn = ({
+  passedOver,
+}: Pick<SessionCosts, "passedOver">): [reason: string, count: number][] =>
+  Object.entries(passedOver).filter(([reason]) => !/^(image|document|file|audio)$/.test(reason));
 
 const distinct = (names: readonly string[]): string => [...new Set(names)].join(", ");
 
@@ -38,10 +44,10 @@ const notesOnCopies = ({ copiedRequests }: CostedLogs): (string | false)[] => [
 
 export function notesOnTotals(logs: CostedLogs, isOwnPrice: boolean): string[] {
   const unrecorded = logs.sessions.filter(({ recorded }) => !recorded).length;
-  const damaged = logs.sessions.filter(({ passedOver }) => Object.keys(passedOver).length > 0).length;
+  const damaged = logs.sessions.filter((session) => unreadIn(session).length > 0).length;
   return [
     unrecorded > 0 && `Left out: ${plural(unrecorded, "log")} with no recorded usage.`,
-    damaged > 0 && `Lines were passed over in ${plural(damaged, "log")}. Without --by, analyze names them.`,
+    damaged > 0 && `Lines were passed over in ${plural(damaged, "log")}. analyze --all names them.`,
     ...notesOnPrices(logs, isOwnPrice),
     ...notesOnCopies(logs),
   ].filter((note) => note !== false);
@@ -84,8 +90,8 @@ export function notesOnAnalysis(
     journals > 0 &&
       "A journal's tokens are counted locally and its dollars are simulated, as in the run's own report.",
     requests > 0 &&
-      `The total is at least ${formatUsd(sum(placeholders, ({ usd }) => usd))} too low: ` +
-        `${plural(requests, "request")} logged ${formatCount(sum(placeholders, ({ tokens }) => tokens))} fewer output tokens than their replies hold.`,
+      `The total is about ${formatUsd(sum(placeholders, ({ usd }) => usd))} too low: ` +
+        `${plural(requests, "request")} logged fewer output tokens than their replies hold.`,
     totalsOnly.length > 0 &&
       `No saving can be simulated for ${plural(totalsOnly.length, "log")} (${distinct(totalsOnly.map(({ client }) => client))}) ` +
         "with totals alone.",

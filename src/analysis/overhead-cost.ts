@@ -14,10 +14,7 @@ export interface OverheadCost {
 
 /** The client's own requests if the logs hold any, or else all. Each reads the tokens from the cache where it read as many. */
 export async function overheadCost(tokens: number, client: string, path: string): Promise<OverheadCost> {
-  const [{ sessions }, book] = await Promise.all([
-    costSessions({ paths: [path], strategy: ["full"] }),
-    loadPriceBook(),
-  ]);
+  const [{ sessions }, book] = await Promise.all([costSessions({ paths: [path] }), loadPriceBook()]);
   const own = sessions.filter((session) => session.client === client);
   const cards = new Map<string, PriceCard | undefined>();
   let [usd, count, firstMs, lastMs] = [0, 0, Number.POSITIVE_INFINITY, 0];

@@ -2,11 +2,11 @@ import { NO_USAGE } from "../accounting/prices/charge.ts";
 import { oneLine } from "../core/text.ts";
 import { costLogs } from "./batch/cost-logs.ts";
 import type { Grouping } from "./defaults.ts";
+import type { Totals } from "./findings.ts";
 import { localDate, modelName, projectLabels } from "./names.ts";
 import { notesOnTotals } from "./notes.ts";
 import type { ReadOptions } from "./options.ts";
-import { assumedPricesIn, type RequestCost } from "./pricing/recorded.ts";
-import type { Totals } from "./types.ts";
+import { assumedPricesIn, type RequestCost } from "./session/recorded.ts";
 
 const MAX_BRANCH_LENGTH = 80;
 

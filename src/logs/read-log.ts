@@ -99,8 +99,10 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
 
   function readLine(line: Buffer | null): void {
     if (mark && line?.at(-1) === CLOSING_BRACE && !mark.test(line.toString("latin1"))) return;
-    const text = line?.toString() ?? null;
-    const value = parseJson(text);
+    const short = line && format.shorten?.(line);
+    const text = short ?? line?.toString() ?? null;
+    let value = parseJson(text);
+    if (short && value === undefined) value = parseJson(String(line));
     if (value !== undefined) read(value);
     else if (text === null) sink.passOver(`line over ${MAX_LINE_MB} MB`);
     else if (/\S/.test(text)) sink.passOver("broken or half-written line");

@@ -1,15 +1,20 @@
+import { itemiseTexts } from "../conversation/itemise.ts";
 import { sum } from "../core/sum.ts";
 import { type Claim, countOnce, type Share } from "./count-once.ts";
+import { estimateTokens } from "./estimate-tokens.ts";
 import type { LogGroup, Skipped } from "./find-logs.ts";
 import { bareName } from "./formats/claude-usage.ts";
 import { addCosts } from "./formats/plain-fields.ts";
 import type { LoggedConversation, RecordedCost } from "./formats/reader.ts";
+import { type Detail, measure } from "./measure.ts";
+import { quotedLines } from "./quoted-lines.ts";
 import { type LogReading, type ReadLog, readLog } from "./read-log.ts";
-import type { Billed, Conversation, Request, Session, SessionFacts, SideCall } from "./session.ts";
+import type { Billed, Conversation, Request, Session, SessionFacts, SideCall, Sizes } from "./session.ts";
 
 type Open<T> = { -readonly [Key in keyof T]: T[Key] };
 
-export interface Reading extends LogReading {
+export interface Reading extends Pick<LogReading, "onBytes"> {
+  readonly detail: Detail;
   readonly sinceMs: number;
   /** How each claim counts among all the logs. Without it, these files are taken to be the only ones. */
   readonly shares?: readonly Share[] | undefined;
@@ -38,14 +43,24 @@ interface Clock {
   branch?: string | undefined;
   lastMs?: number | undefined;
   atSeconds: number;
+  depth: number;
+  latest?: Conversation;
 }
 
-function timed({ requests }: LoggedConversation, clock: Clock, client: string, fileMs: number): Request[] {
+function timed(
+  { requests }: LoggedConversation,
+  sizes: readonly Sizes[],
+  clock: Clock,
+  client: string,
+  fileMs: number,
+): Request[] {
   // A request that writes nothing does not show its lifetime, and one with no response does not show its model.
   clock.hourLong ??= requests.find((request) => request.hourLong !== undefined)?.hourLong;
   clock.model ??= requests.find((request) => request.model !== undefined)?.model;
-  let parent: Request | undefined;
-  return requests.map((logged) => {
+  return requests.map((logged, at) => {
+    const { inputTokens, opening, answer, startsTask, replyTokens, revised, isRewritten, edits } = sizes[
+      at
+    ] as Sizes;
     const lastMs = clock.lastMs === undefined ? undefined : (logged.warmedMs ?? clock.lastMs);
     const modelChanged = logged.model !== undefined && logged.model !== clock.model;
     const idleSeconds = lastMs === undefined ? 0 : Math.max(0, (logged.atMs ?? lastMs) - lastMs) / 1000;
@@ -56,7 +71,7 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
     clock.atSeconds += idleSeconds;
     const sentMs = logged.originalMs ?? clock.lastMs;
     // Field by field, as spreading objects of several shapes is many times slower.
-    parent = {
+    return {
       client,
       model: clock.model,
       sentMs,
@@ -68,10 +83,8 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
       usage: logged.usage,
       branch: clock.branch,
       isCounted: false,
-      parent,
-      kept: parent ? parent.kept + parent.added.length : 0,
-      added: logged.added,
-      outcome: logged.outcome,
+      depth: ++clock.depth,
+      number: 0,
       atSeconds: clock.atSeconds,
       idleSeconds,
       modelChanged,
@@ -79,8 +92,15 @@ function timed({ requests }: LoggedConversation, clock: Clock, client: string, f
       signs: logged.signs,
       missReason: logged.missReason,
       callIndex: logged.callIndex,
+      inputTokens,
+      opening,
+      answer,
+      startsTask,
+      replyTokens,
+      revised,
+      isRewritten,
+      edits,
     };
-    return parent;
   });
 }
 
@@ -93,6 +113,13 @@ function attachCost(cost: RecordedCost, own: readonly Open<Billed>[]): void {
   for (const billed of own) billed.modelCost = modelCost;
 }
 
+function numberRequests({ conversations }: Session): void {
+  for (const { earlier, requests } of conversations) {
+    let number = earlier?.number ?? 0;
+    for (const request of requests as Open<Request>[]) request.number = request.isCounted ? ++number : number;
+  }
+}
+
 /** The sessions of one log and its subagents' files: one, but for a run's journal. */
 export async function readSessions({ source, files }: LogGroup, reading: Reading): Promise<ReadSessions> {
   const byLabel = new Map<string | undefined, OpenSession>();
@@ -102,7 +129,7 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
 
   function sessionFor({ format: client }: ReadLog, label?: string): OpenSession {
     const facts = { source, client, label, id: undefined, project: undefined, passedOver: {} };
-    const empty = { conversations: [], sideCalls: [], offered: {}, run: undefined };
+    const empty = { conversations: [], sideCalls: [], offered: {}, preamble: [], run: undefined };
     const session = byLabel.get(label) ?? { facts: { ...facts, copies: 0, tooEarly: 0 }, ...empty };
     byLabel.set(label, session);
     return session;
@@ -113,23 +140,27 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
     claimants.push({ billed, facts });
   }
 
-  function add(log: ReadLog, path: string, fileMs: number): void {
+  async function add(log: ReadLog, path: string, fileMs: number): Promise<void> {
     const clocks = new Map<string, Clock>();
     for (const logged of log.conversations) {
-      const { thread, system, run } = logged;
+      const { thread, run } = logged;
       const session = sessionFor(log, run?.label);
       const key = `${run?.label}\n${thread}`;
-      const clock = clocks.get(key) ?? { atSeconds: 0 };
+      const clock = clocks.get(key) ?? { atSeconds: 0, depth: 0 };
       clocks.set(key, clock);
-      const requests = timed(logged, clock, log.format, fileMs);
-      session.run = run;
-      session.conversations.push({
+      const { sizes, ...measured } = await measure(logged, clock.latest, reading.detail);
+      const requests = timed(logged, sizes, clock, log.format, fileMs);
+      const isSubagent = thread !== "" || path !== source;
+      clock.latest = {
         path,
         thread,
-        system,
+        isSubagent,
         requests,
-        isSubagent: thread !== "" || path !== source,
-      });
+        earlier: clock.latest?.requests.at(-1),
+        ...measured,
+      };
+      session.run = run;
+      session.conversations.push(clock.latest);
       // A reply with no usage, among others that have it, was never billed.
       const hasUsage = requests.some(({ usage }) => usage);
       for (const [index, request] of requests.entries())
@@ -137,7 +168,7 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
     }
 
     const [first = sessionFor(log)] = byLabel.values();
-    for (const { ids, originalMs, hourLong = false, ...bill } of log.sideBills) {
+    for (const { ids, originalMs, hourLong = false, calls = [], ...bill } of log.sideBills) {
       const sentMs = originalMs ?? bill.atMs;
       const call = {
         ...bill,
@@ -146,12 +177,15 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
         atMs: sentMs ?? fileMs,
         hourLong,
         isCounted: false,
+        editCount: calls.filter(quotedLines).length,
       };
       first.sideCalls.push(call);
       claim(call, ids, first);
     }
-    first.offered = { ...first.offered, ...Object.fromEntries(log.offered) };
-    if (path === source) first.preamble = log.preamble;
+    const offered = [...log.offered].map(([name, text]) => [name, estimateTokens(text)]);
+    first.offered = { ...first.offered, ...Object.fromEntries(offered) };
+    if (path === source && log.preamble && reading.detail !== "usage")
+      first.preamble = itemiseTexts(log.preamble, estimateTokens, log.project ? { folder: log.project } : {});
     for (const [model, cost] of log.costs) {
       const earlier = costs.get(model);
       costs.set(model, earlier ? addCosts(earlier, cost) : cost);
@@ -167,10 +201,10 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
   const skipped: Skipped[] = [];
   let isFinal = true;
   for (const { path, modifiedMs } of files) {
-    const log = await readLog(path, reading);
+    const log = await readLog(path, { wantsText: reading.detail !== "usage", onBytes: reading.onBytes });
     isFinal &&= !("mayPass" in log);
     if ("skipped" in log) skipped.push({ source: path, reason: log.skipped });
-    else add(log, path, modifiedMs);
+    else await add(log, path, modifiedMs);
   }
 
   const all = claimants.map(({ billed }) => billed);
@@ -190,5 +224,6 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
       billed.usage = { ...billed.usage, outputTokens: share };
     billed.isCounted = typeof share === "number";
   }
+  for (const session of byLabel.values()) numberRequests(session);
   return { sessions: [...byLabel.values()], skipped, isFinal, claims, shares };
 }

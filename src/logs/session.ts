@@ -1,7 +1,6 @@
-import type { Exchange, Reply } from "../conversation/exchange.ts";
-import type { Request as Sent } from "../conversation/messages.ts";
+import type { Part as PrefixPart } from "../conversation/itemise.ts";
+import type { Entry } from "../conversation/transcript.ts";
 import type {
-  LoggedConversation,
   LoggedRequest,
   RecordedCost,
   RecordedRun,
@@ -9,6 +8,38 @@ import type {
   RequestFacts,
   SideBill,
 } from "./formats/reader.ts";
+
+/** A line that some edit quotes, by its number in the conversation, and how much of a text's head or tail holds it. */
+export interface Mark {
+  readonly line: number;
+  readonly inHead: number;
+  readonly inTail: number;
+}
+
+/** A piece of a prompt, without its text. A tool's call and its result are two, as masking changes only the second. */
+export interface Part {
+  /** `unlogged` is input that the provider counted and the log does not show, such as thinking. */
+  readonly role: "prefix" | "task" | "note" | "reply" | "call" | "result" | "unlogged";
+  /** A short name that stands for its text, and stays when its size is revised. */
+  readonly content: string;
+  readonly characters: number;
+  /** As the conversation's `count` gives it. */
+  readonly localTokens: number;
+  /** Its share of the recorded input. */
+  readonly tokens: number;
+  readonly marks: readonly Mark[];
+  /** For a result: its tool's name, and whether it says that a command failed. */
+  readonly tool: string | undefined;
+  readonly isFailure: boolean;
+  /** Only where the text was asked for. */
+  readonly entry: Entry | undefined;
+}
+
+/** A line that an edit quoted, with the newest part of the real request that held it. */
+export interface Need {
+  readonly line: number;
+  readonly source: Part;
+}
 
 /** Something that a provider billed: a request, or a call that the log holds no messages of. */
 export interface Billed extends Pick<RequestFacts, "tier" | "isUsOnly" | "branch"> {
@@ -28,8 +59,28 @@ export interface Billed extends Pick<RequestFacts, "tier" | "isUsOnly" | "branch
   readonly isCounted: boolean;
 }
 
-export interface Request extends Billed, Exchange, Pick<LoggedRequest, "signs" | "missReason"> {
-  readonly outcome: Reply;
+/** What a request carries. Its conversation's prefix, the earlier turns and its opening add up to `inputTokens`. */
+export interface Sizes {
+  readonly inputTokens: number;
+  /** What the user's side added for it. */
+  readonly opening: readonly Part[];
+  /** The reply, each call with its result, and what the next request's size leaves unexplained. */
+  readonly answer: readonly Part[];
+  readonly startsTask: boolean;
+  /** What the text of the reply and its calls comes to. */
+  readonly replyTokens: number;
+  /** Earlier parts that it carries at a smaller size. */
+  readonly revised: readonly Part[];
+  /** The place of that change is unknown, so no more than the fixed prefix is taken to be cached. */
+  readonly isRewritten: boolean;
+  /** What each edit in its reply needed. */
+  readonly edits: readonly (readonly Need[])[];
+}
+
+export interface Request extends Billed, Sizes, Pick<LoggedRequest, "signs" | "missReason"> {
+  /** Its place in its thread, from 1. `number` counts only the requests that are counted, as a user sees them. */
+  readonly depth: number;
+  readonly number: number;
   /** Since its thread began, and since the thread's previous request or renewal of its cache. */
   readonly atSeconds: number;
   readonly idleSeconds: number;
@@ -40,13 +91,25 @@ export interface Request extends Billed, Exchange, Pick<LoggedRequest, "signs" |
   readonly callIndex: number | undefined;
 }
 
-export type SideCall = Billed & Pick<SideBill, "usage" | "sums" | "reportedUsd" | "isWarming" | "calls">;
+export type SideCall = Billed &
+  Pick<SideBill, "usage" | "sums" | "reportedUsd" | "isWarming"> & { readonly editCount: number };
 
 /** Requests that each go on from the one before, up to the thread's next compaction. */
-export interface Conversation extends Pick<LoggedConversation, "thread" | "system"> {
+export interface Conversation {
   readonly path: string;
+  readonly thread: string;
   readonly isSubagent: boolean;
   readonly requests: readonly Request[];
+  /** After a compaction: the thread's last request before it. */
+  readonly earlier: Request | undefined;
+  /** The system prompt and tool definitions, then any summary that the log leaves out. */
+  readonly prefix: readonly [fixed: Part, unlogged: Part];
+  /** Tokens in a text: estimated where the log has counts to share out, and else by the tokenizer. */
+  count(text: string): number;
+  /** The provider's tokens for each of those. */
+  readonly ratio: number;
+  /** Only where the text was asked for. */
+  readonly text: { readonly system: string; findMarks(text: string): readonly Mark[] } | undefined;
 }
 
 /** What is known of a session apart from its requests. It holds no text of a prompt. */
@@ -69,19 +132,18 @@ export interface SessionFacts {
   readonly tooEarly: number;
 }
 
-/** A log with its subagents' logs, or one arm of a run in one trial. Plain data. */
+/** A log with its subagents' logs, or one arm of a run in one trial, as sizes and usage. */
 export interface Session {
   readonly facts: SessionFacts;
   /** Those of one thread come in order. */
   readonly conversations: readonly Conversation[];
   readonly sideCalls: readonly SideCall[];
-  /** Each tool or server that the model was offered, with whatever text of it the log shows. */
-  readonly offered: Readonly<Record<string, string>>;
-  /** What its main conversation opens with before the user speaks, where the log holds that. */
-  readonly preamble?: Sent | undefined;
+  /** Each tool or server that the model was offered, with the tokens of it that the log shows. */
+  readonly offered: Readonly<Record<string, number>>;
+  /** What its main conversation opens with before the user speaks, where the log holds that. Estimated. */
+  readonly preamble: readonly PrefixPart[];
   readonly run: RecordedRun | undefined;
 }
 
-/** What a session's figures count. */
-export const countedIn = ({ conversations, sideCalls }: Session): (Request | SideCall)[] =>
-  [...conversations.flatMap(({ requests }) => requests), ...sideCalls].filter(({ isCounted }) => isCounted);
+export const requestsIn = ({ conversations }: Session): Request[] =>
+  conversations.flatMap(({ requests }) => requests);

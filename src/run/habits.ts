@@ -24,7 +24,7 @@ function priceName({ model, provider }: PriceCard, book: PriceBook, suffix: stri
 }
 
 export async function readHabits(path: string, pricesFile: string | undefined): Promise<Habits> {
-  const { sessions } = await costSessions({ paths: [path], prices: pricesFile, strategy: ["full"] });
+  const { sessions } = await costSessions({ paths: [path], prices: pricesFile });
   const book = await loadPriceBook(pricesFile);
   const spend = new Map<string, { card: PriceCard; usd: number; hourLongUsd: number }>();
   const cards = new Map<string, PriceCard | undefined>();

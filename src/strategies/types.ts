@@ -40,6 +40,8 @@ export interface Helpers {
   count(text: string): number;
   /** An entry's tokens, where they are known without rendering it. */
   readonly countEntry?: (entry: Entry) => number;
+  /** Cuts a result to its head and tail, where it is known only by its size. */
+  readonly cutResult?: (result: string, maxTokens: number) => string;
   /** Calls the helper model. The call is journalled, counted and priced. */
   ask(messages: readonly TextMessage[], purpose?: Exclude<Purpose, "step">): Promise<string>;
 }

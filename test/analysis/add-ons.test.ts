@@ -6,7 +6,7 @@ import { addOnJsonSchema, loadAddOnFile } from "../../src/agents/add-on/add-on-f
 import { prepareAddOns } from "../../src/analysis/add-ons/add-ons.ts";
 import { analyzeLogs, costSessions } from "../../src/analysis/analyze.ts";
 import { packagePath } from "../../src/core/package-path.ts";
-import { addOnSentences } from "../../src/report/add-on-text.ts";
+import { addOnSentences } from "../../src/report/analysis/add-ons.ts";
 import { wrapText } from "../../src/report/table.ts";
 import { BUILT_IN_ADD_ONS } from "../../src/strategies/agent-names.ts";
 import { addOnFile, proxyFile } from "../support/add-ons.ts";

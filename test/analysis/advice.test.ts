@@ -1,11 +1,22 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { rangeOfTotal } from "../../src/analysis/advising/range.ts";
-import { quickCount } from "../../src/analysis/measuring/quick-count.ts";
-import { createLineFinder } from "../../src/analysis/rewriting/line-finder.ts";
-import { quotedLines } from "../../src/analysis/rewriting/quoted-lines.ts";
+import { rangeOfTotal } from "../../src/analysis/advice/saving.ts";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
-import { analyzeOne, claudeLines, pausedRounds, type Round, steadyRounds, words } from "./synthetic-logs.ts";
+import { packagePath } from "../../src/core/package-path.ts";
+import { estimateTokens } from "../../src/logs/estimate-tokens.ts";
+import { createLineFinder } from "../../src/logs/line-finder.ts";
+import { quotedLines } from "../../src/logs/quoted-lines.ts";
+import { historyPart } from "../../src/strategies/recipe.ts";
+import {
+  analyzeOne,
+  claudeLines,
+  pausedRounds,
+  pluginPath,
+  type Round,
+  steadyRounds,
+  words,
+} from "./synthetic-logs.ts";
 
 const LINE = 'const total = sum("all");';
 const EDIT = ["Edit", { old_string: `  ${LINE}\n}`, new_string: "" }] as const;
@@ -54,8 +65,16 @@ describe("blind edits", () => {
     const piece = fc.string({ unit: fc.constantFrom("a", "b", "é"), minLength: 12, maxLength: 20 });
     const property = fc.property(fc.array(piece), fc.array(piece), (lines, more) => {
       const text = [...more, ...lines.slice(0, 2)].join("");
-      const held = lines.flatMap((line, index) => (text.includes(line) ? index : []));
-      expect(createLineFinder(lines)(text).sort((a, b) => a - b)).toEqual(held);
+      const held = lines.flatMap((line, index) =>
+        text.includes(line)
+          ? {
+              line: index,
+              inHead: text.indexOf(line) + line.length,
+              inTail: text.length - text.lastIndexOf(line),
+            }
+          : [],
+      );
+      expect(createLineFinder(lines)(text).sort((a, b) => a.line - b.line)).toEqual(held);
     });
     fc.assert(property, { seed: 1 });
   });
@@ -82,6 +101,16 @@ describe("blind edits", () => {
       blindEdits: 2,
       rereads: 1,
     });
+  });
+
+  it("gives a strategy the same cost with re-reads, whether or not it keeps notes on the turns that it has seen", async () => {
+    const forgetful = pluginPath(`(view, helpers) => globalThis.freshPart()(view, helpers)`);
+    globalThis.freshPart = () => historyPart("cache-aware:2");
+    const { whatIf } = await analyzeOne(claudeLines(withLine(60, { 39: { call: EDIT } })), {
+      strategy: ["cache-aware:2", forgetful],
+    });
+    expect(whatIf[0].rereads).toBe(1);
+    expect(whatIf[0].usdWithRereads).toBeCloseTo(whatIf[1].usdWithRereads, 3);
   });
 
   it("does not blame a strategy for a line that a kept call holds, or that the real request lacked", async () => {
@@ -184,15 +213,12 @@ describe("advice", () => {
   });
 });
 
-it("counts repeated words to the same total as the tokenizer", async () => {
-  const { count } = await loadTokenizer("o200k_base");
-  const quick = quickCount(count);
-  const unit = fc.constantFrom(..."aZ7 \t\n\r'/.(_é→\u0301😀", "'s", "word", "1234", "    ");
-  fc.assert(
-    fc.property(fc.string({ unit, maxLength: 40, size: "max" }), (text) => quick(text) === count(text)),
-    { seed: 3, numRuns: 3000 },
-  );
-  expect(quick("a".repeat(20_000))).toBe(count("a".repeat(20_000)));
-  const long = "lone \ud83d half, é → 😀.\n".repeat(12_000);
-  expect(quick(long)).toBe(count(long));
-});
+it.each(["src/logs/measure.ts", "docs/logs.md", "package.json", "src/report/html/page.css"])(
+  "estimates the tokens of %s within 20%",
+  async (file) => {
+    const text = readFileSync(packagePath(file), "utf8");
+    expect(Math.abs(estimateTokens(text) / (await loadTokenizer("o200k_base")).count(text) - 1)).toBeLessThan(
+      0.2,
+    );
+  },
+);

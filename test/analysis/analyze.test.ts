@@ -32,7 +32,7 @@ describe("what it cost", () => {
     expect(session).toMatchObject({ recordedUsd: null, whatIf: [], simulated: { cacheReadTokens: 10_001 } });
     expect(notes.join(" ")).toContain("No price is known for claude-unreleased-9");
     const priced = await analyzeOne(claudeLines(rounds), { price: ["claude-haiku-4.5"] });
-    expect(priced.error?.inputBillPct).toBeCloseTo(0, 9);
+    expect(priced.simulatorError?.inputBillPct).toBeCloseTo(0, 9);
   });
 
   it("flags an output count far below the reply's own text, and leaves it as recorded", async () => {
@@ -308,7 +308,11 @@ describe("what-ifs", () => {
   });
 
   it("repeats the what-ifs at each further price, and measures the error under the log's own model", async () => {
-    const { whatIf, otherPrices, error } = await analyzeOne(long, {
+    const {
+      whatIf,
+      otherPrices,
+      simulatorError: error,
+    } = await analyzeOne(long, {
       price: ["gpt-4o-mini", "claude-haiku-4.5"],
       strategy: ["mask:1"],
     });

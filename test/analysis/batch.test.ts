@@ -105,22 +105,30 @@ test("a cache that is damaged, cannot be written or is shared costs only time, a
 test.skipIf(availableParallelism() < 2)(
   "a worker gives the costs that the main thread does (skipped on one core)",
   async () => {
-    const { groups } = await findLogs([setUp().logs]);
+    const { groups } = await findLogs([
+      setUp(Object.fromEntries([..."abcde"].map((name) => [name, logOf(3, name)]))).logs,
+    ]);
     const options = {
       price: [],
       prices: undefined,
-      whatIfs: { strategy: ["mask:1"], summaryTokens: 100, showText: false },
+      analysis: {
+        strategy: ["mask:1"],
+        showsStrategies: true,
+        hasPlugin: false,
+        summaryTokens: 100,
+        showText: false,
+      },
     };
     // Stated as large, so that they are worth a worker.
     const jobs = groups.map(({ source, files }): Job => {
-      const group = { source, files: files.map((file) => ({ ...file, bytes: 30e6 })) };
+      const group = { source, files: files.map((file) => ({ ...file, bytes: 60e6 })) };
       return { group, sinceMs: 0, shares: undefined, slot: undefined };
     });
     const doJob = await prepareJobs(options);
     const results = new Map<Job, string>();
     // This thread stays out of it until the worker has done them all.
     const prepare = () => vi.waitUntil(() => results.size === jobs.length, 150_000).then(() => doJob);
-    await runJobs(jobs, options, true, prepare, (job, costs) => results.set(job, JSON.stringify(costs)));
+    await runJobs(jobs, options, prepare, (job, costs) => results.set(job, JSON.stringify(costs)));
     for (const job of jobs) expect(results.get(job)).toBe(JSON.stringify(await doJob(job)));
   },
 );

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { adviseOnBreaks } from "../../src/analysis/advising/break-advice.ts";
+import { adviseOnBreaks } from "../../src/analysis/advice/break-advice.ts";
 import { costSessions } from "../../src/analysis/analyze.ts";
 import { folderWith } from "../support/workspace.ts";
-import { analyzeOne, claudeLines, jsonl, words } from "./synthetic-logs.ts";
+import { analyzeFiles, analyzeOne, claudeLines, jsonl, steadyRounds, words } from "./synthetic-logs.ts";
 
 const withReason = (lines, type) =>
   lines.map((line) =>
@@ -134,11 +134,21 @@ test("the first logged request itemises the system prompt and tools", async () =
   expect(parts.reduce((total, { tokens }) => total + tokens, 0)).toBe(medianTokens);
 });
 
+test("a break in a resumed log is numbered among the session's own requests", async () => {
+  const rounds = [...steadyRounds(6), { input: 30_000, seconds: 900 }];
+  const { sessions, cacheBreaks } = await analyzeFiles({
+    a: claudeLines(rounds.slice(0, 5)),
+    b: claudeLines(rounds),
+  });
+  expect(sessions[1]).toMatchObject({ requests: 2, brokeAt: [1] });
+  expect(cacheBreaks).toMatchObject([{ turn: 2, session: sessions[1].name }]);
+});
+
 test("a trigger that keeps breaking the cache is advice, if the cause is known", async () => {
   async function advice(breaks, reason) {
     const rounds = Array.from({ length: breaks + 1 }, () => ({ input: 20_000, before: [CONNECTED] }));
     const paths = [folderWith({ log: jsonl(withReason(claudeLines(rounds), reason)) })];
-    return adviseOnBreaks("claude-code", (await costSessions({ paths, strategy: ["full"] })).sessions);
+    return adviseOnBreaks("claude-code", (await costSessions({ paths })).sessions);
   }
   expect(await advice(3, "tools_changed")).toMatchObject([
     { change: expect.stringContaining("MCP servers"), usdSaved: expect.closeTo(3 * 0.02 * (6.25 - 0.5), 9) },

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { outlineOfCall } from "../../src/analysis/call-outline.ts";
+import { outlineOfCall } from "../../src/analysis/session/call-outline.ts";
 import { analyzeOne, claudeLines, words } from "./synthetic-logs.ts";
 
 const outline = (given: object) => outlineOfCall(JSON.stringify(given));

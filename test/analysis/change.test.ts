@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { simulateHalves } from "../../bench/random-halves.ts";
 import { analyzeLogs } from "../../src/analysis/analyze.ts";
-import { changeSentences } from "../../src/report/change-text.ts";
+import { changeSentences } from "../../src/report/analysis/change.ts";
 import { folderWith } from "../support/workspace.ts";
 import { at, claudeLines, jsonl, pausedRounds, steadyRounds } from "./synthetic-logs.ts";
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { analyzeLogs } from "../../src/analysis/analyze.ts";
-import type { Analysis } from "../../src/analysis/types.ts";
+import type { Analysis } from "../../src/analysis/findings.ts";
 import { packagePath } from "../../src/core/package-path.ts";
 
 const DATA = packagePath("../shared/data");
@@ -42,7 +42,8 @@ describe.skipIf(!existsSync(`${DATA}/agent-logs`))(
 
     it("simulates each format's cache reads within 5%", () => {
       expect(analysis.byFormat).toHaveLength(3);
-      for (const { error } of analysis.byFormat) expect(Math.abs(error?.cacheReadPct ?? 100)).toBeLessThan(5);
+      for (const { simulatorError: error } of analysis.byFormat)
+        expect(Math.abs(error?.cacheReadPct ?? 100)).toBeLessThan(5);
     });
 
     it.each(KEPT_TURNS)(

@@ -1,10 +1,9 @@
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { loadAgentFile } from "../../src/agents/program/agent-file.ts";
-import { claudeShellLimit, codexOutputLimit } from "../../src/analysis/advising/output-limits.ts";
-import { savingOver } from "../../src/analysis/advising/saving.ts";
-import { settingsFor } from "../../src/analysis/advising/settings.ts";
-import { SUBAGENT_TIERS } from "../../src/analysis/advising/subagents.ts";
+import { savingOver } from "../../src/analysis/advice/saving.ts";
+import { claudeShellLimit, codexOutputLimit, settingsFor } from "../../src/analysis/advice/settings.ts";
+import { SUBAGENT_TIERS } from "../../src/analysis/advice/subagents.ts";
 import { packagePath } from "../../src/core/package-path.ts";
 import { analyzeFiles, analyzeOne, claudeLines, steadyRounds, words } from "./synthetic-logs.ts";
 
@@ -32,17 +31,20 @@ test("a live test sets the value that is advised", () => {
 });
 
 test("a limit on output acts as the client's own", () => {
-  const result = `${"x".repeat(49)}\n`.repeat(400);
   const [claude, codex] = [claudeShellLimit(8000), codexOutputLimit(2000)];
   const lengths = [
-    claude({ name: "Bash", result }),
-    claude({ name: "Bash", result: `Exit code 1\n${result}` }),
-    claude({ name: "Read", result }),
-    codex({ name: "exec", result }),
-    codex({ name: "exec", result: result.slice(0, 9000) }),
-    codex({ name: "exec_command", result }),
-  ].map(({ length }) => Math.round(length / 100) * 100);
-  expect(lengths).toEqual([2200, 8000, 20_000, 9600, 9000, 8100]);
+    [claude, { tool: "Bash" }],
+    [claude, { tool: "Bash", isFailure: true }],
+    [claude, { tool: "Read" }],
+    [codex, { tool: "exec" }],
+    [codex, { tool: "exec", characters: 9000 }],
+    [codex, { tool: "exec_command" }],
+  ].map(([limit, given]) => {
+    const result = { characters: 20_000, ...given };
+    const cut = limit(result);
+    return Math.round((cut ? cut.head + cut.tail + 4 * cut.noticeTokens : result.characters) / 100) * 100;
+  });
+  expect(lengths).toEqual([2300, 8000, 20_000, 9600, 9000, 8200]);
 });
 
 test("the reason against a change says whether it costs more", () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { outlineOfCall } from "../../src/analysis/call-outline.ts";
+import { outlineOfCall } from "../../src/analysis/session/call-outline.ts";
 import { totalLogs } from "../../src/analysis/totals.ts";
-import { messagesOf } from "../../src/conversation/exchange.ts";
+import { textOfPart } from "../../src/logs/parts.ts";
 import { readSessions } from "../../src/logs/read-sessions.ts";
 import { projectOf } from "../../src/logs/worktrees.ts";
 import {
@@ -30,10 +30,16 @@ const totals = (by, files, options = {}) =>
 async function lastSent(lines) {
   const path = `${folderWith({ log: jsonl(lines) })}/log`;
   const group = { source: path, files: [{ path, modifiedMs: 0 }] };
-  const [{ conversations, facts }] = (await readSessions(group, { wantsText: true, sinceMs: 0 })).sessions;
+  const [{ conversations, facts }] = (await readSessions(group, { detail: "text", sinceMs: 0 })).sessions;
   expect(facts.passedOver).toEqual({});
-  return messagesOf(conversations.at(-1).requests.at(-1))
-    .map(({ content }) => content)
+  const parts = conversations
+    .at(-1)
+    .requests.flatMap(({ opening, answer }, at, all) =>
+      at < all.length - 1 ? [...opening, ...answer] : opening,
+    );
+  return parts
+    .filter(({ role }) => role !== "call")
+    .map(textOfPart)
     .filter(Boolean);
 }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, test } from "vitest";
-import { FEW_TOOLS, settingsFor } from "../../src/analysis/advising/settings.ts";
-import { SUBAGENT_TIERS } from "../../src/analysis/advising/subagents.ts";
+import { FEW_TOOLS, settingsFor } from "../../src/analysis/advice/settings.ts";
+import { SUBAGENT_TIERS } from "../../src/analysis/advice/subagents.ts";
 import { sum } from "../../src/core/sum.ts";
 import { type Call, type Client, type Seen, shell, work } from "./client-session.ts";
 

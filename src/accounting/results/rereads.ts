@@ -1,11 +1,10 @@
 import { followRequests } from "../../conversation/exchange.ts";
+import { openHeldLines, tellingLines } from "../../conversation/held-lines.ts";
 import type { Message, ToolCall } from "../../conversation/messages.ts";
 import { sum } from "../../core/sum.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Call } from "../../journal/events.ts";
 
-/** Shorter lines, such as a closing bracket or "No match.", repeat by chance. */
-const LEAST_LINE_LENGTH = 12;
 /** What these give back confirms a change, and reads nothing. */
 const WRITING_TOOL = /^(edit|write)$/i;
 const NAMED_PATH = /"(?:file_)?path": ?"([^"]+)"/;
@@ -19,11 +18,8 @@ export interface FoundReread {
   readonly share: number;
 }
 
-const linesOf = ({ content }: Message): string[] =>
-  content
-    .split("\n")
-    .map((line) => line.trim())
-    .filter((line) => line.length >= LEAST_LINE_LENGTH);
+const linesOf = (messages: readonly Message[]): string[] =>
+  messages.flatMap(({ role, content }) => (role === "tool" ? tellingLines(content.split("\n")) : []));
 
 function fileOf({ name, arguments: given }: ToolCall): string {
   const start = given.slice(0, 1000);
@@ -41,16 +37,9 @@ function fileOf({ name, arguments: given }: ToolCall): string {
  */
 export function findRereads(): (request: Call) => FoundReread[] {
   const follow = followRequests();
-  /** Each line that a tool has given, with how often the latest request holds it. */
-  const lines = new Map<string, { copies: number; firstReadIn: string }>();
+  const held = openHeldLines<string>();
+  const firstReadIn = new Map<string, string>();
   let askedIn = "";
-  const tally = (messages: readonly Message[], change: number): void => {
-    for (const line of messages.filter(({ role }) => role === "tool").flatMap(linesOf)) {
-      const known = lines.get(line) ?? { copies: 0, firstReadIn: askedIn };
-      known.copies += change;
-      lines.set(line, known);
-    }
-  };
 
   return (request) => {
     const { removed, added } = follow(request);
@@ -58,17 +47,19 @@ export function findRereads(): (request: Call) => FoundReread[] {
     const calls = added[lastReply]?.calls ?? [];
     const rereads = added.slice(lastReply + 1).flatMap((result) => {
       const call = calls.find(({ id, name }) => id === result.callId && !WRITING_TOOL.test(name));
-      const given = call ? linesOf(result) : [];
-      const lost = given.filter((line) => lines.get(line)?.copies === 0);
+      const given = call ? linesOf([result]) : [];
+      const lost = given.filter((line) => firstReadIn.has(line) && held.lacks(line));
       if (!call || 2 * sum(lost, (line) => line.length) <= sum(given, (line) => line.length)) return [];
       return {
         file: fileOf(call),
-        firstReadIn: lines.get(lost[0] ?? "")?.firstReadIn ?? "",
+        firstReadIn: firstReadIn.get(lost[0] ?? "") ?? "",
         share: 1 / calls.length,
       };
     });
-    tally(removed, -1);
-    tally(added, 1);
+    const lines = linesOf(added);
+    held.remove(linesOf(removed));
+    held.add(lines);
+    for (const line of lines) if (!firstReadIn.has(line)) firstReadIn.set(line, askedIn);
     askedIn = request.step;
     return rereads;
   };

@@ -5,11 +5,11 @@ import { InputError } from "../../core/errors.ts";
 import { formatDuration } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
 import { oneLine } from "../../core/text.ts";
-import { breakEvenPct } from "../comparing/check.ts";
+import { breakEvenPct } from "../advice/saving.ts";
+import type { AddOnResult } from "../findings.ts";
 import type { AnalyzeOptions } from "../options.ts";
-import type { SessionCosts } from "../session-costs.ts";
+import type { SessionCosts } from "../session/costs.ts";
 import type { Sampled } from "./sample.ts";
-import type { AddOnResult } from "./types.ts";
 
 export type WeighAddOns = (sessions: readonly SessionCosts[]) => Promise<AddOnResult[]>;
 

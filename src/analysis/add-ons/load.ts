@@ -1,18 +1,15 @@
-import type { Bill } from "../../accounting/prices/charge.ts";
 import { loadPriceBook } from "../../accounting/prices/price-book.ts";
 import { readPricesSource } from "../../accounting/prices/prices-source.ts";
 import { loadTokenizer } from "../../conversation/tokenizer.ts";
 import { findLogs } from "../../logs/find-logs.ts";
 import { readSessions } from "../../logs/read-sessions.ts";
 import type { Session } from "../../logs/session.ts";
-import { createCounter } from "../measuring/counter.ts";
-import { measure } from "../measuring/measure.ts";
-import { quickCount } from "../measuring/quick-count.ts";
+import { DEFAULT_SUMMARY_TOKENS } from "../defaults.ts";
 import type { ReadOptions } from "../options.ts";
-import { price } from "../pricing/price.ts";
-import { loggedPricing, namedPricing } from "../pricing/prices.ts";
-import { ratesOf } from "../pricing/rates.ts";
-import type { SessionCosts } from "../session-costs.ts";
+import { ratesOf } from "../session/bill.ts";
+import type { SessionCosts } from "../session/costs.ts";
+import { loggedPricing, namedPricing } from "../session/pricing.ts";
+import { baselineOf } from "../session/what-if.ts";
 import type { Loaded } from "./replay.ts";
 
 /** Leaves counted only what the analysis counted, which has seen the other logs and the dates. */
@@ -37,19 +34,23 @@ export async function openLoader({
   const book = await loadPriceBook(prices === undefined ? undefined : await readPricesSource(prices));
   const ownPricing = loggedPricing(book);
   const pricing = named === undefined ? ownPricing : namedPricing(book, named);
-  const tokenize = quickCount((await loadTokenizer("o200k_base")).count);
+  const { count: tokenize } = await loadTokenizer("o200k_base");
   const groups = new Map((await findLogs(paths)).groups.map((group) => [group.source, group]));
 
   return async (costs) => {
     const group = groups.get(costs.source);
-    const read = group && (await readSessions(group, { wantsText: true, sinceMs: Number.NEGATIVE_INFINITY }));
+    const read = group && (await readSessions(group, { detail: "text", sinceMs: Number.NEGATIVE_INFINITY }));
     const logged = read?.sessions.find(({ facts }) => facts.label === costs.label);
     if (!logged) return undefined;
     countAsIn(costs, logged);
-    const counter = createCounter(tokenize);
-    const session = measure(logged, counter);
-    const rates = await ratesOf(session, pricing, ownPricing);
-    const paid = price(session, rates).map((bill, index): Bill => rates[index]?.recorded ?? bill);
-    return { session, rates, paid, counter };
+    const baseline = await baselineOf(
+      logged,
+      await ratesOf(logged, pricing, ownPricing),
+      DEFAULT_SUMMARY_TOKENS,
+    );
+    const sent = baseline.sent.filter(({ conversation }) =>
+      conversation.requests.some(({ isCounted }) => isCounted),
+    );
+    return { ...baseline, sent, tokenize };
   };
 }

@@ -1,16 +1,9 @@
-import type { Bill } from "../../accounting/prices/charge.ts";
 import type { AddOnFailure } from "../../agents/add-on/failure.ts";
-import type { Counter } from "../measuring/counter.ts";
-import type { SizedSession } from "../measuring/measure.ts";
-import type { Rate } from "../pricing/rates.ts";
+import type { Baseline } from "../session/what-if.ts";
 
-/** A session with its text, ready to be put through an add-on. */
-export interface Loaded {
-  readonly session: SizedSession;
-  readonly rates: readonly Rate[];
-  /** Each request's input, as recorded. */
-  readonly paid: readonly Bill[];
-  readonly counter: Counter;
+/** The counted conversations of a session, with their text. What an add-on changes is counted by the tokenizer. */
+export interface Loaded extends Baseline {
+  tokenize(text: string): number;
 }
 
 /** What an add-on did to one session. */

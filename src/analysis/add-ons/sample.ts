@@ -2,13 +2,13 @@ import { seededRandom } from "../../accounting/statistics/random.ts";
 import type { AddOnFile } from "../../agents/add-on/add-on-file.ts";
 import { type AddOnFailure, idleFailure, MAX_HANGS } from "../../agents/add-on/failure.ts";
 import { sum } from "../../core/sum.ts";
-import { rangeOfTotal } from "../advising/range.ts";
+import { rangeOfTotal } from "../advice/saving.ts";
+import type { AddOnResult } from "../findings.ts";
 import type { AnalyzeOptions } from "../options.ts";
-import type { SessionCosts } from "../session-costs.ts";
+import type { SessionCosts } from "../session/costs.ts";
+import { throughFilter } from "./filter.ts";
+import { throughProxy } from "./proxy.ts";
 import type { Loaded, Replayed, Supervisor } from "./replay.ts";
-import { throughFilter } from "./through-filter.ts";
-import { throughProxy } from "./through-proxy.ts";
-import type { AddOnResult } from "./types.ts";
 
 export interface Trial extends Pick<AnalyzeOptions, "onNotice" | "signal"> {
   readonly sessions: readonly SessionCosts[];

@@ -6,15 +6,16 @@ import {
   type ToolCall,
   type ToolDefinition,
 } from "../../conversation/messages.ts";
-import { asMessage, callIdFor } from "../../conversation/reply.ts";
+import { callIdFor } from "../../conversation/reply.ts";
+import { textOfPart, tokensOf } from "../../logs/parts.ts";
+import type { Conversation, Request as Logged, Part } from "../../logs/session.ts";
 import type { Route } from "../../wire/served/as-client.ts";
 import { FALLBACK_PRICE } from "../defaults.ts";
-import { type LogBlock, type Origin, shorten, tokensOf } from "../measuring/blocks.ts";
-import type { SizedConversation, SizedRequest } from "../measuring/measure.ts";
+import type { AsSent } from "../session/spending.ts";
 
 /** A logged request as its client would have sent it. */
 export interface WholeRequest {
-  readonly own: SizedRequest;
+  readonly own: Logged;
   readonly route: Route;
   readonly request: Request;
   readonly reply: Message;
@@ -40,54 +41,68 @@ function standIn(tokens: number, seed: number): string {
   return Array.from({ length }, () => WORDS[Math.floor(random() * WORDS.length)]).join(" ");
 }
 
-function routeOf({ request: { client, model = FALLBACK_PRICE } }: SizedRequest): Route {
+function routeOf({ client, model = FALLBACK_PRICE }: Logged): Route {
   if (client === "codex") return "/v1/responses";
   return client === "claude-code" || /claude/i.test(model) ? "/v1/messages" : "/v1/chat/completions";
 }
 
 /** Logs hold no definitions, so each tool that was called gets an empty one. The system prompt makes up their size. */
-function toolsOf({ requests }: SizedConversation): ToolDefinition[] {
-  const names = new Set(requests.flatMap(({ outcome }) => outcome.calls?.map(({ name }) => name) ?? []));
+function toolsOf({ requests }: Conversation): ToolDefinition[] {
+  const names = new Set(requests.flatMap(({ answer }) => answer.flatMap(({ tool }) => tool ?? [])));
   return [...names].sort().map((name) => ({ name, description: name, parameters: { type: "object" } }));
 }
 
+/** What the model said in a turn, and each call's result. */
+function replyIn(turn: readonly Part[]): { reply: Message; results: [Message, Size][] } {
+  const called = turn.flatMap(({ role, entry, tokens, content }) =>
+    role === "result" && entry?.kind === "tool"
+      ? { ...entry, id: entry.id || callIdFor(content), tokens }
+      : [],
+  );
+  const calls = called.map(({ id, name, call }): ToolCall => ({ id, name, arguments: call }));
+  const content = turn.flatMap((part) => (part.role === "reply" ? textOfPart(part) : [])).join("\n");
+  return {
+    reply: { role: "assistant", content, calls: calls.length > 0 ? calls : undefined },
+    results: called.map(({ id, result, tokens }) => [
+      { role: "tool", content: result, callId: id },
+      { shown: tokens, unlogged: 0 },
+    ]),
+  };
+}
+
 function* requestsOf(
-  conversation: SizedConversation,
+  { conversation, prompts }: AsSent,
   count: (text: string) => number,
 ): Generator<WholeRequest> {
-  const { sized, prompts, ratio, system, fixedTokens, path, thread } = conversation;
+  const { ratio, text, prefix, path, thread } = conversation;
   const tools = toolsOf(conversation);
   // Proxies tell conversations apart by how they open, as real system prompts differ.
-  const opening = system || `You are a coding agent, in conversation ${callIdFor(`${path} ${thread}`)}.`;
-  const lacking = fixedTokens / ratio - count(opening) - count(JSON.stringify(tools));
+  const opening =
+    text?.system || `You are a coding agent, in conversation ${callIdFor(`${path} ${thread}`)}.`;
+  const lacking = prefix[0].tokens / ratio - count(opening) - count(JSON.stringify(tools));
   const systemText = `${opening}\n\n${standIn(lacking, 0)}`.trim();
-  const standIns = new WeakMap<Origin, string>();
-  const blocks: LogBlock[] = [];
+  const standIns = new Map<string, string>();
+  const blocks: Part[] = [];
 
   /** It keeps its first size, as a client goes on sending the thinking that a provider no longer counts. */
-  function standInFor({ tokens, origin }: LogBlock): string {
-    const text = standIns.get(origin) ?? standIn(tokens / ratio, origin.turn);
-    standIns.set(origin, text);
-    return text;
+  function standInFor({ tokens, content }: Part): string {
+    const words = standIns.get(content) ?? standIn(tokens / ratio, standIns.size + 1);
+    standIns.set(content, words);
+    return words;
   }
 
   function asMessages(): [Message, Size][] {
     const messages: [Message, Size][] = [];
-    let turn: LogBlock[] = [];
+    let turn: Part[] = [];
 
     /** A turn's blocks are its reply, each call with its result, and then what the log does not show. */
-    function endTurn(unlogged?: LogBlock): void {
-      const results = turn.flatMap((block, at) => {
-        const { tool, turn: position } = block.origin;
-        return tool ? [{ block, tool, id: tool.id || callIdFor(`${position} ${at}`) }] : [];
-      });
+    function endTurn(unlogged?: Part): void {
+      const { reply, results } = replyIn(turn);
       const said = turn.filter(({ role }) => role !== "result");
-      const calls = results.map(({ tool, id }): ToolCall => ({ id, name: tool.name, arguments: tool.call }));
       const unseen = (unlogged && standInFor(unlogged)) || undefined;
       if (said.length > 0) {
-        const content = said.flatMap((block) => (block.role === "reply" ? block.content : [])).join("\n");
         messages.push([
-          { role: "assistant", content, calls: calls.length > 0 ? calls : undefined, reasoning: unseen },
+          { ...reply, reasoning: unseen },
           { shown: tokensOf(said), unlogged: unlogged?.tokens ?? 0 },
         ]);
       } else if (messages.length > 0 && unseen) {
@@ -96,22 +111,20 @@ function* requestsOf(
           { shown: 0, unlogged: unlogged?.tokens ?? 0 },
         ]);
       }
-      for (const { block, id } of results)
-        messages.push([
-          { role: "tool", content: block.content, callId: id },
-          { shown: block.tokens, unlogged: 0 },
-        ]);
+      messages.push(...results);
       turn = [];
     }
 
     for (const block of blocks) {
-      const { role, content, tokens } = block;
+      const { role, tokens } = block;
       if (role === "reply" || role === "call" || role === "result") turn.push(block);
       else if (role === "unlogged") endTurn(block);
       else {
         endTurn();
         const message: Message =
-          role === "prefix" ? { role: "system", content: systemText } : { role: "user", content };
+          role === "prefix"
+            ? { role: "system", content: systemText }
+            : { role: "user", content: textOfPart(block) };
         if (message.content !== "") messages.push([message, { shown: tokens, unlogged: 0 }]);
       }
     }
@@ -119,11 +132,10 @@ function* requestsOf(
     return messages;
   }
 
-  for (const { turn, kept, added } of prompts) {
-    shorten(blocks, kept);
+  for (const { request: own, kept, added } of prompts) {
+    blocks.length = kept;
     for (const block of added) blocks.push(block);
-    const own = sized[turn] as SizedRequest;
-    const { model = FALLBACK_PRICE, hourLong } = own.request;
+    const { model = FALLBACK_PRICE, hourLong } = own;
     const pairs = asMessages();
     // The log of a conversation that was taken up midway may show nothing of its first request.
     if (pairs.length < 2)
@@ -135,7 +147,7 @@ function* requestsOf(
     yield {
       own,
       route: routeOf(own),
-      reply: asMessage(own.request.outcome),
+      reply: replyIn(own.answer).reply,
       request: {
         messages: pairs.map(([message]) => message),
         tools,
@@ -151,12 +163,9 @@ function* requestsOf(
  * Each reply is the very message that the next request sends back. A proxy may take any other for an edited history,
  * and leave that alone.
  */
-export function* wholeRequests(
-  conversation: SizedConversation,
-  count: (text: string) => number,
-): Generator<WholeRequest> {
+export function* wholeRequests(sent: AsSent, count: (text: string) => number): Generator<WholeRequest> {
   let held: WholeRequest | undefined;
-  for (const next of requestsOf(conversation, count)) {
+  for (const next of requestsOf(sent, count)) {
     if (held) {
       const { length } = held.request.messages;
       const { messages } = next.request;

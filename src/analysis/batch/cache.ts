@@ -1,5 +1,6 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -7,7 +8,7 @@ import { packagePath } from "../../core/package-path.ts";
 import { hashText } from "../../core/text.ts";
 import type { LogGroup } from "../../logs/find-logs.ts";
 import type { ReadSessions } from "../../logs/read-sessions.ts";
-import type { RecordedCosts } from "../pricing/recorded.ts";
+import type { RecordedCosts } from "../session/recorded.ts";
 
 // Each log's costs are one file: a checksum, then JSON. Every failure here costs only time, so none is reported.
 
@@ -80,14 +81,12 @@ export function loadCosts({ path, stamp }: CacheSlot): LogCosts | undefined {
 
 /** The file is whole or not there, whoever else is writing it. */
 export function saveCosts({ path, stamp }: CacheSlot, costs: LogCosts): void {
-  const [json, temporary] = [JSON.stringify(costs), `${path}.${randomUUID()}`];
-  const isSaved = attempt(() => {
+  const json = JSON.stringify(costs);
+  attempt(() => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(temporary, firstLine(stamp, json) + json, { mode: 0o600 });
-    renameSync(temporary, path);
-    return true;
+    const { sync }: typeof import("write-file-atomic") = createRequire(import.meta.url)("write-file-atomic");
+    sync(path, firstLine(stamp, json) + json, { mode: 0o600, fsync: false });
   });
-  if (!isSaved) attempt(() => rmSync(temporary, { force: true }));
 }
 
 /** Drops month-old entries, so that those of deleted logs do not pile up. */

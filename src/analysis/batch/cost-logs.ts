@@ -4,7 +4,7 @@ import { sum } from "../../core/sum.ts";
 import { countOnce, type Share } from "../../logs/count-once.ts";
 import { findLogs, type LogGroup, type Skipped, usualPlaces } from "../../logs/find-logs.ts";
 import type { Period, ReadOptions } from "../options.ts";
-import type { RecordedCosts } from "../pricing/recorded.ts";
+import type { RecordedCosts } from "../session/recorded.ts";
 import { type LogCosts, loadCosts, openCache, pruneCache } from "./cache.ts";
 import type { DoJob, Job, JobOptions } from "./job.ts";
 import { bytesOf, runJobs } from "./threads.ts";
@@ -45,10 +45,10 @@ async function costGroups(
   { sinceMs, untilMs }: Period,
   options: JobOptions,
   { cache = true, onProgress }: ReadOptions,
-  hasPlugin: boolean,
 ): Promise<LogCosts[]> {
   // A module may depend on anything, and may keep state from one log to the next.
-  const slotOf = cache && !hasPlugin && !options.whatIfs?.showText ? openCache(options) : undefined;
+  const slotOf =
+    cache && !options.analysis?.hasPlugin && !options.analysis?.showText ? openCache(options) : undefined;
   const slots = groups.map((group) => slotOf?.(group));
   const results = slots.map((slot) => slot && loadCosts(slot));
   const totalBytes = sum(groups, (group) => bytesOf({ group }));
@@ -84,7 +84,7 @@ async function costGroups(
       if (isDue(index)) indexes.set({ group, sinceMs, shares: shares[index], slot: slots[index] }, index);
     // With no log at all, a bad price is still refused.
     if (indexes.size === 0 && groups.length > 0) return;
-    await runJobs([...indexes.keys()], options, !hasPlugin, prepare, (job, costs) => {
+    await runJobs([...indexes.keys()], options, prepare, (job, costs) => {
       results[indexes.get(job) as number] = costs;
       doneBytes += bytesOf(job);
       report(doneBytes);
@@ -107,12 +107,8 @@ async function costGroups(
   return results as LogCosts[];
 }
 
-/** Finds the logs, and costs each session in them. With `whatIfs`, the costs are `SessionCosts`. */
-export async function costLogs(
-  options: ReadOptions,
-  whatIfs?: JobOptions["whatIfs"],
-  hasPlugin = false,
-): Promise<CostedLogs> {
+/** Finds the logs, and costs each session in them. With `analysis`, the costs are `SessionCosts`. */
+export async function costLogs(options: ReadOptions, analysis?: JobOptions["analysis"]): Promise<CostedLogs> {
   const { paths = [], since, until } = options;
   const prices = options.prices === undefined ? undefined : await readPricesSource(options.prices);
   const period =
@@ -133,9 +129,8 @@ export async function costLogs(
   const logs = await costGroups(
     groups,
     period,
-    { price: [...new Set(options.price)], prices, whatIfs },
+    { price: [...new Set(options.price)], prices, analysis },
     options,
-    hasPlugin,
   );
 
   const all = logs.flatMap(({ sessions }) => sessions);

@@ -5,10 +5,10 @@ import {
   GROUPINGS,
   type Grouping,
 } from "../../analysis/defaults.ts";
+import type { Analysis } from "../../analysis/findings.ts";
 import type { AnalyzeOptions } from "../../analysis/options.ts";
-import type { Analysis } from "../../analysis/types.ts";
 import { jsonFlag, pricesFlag, repeatable, wholeNumber } from "../flags.ts";
-import { keepHeapLevel } from "../heap.ts";
+import { compileLightly, keepHeapLevel } from "../heap.ts";
 import { notify, outputWidth, print, printJson, progressBar } from "../print.ts";
 
 const EXAMPLES = `Examples:
@@ -52,23 +52,25 @@ async function withProgress<T>(
 
 async function saveCsv(
   file: string,
-  make: (tables: typeof import("../../report/analysis-csv.ts")) => string,
+  make: (tables: typeof import("../../report/analysis/csv.ts")) => string,
 ): Promise<void> {
   (await import("../../journal/folders.ts")).writeWhole(
     file,
-    make(await import("../../report/analysis-csv.ts")),
+    make(await import("../../report/analysis/csv.ts")),
   );
   notify(`Saved ${file}`);
 }
 
 async function savePage(analysis: Analysis, file: string): Promise<void> {
-  await (await import("../../report/html/analysis-page.ts")).writeAnalysisPage(analysis, file);
+  await (await import("../../report/analysis/page.ts")).writeAnalysisPage(analysis, file);
   notify(`Saved ${file}`);
 }
 
-async function analyze(paths: string[], options: AnalyzeOptions): Promise<Analysis> {
+async function analyze(paths: string[], options: AnalyzeOptions, showsStrategies = true): Promise<Analysis> {
   const { analyzeLogs } = await import("../../analysis/analyze.ts");
-  return withProgress((onProgress) => analyzeLogs({ ...options, paths, onProgress, onNotice: notify }));
+  return withProgress((onProgress) =>
+    analyzeLogs({ ...options, paths, onProgress, onNotice: notify }, showsStrategies),
+  );
 }
 
 async function runTotals(
@@ -81,18 +83,20 @@ async function runTotals(
   if (html !== undefined) await savePage(await analyze(paths, options), html);
   if (csv !== undefined) await saveCsv(csv, ({ totalsCsv }) => totalsCsv(totals));
   if (json) return printJson(totals);
-  print((await import("../../report/totals-text.ts")).renderTotals(totals, outputWidth()));
+  print((await import("../../report/analysis/totals.ts")).renderTotals(totals, outputWidth()));
 }
 
 async function run(paths: string[], { by, ...flags }: Flags): Promise<void> {
+  compileLightly();
   if (by) return runTotals(paths, by, flags);
   const { json, all, html, csv, ...options } = flags;
-  const analysis = await analyze(paths, options);
+  const asksStrategies = options.strategy !== undefined || new Set(options.price).size > 1;
+  const analysis = await analyze(paths, options, Boolean(asksStrategies || json || all || html || csv));
   if (html !== undefined) await savePage(analysis, html);
   if (csv !== undefined) await saveCsv(csv, ({ whatIfCsv }) => whatIfCsv(analysis));
   if (json) return printJson(analysis);
-  const { renderAnalysis } = await import("../../report/analysis-text.ts");
-  print(renderAnalysis(analysis, outputWidth(), all));
+  const { renderAnalysis } = await import("../../report/analysis/report.ts");
+  print(renderAnalysis(analysis, outputWidth(), { all, asksStrategies }));
 }
 
 export function addAnalyzeCommand(program: Command): void {
@@ -140,7 +144,7 @@ export function addAnalyzeCommand(program: Command): void {
     .option("--price <model>", "repeatable; price every request as this model (default: its own)", repeatable)
     .addOption(pricesFlag())
     .option("--no-cache", "neither read nor write the saved costs of each log")
-    .option("--all", "list every log, cache break, setting, skipped file and price")
+    .option("--all", "show every tip, note and table")
     .option(
       "--show-text",
       "show the programs, flags and files of the most expensive tool calls, and no other value",

@@ -254,9 +254,20 @@ function recognizes(line: unknown): boolean {
   return type === "file-history-snapshot" || (BOOKKEEPING.has(asText(type) ?? "") && id !== undefined);
 }
 
+const [COPY_START, COPY_END] = [Buffer.from(',"toolUseResult":'), Buffer.from(',"sourceToolAssistantUUID":')];
+const LONGEST_ENDING = 1000;
+
+/** A third of a log is the client's own second copy of each tool's result. */
+function withoutResultCopy(line: Buffer): string | undefined {
+  const end = line.indexOf(COPY_END, -Math.min(line.length, LONGEST_ENDING));
+  const start = end > 0 ? line.indexOf(COPY_START) : -1;
+  return start > 0 && start < end ? line.toString("utf8", 0, start) + line.toString("utf8", end) : undefined;
+}
+
 export const claudeCode: LogFormat = {
   name: "claude-code",
   recognizes,
   bearsUsage: /[uU]sage"|_call"/,
+  shorten: withoutResultCopy,
   open,
 };

@@ -2,17 +2,23 @@ import type { ToolDefinition } from "../../conversation/messages.ts";
 import { asList, asText, isFields } from "./plain-fields.ts";
 
 /** Codex counts this many bytes as a token. */
-const BYTES_PER_TOKEN = 4;
+export const CODEX_BYTES_PER_TOKEN = 4;
+
+/** Past its limit, Codex sends so many bytes from each end of an output, with a notice between them. */
+export function codexCut(bytes: number, limitTokens: number): { half: number; notice: string } | undefined {
+  const limit = limitTokens * CODEX_BYTES_PER_TOKEN;
+  if (bytes <= limit) return undefined;
+  const cutTokens = Math.ceil((bytes - limit) / CODEX_BYTES_PER_TOKEN);
+  return { half: Math.floor(limit / 2), notice: `…${cutTokens} tokens truncated…` };
+}
 
 /** The log keeps a tool's whole output, with the limit at which the model got only its head and tail. */
-export function asSent(output: string, limitTokens = Number.POSITIVE_INFINITY): string {
-  const limit = limitTokens * BYTES_PER_TOKEN;
-  if (Buffer.byteLength(output) <= limit) return output;
+export function asSent(output: string, limitTokens: number | undefined): string {
+  const cut = limitTokens && codexCut(Buffer.byteLength(output), limitTokens);
+  if (!cut) return output;
   const bytes = Buffer.from(output);
-  const half = Math.floor(limit / 2);
-  const head = bytes.toString("utf8", 0, half).replace(/\uFFFD$/, "");
-  const tail = bytes.toString("utf8", bytes.length - half).replace(/^\uFFFD{1,3}/, "");
-  return `${head}…${Math.ceil((bytes.length - limit) / BYTES_PER_TOKEN)} tokens truncated…${tail}`;
+  const head = bytes.toString("utf8", 0, cut.half).replace(/\uFFFD$/, "");
+  return head + cut.notice + bytes.toString("utf8", bytes.length - cut.half).replace(/^\uFFFD{1,3}/, "");
 }
 
 /** An MCP server is a namespace, whose name goes before those of its tools. */

@@ -143,6 +143,8 @@ export interface LogFormat {
   readonly name: string;
   /** Fits every line that holds usage, so that the others need no parsing for totals. */
   readonly bearsUsage?: RegExp;
+  /** The line without a long field that is never read, or else undefined. */
+  shorten?(line: Buffer): string | undefined;
   recognizes(value: unknown): boolean;
   open(sink: LogSink, path: string): ValueReader;
 }

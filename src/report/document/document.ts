@@ -11,7 +11,8 @@ export interface Placement {
   readonly rank?: number | undefined;
   /** What it is one of, such as "tip", so that a screen can say how many it left out. */
   readonly countsAs?: string | undefined;
-  readonly only?: "page" | "terminal" | undefined;
+  /** `screen` is the terminal without `--all`, for a short form of what a `DETAIL` block has in full. */
+  readonly only?: "page" | "terminal" | "screen" | undefined;
 }
 
 export interface Text {
@@ -79,7 +80,7 @@ export type Block = (Text | List | Table | Paste | Chart | Group) & Placement;
 
 export interface Document {
   readonly title: string;
-  readonly subtitle: string;
+  readonly subtitle?: string | undefined;
   /** The first is the answer, and needs no title. */
   readonly sections: readonly (Group & Placement)[];
 }

@@ -3,6 +3,8 @@ import { figure, folded, panels, pasteBox, section, table, wrappable } from "../
 import { type Content, html } from "../html/markup.ts";
 import type { Block, Cell, Document, Group } from "./document.ts";
 
+const isForPage = ({ only = "page" }: Block): boolean => only === "page";
+
 function cellOf(cell: Cell): Content {
   if (typeof cell === "string") return wrappable(cell);
   const { text, link, remark, tone = "" } = cell;
@@ -32,7 +34,7 @@ async function blockOf(block: Block): Promise<Content> {
       return figure(block.caption, [await block.draw(), await contentOf(block.blocks ?? [])]);
     case "table": {
       const columns = block.columns.map(({ header, align }, at) => ({
-        header,
+        header: header.replaceAll("\n", " "),
         prose: at > 0 && align === "left",
         cell: (row: readonly Cell[]) => cellOf(row[at] ?? ""),
       }));
@@ -44,14 +46,14 @@ async function blockOf(block: Block): Promise<Content> {
 }
 
 const contentOf = (blocks: readonly Block[]): Promise<Content[]> =>
-  Promise.all(blocks.filter(({ only }) => only !== "terminal").map(blockOf));
+  Promise.all(blocks.filter(isForPage).map(blockOf));
 
 /** One self-contained file. `more` is markup that only a page can have, and `script` works on it. */
 export async function printPage(
   { title, subtitle, sections }: Document,
   { more, script }: { readonly more?: Content; readonly script?: string } = {},
 ): Promise<string> {
-  const shown = sections.filter(({ only, blocks }) => only !== "terminal" && blocks.length > 0);
+  const shown = sections.filter((each) => isForPage(each) && each.blocks.some(isForPage));
   const body = await Promise.all(
     shown.map(async ({ id = "", title, blocks }) => {
       const content = await contentOf(blocks);

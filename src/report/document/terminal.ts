@@ -37,7 +37,7 @@ function linesOf(block: Block, width: number, indent: string, isShown: IsShown):
       const { caption, columns, rows, firstRows = rows.length } = block;
       const cells = rows.slice(0, firstRows).map((row) => row.map((cell) => cellText(cell, "\n")));
       const count = rows.length > firstRows ? ` (${firstRows} of ${formatCount(rows.length)})` : "";
-      return [wrapText(caption + count, width), renderTable(columns, cells, width)];
+      return ["", wrapText(caption + count, width), renderTable(columns, cells, width), ""];
     }
     case "group": {
       // What the page folds is not indented, as it stands among its siblings there too.
@@ -48,10 +48,11 @@ function linesOf(block: Block, width: number, indent: string, isShown: IsShown):
   }
 }
 
-function print({ sections }: Document, width: number, isShown: IsShown): string {
+function print({ sections }: Pick<Document, "sections">, width: number, isShown: IsShown): string {
   const printed = sections.filter(isShown).map(({ title, blocks }) => {
     const lines = blocks.flatMap((block) => linesOf(block, width, "", isShown));
-    return [...(title && lines.length > 0 ? [wrapText(title, width)] : []), ...lines].join("\n");
+    const body = lines.join("\n").replace(/^\n+|\n+$|(?<=\n\n)\n+/g, "");
+    return title && body ? `${wrapText(title, width)}\n${body}` : body;
   });
   return printed.filter(Boolean).join("\n\n");
 }
@@ -62,7 +63,8 @@ const withInner = (block: Block): Block[] =>
   isForTerminal(block) ? [block, ...(block.kind === "group" ? block.blocks.flatMap(withInner) : [])] : [];
 
 /** Every block, as `--all` asks. */
-export const printAll = (document: Document, width: number): string => print(document, width, isForTerminal);
+export const printAll = (document: Pick<Document, "sections">, width: number): string =>
+  print(document, width, ({ only }) => only !== "page" && only !== "screen");
 
 /**
  * Gives up the highest ranks, from the last block, until the rest fits one screen. `ending` is told how many of each

@@ -9,7 +9,7 @@ export const readAsset = (name: string): string =>
 
 export interface Page {
   readonly title: string;
-  readonly subtitle: string;
+  readonly subtitle?: string | undefined;
   readonly body: Content;
   readonly script?: string;
 }
@@ -44,7 +44,7 @@ export function renderDocument({ title, subtitle, body, script }: Page): string 
 </head>
 <body>
 <main>
-<header><p class="label">token-bench</p><h1>${title}</h1><p class="subtitle">${subtitle}</p>${navigation(content)}</header>
+<header><p class="label">token-bench</p><h1>${title}</h1>${subtitle && html`<p class="subtitle">${subtitle}</p>`}${navigation(content)}</header>
 ${content}
 </main>
 ${own.map((text) => html`<script type="module">${trusted(text)}</script>`)}

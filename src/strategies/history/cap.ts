@@ -48,4 +48,6 @@ export function capResults(
 }
 
 export const capHistory = (maxTokens: number): HistoryPart =>
-  capResults(({ result }, helpers) => capText(result, maxTokens, helpers));
+  capResults(
+    ({ result }, helpers) => helpers.cutResult?.(result, maxTokens) ?? capText(result, maxTokens, helpers),
+  );

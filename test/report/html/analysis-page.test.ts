@@ -1,11 +1,12 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { parse as parseToml } from "smol-toml";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import type { Analysis } from "../../../src/analysis/types.ts";
+import type { Analysis } from "../../../src/analysis/findings.ts";
 import { formatUsd } from "../../../src/core/format.ts";
-import { renderAnalysis } from "../../../src/report/analysis-text.ts";
-import { writeAnalysisPage } from "../../../src/report/html/analysis-page.ts";
+import { writeAnalysisPage } from "../../../src/report/analysis/page.ts";
+import { renderAnalysis } from "../../../src/report/analysis/report.ts";
 import {
   analyzeFiles,
   claudeLines,
@@ -44,7 +45,7 @@ test("however much there is to say, the terminal keeps to one screen and counts 
     const shown = text.match(/^\d\. /gm).length;
     expect(text).toContain(`--all shows ${9 - shown} more tips`);
   }
-  expect(renderAnalysis(crowded, 100, true).match(/^\d\. /gm)).toHaveLength(9);
+  expect(renderAnalysis(crowded, 100, { all: true }).match(/^\d\. /gm)).toHaveLength(9);
 });
 
 describe.skipIf(skipsBrowser())("the page of an analysis", () => {
@@ -53,9 +54,11 @@ describe.skipIf(skipsBrowser())("the page of an analysis", () => {
   beforeAll(async () => {
     browser = await launchBrowser();
   });
+  let markup: string;
   beforeEach(async () => {
-    file = join(folderWith(), "analysis.html");
-    await writeAnalysisPage(analysis, file);
+    file = join(folderWith({ "analysis.html": markup ?? "" }), "analysis.html");
+    if (!markup) await writeAnalysisPage(analysis, file);
+    markup ??= readFileSync(file, "utf8");
   });
   afterAll(() => browser?.close());
 
@@ -64,7 +67,7 @@ describe.skipIf(skipsBrowser())("the page of an analysis", () => {
     const total = await page.innerText("#answer");
     expect(total).toContain(`3 sessions (130 requests) cost ${formatUsd(analysis.recorded.withCacheUsd)}`);
     expect(total).toMatch(/Claude Code \$.*Codex \$.*subscription/);
-    expect((await page.locator(".advice-item").first().boundingBox()).y).toBeLessThan(PHONE.height);
+    expect((await page.locator("#tips li").first().boundingBox()).y).toBeLessThan(PHONE.height);
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(PHONE.width);
     for (const href of await page.$$eval("nav a", (links) => links.map((link) => link.hash)))
       expect(await page.locator(href).count()).toBe(1);
@@ -72,10 +75,31 @@ describe.skipIf(skipsBrowser())("the page of an analysis", () => {
     expect(disturbances).toEqual([]);
   });
 
+  test("has the total, the chart and each tip's title on the first screen of a laptop", async () => {
+    const { page } = await openFile(browser, file, { viewport: { width: 1280, height: 720 } });
+    expect(await page.locator("#tips a").allInnerTexts()).toEqual(analysis.advice.map(({ title }) => title));
+    for (const each of await page.locator(".lead, #answer svg, #tips a").all()) {
+      const { y, height } = await each.boundingBox();
+      expect(y + height).toBeLessThan(720);
+    }
+  });
+
+  test("keeps all but the first sessions behind one button, and names no folder", async () => {
+    const sessions = Array.from({ length: 40 }, (_, at) => ({ ...analysis.sessions[0], name: `s${at}` }));
+    const whatIf = [{ ...analysis.whatIf[0], strategy: "/home/big deal/mine.ts" }];
+    await writeAnalysisPage({ ...analysis, sessions, whatIf }, file);
+    const { page } = await openFile(browser, file);
+    const links = page.locator("#sessions tbody a:visible");
+    expect(await links.count()).toBe(15);
+    await page.getByRole("button", { name: "Show all 40 rows" }).click();
+    expect(await links.count()).toBe(40);
+    expect(await page.content()).not.toMatch(/big deal|\/home|\/tmp/);
+  });
+
   test("each setting, copied from its box, is valid in the file that is named above it", async () => {
     const { page } = await openFile(browser, file, { permissions: ["clipboard-read"] });
     const pastes = analysis.advice.flatMap(({ paste }) => paste);
-    const boxes = await page.locator("#advice .paste").all();
+    const boxes = await page.locator("#advice article > .paste").all();
     expect(boxes).toHaveLength(pastes.length);
     const formats = new Set();
     for (const [at, box] of boxes.entries()) {
@@ -102,9 +126,9 @@ describe.skipIf(skipsBrowser())("the page of an analysis", () => {
     await page.locator("#sessions").getByRole("button", { name: "Requests" }).click();
     expect(await requests()).toEqual(["30", "40", "60"]);
 
-    expect(await page.locator(".session:visible").count()).toBe(0);
+    expect(await page.locator(".linked:visible").count()).toBe(0);
     await page.locator("#sessions tbody a").first().click();
-    const opened = page.locator(".session:visible");
+    const opened = page.locator(".linked:visible");
     expect(await opened.innerText()).toMatch(/30 requests.*29 cache breaks added \$/s);
     expect(await opened.locator("svg circle").count()).toBe(29);
   });

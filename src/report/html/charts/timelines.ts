@@ -1,4 +1,4 @@
-import type { SessionDetail } from "../../../analysis/types.ts";
+import type { SessionDetail } from "../../../analysis/findings.ts";
 import { formatCount } from "../../../core/format.ts";
 import { type Html, html } from "../markup.ts";
 import { CHART_WIDTH, drawChart, FONT_SIZE, INK, MUTED } from "./vega.ts";

@@ -1,0 +1,80 @@
+import { seededRandom } from "../../accounting/statistics/random.ts";
+import { formatPercent } from "../../core/format.ts";
+import { sum } from "../../core/sum.ts";
+import type { Saving } from "../findings.ts";
+
+const MAX_BLIND_PCT = 5;
+/** A smaller saving is not worth a change of habit or any risk. */
+const LEAST_SAVING_PCT = 1;
+export const NO_DIFFERENCE_USD = 1e-9;
+
+const RESAMPLES = 1000;
+/** Fewer logs than this cannot show how a saving varies. */
+const LEAST_LOGS_FOR_RANGE = 5;
+
+/**
+ * The middle 95% of the totals that other sets of such logs would give, found by drawing from these with
+ * replacement. With too few logs to tell, it takes in no saving at all.
+ */
+export function rangeOfTotal(savings: readonly number[]): [number, number] {
+  if (savings.every((saving) => saving === 0)) return [0, 0];
+  const random = seededRandom(1);
+  const totals = new Float64Array(RESAMPLES);
+  const { length } = savings;
+  for (let draw = 0; draw < RESAMPLES; draw++) {
+    let total = 0;
+    for (let left = length; left > 0; left--) total += savings[Math.floor(random() * length)] as number;
+    totals[draw] = total;
+  }
+  totals.sort();
+  const ends = [sum(savings), totals[RESAMPLES * 0.025] ?? 0, totals[RESAMPLES * 0.975 - 1] ?? 0];
+  if (savings.length < LEAST_LOGS_FOR_RANGE) ends.push(0);
+  return [Math.min(...ends), Math.max(...ends)];
+}
+
+/** The share of extra requests that would cancel a saving, in percent. */
+export const breakEvenPct = (usdSaved: number, billUsd: number): number =>
+  (100 * usdSaved) / (billUsd - usdSaved);
+
+/** One log under one what-if, with its re-reads paid for. */
+export interface LogSaving {
+  readonly baselineUsd: number;
+  readonly savedUsd: number;
+  readonly edits: number;
+  readonly blindEdits: number;
+}
+
+/** The saving over all the logs, and the first reason, if any, not to advise it. `objection` is the caller's own. */
+export function savingOver(logs: readonly LogSaving[], objection?: string | false): Saving {
+  const baselineUsd = sum(logs, (log) => log.baselineUsd);
+  const usdSaved = sum(logs, (log) => log.savedUsd);
+  const edits = sum(logs, (log) => log.edits);
+  const blindEdits = sum(logs, (log) => log.blindEdits);
+  const blindPct = edits > 0 ? (100 * blindEdits) / edits : 0;
+  // Logs that it leaves alone water the share down.
+  const changedEdits = sum(logs, (log) =>
+    log.blindEdits > 0 || Math.abs(log.savedUsd) > NO_DIFFERENCE_USD ? log.edits : 0,
+  );
+  const blindPctWhereChanged = changedEdits > 0 ? (100 * blindEdits) / changedEdits : 0;
+  const savedPct = baselineUsd > 0 ? (100 * usdSaved) / baselineUsd : 0;
+  const rangeUsd = rangeOfTotal(logs.map((log) => log.savedUsd));
+  const objections = [
+    usdSaved < -NO_DIFFERENCE_USD && "costs more",
+    blindPct > MAX_BLIND_PCT && `makes ${formatPercent(blindPct)} of all edits read a file again`,
+    usdSaved <= NO_DIFFERENCE_USD && "saves nothing",
+    savedPct < LEAST_SAVING_PCT && `saves under ${LEAST_SAVING_PCT}%`,
+    objection,
+    logs.length >= LEAST_LOGS_FOR_RANGE && rangeUsd[0] < 0 && "may cost more on other sessions",
+  ];
+  return {
+    usdSaved,
+    savedPct,
+    rangeUsd,
+    edits,
+    blindEdits,
+    blindPct,
+    blindPctWhereChanged,
+    editsWhereChanged: changedEdits,
+    objection: objections.find(Boolean) || null,
+  };
+}

@@ -1,0 +1,209 @@
+import { billOf, usageOf } from "../../accounting/ledger.ts";
+import { addBills, type Bill, hasUnknownCache, NO_BILL } from "../../accounting/prices/charge.ts";
+import { sum } from "../../core/sum.ts";
+import { type Request, requestsIn, type Session } from "../../logs/session.ts";
+import { settingsFor } from "../advice/settings.ts";
+import type { SessionWhatIfs } from "../advice/strategies.ts";
+import { priceSubagents, type SubagentPrices } from "../advice/subagents.ts";
+import type { SessionSummary, WhatIf } from "../findings.ts";
+import { type PrefixCost, prefixCostOf } from "../fixed-prefix.ts";
+import { fitOf } from "../simulator-error.ts";
+import { ratesOf } from "./bill.ts";
+import { findCacheBreaks } from "./cache-breaks.ts";
+import { type LifetimeTally, tallyLifetimes } from "./cache-lifetime.ts";
+import type { NamedStrategy } from "./load-strategy.ts";
+import type { Pricing } from "./pricing.ts";
+import { type Priced, priceRecorded, type RecordedCosts, recordedCosts } from "./recorded.ts";
+import { type Breakdown, breakdownOf } from "./spending.ts";
+import { type Baseline, baselineOf, whatIfOf } from "./what-if.ts";
+
+/** A text's tokens differ from their estimate by far less than this, so such an output count cannot be real. */
+const PLACEHOLDER_SHARE = 0.5;
+const LEAST_JUDGED_REPLY_TOKENS = 8;
+
+/** All that a session's costs depend on, beside the session. */
+export interface Costing {
+  loadStrategies(): Promise<readonly NamedStrategy[]>;
+  /** If not, strategies are tried only on a session for which no setting can be advised. */
+  readonly showsStrategies: boolean;
+  /** Each request as its own model. The simulator's error is measured under it. */
+  readonly ownPricing: Pricing;
+  readonly pricings: readonly [Pricing, ...Pricing[]];
+  readonly summaryTokens: number;
+  readonly showText: boolean;
+}
+
+/** A prompt that the user typed. */
+export interface TaskCost {
+  /** Since the request before it; null for a session's first. */
+  readonly pauseSeconds: number | null;
+  /** The client asked for a one-hour cache. */
+  readonly hourLong: boolean;
+}
+
+/** All that the analysis of many sessions needs of one. Plain data, with no text of a prompt unless `showText` asks. */
+export interface SessionCosts
+  extends RecordedCosts,
+    Breakdown,
+    Pick<SessionSummary, "totalsOnly" | "simulated" | "placeholderOutputs" | "cacheBreaks"> {
+  readonly simulatedUsd: number;
+  /** Those that were tried. */
+  readonly strategies: readonly Pick<NamedStrategy, "name" | "about">[];
+  /** The strategies' what-ifs at each price, and those of the client's settings at the first. */
+  readonly atEachPrice: readonly [SessionWhatIfs, ...SessionWhatIfs[]];
+  readonly settings: readonly WhatIf[];
+  readonly tasks: readonly TaskCost[];
+  /** In characters, by the name of the tool. */
+  readonly longestResults: Readonly<Record<string, number>>;
+  readonly lifetime: LifetimeTally;
+  readonly prefix: PrefixCost;
+  readonly subagentPrices: SubagentPrices;
+}
+
+interface AtPrice extends Baseline {
+  readonly priced: readonly Priced[];
+  /** What no policy changes: the replies, and the calls outside the conversation. */
+  readonly output: Bill;
+  readonly side: Bill;
+  /** Every counted request's what-ifs start from its recorded bill. */
+  readonly isAnchored: boolean;
+}
+
+async function atPrice(
+  session: Session,
+  pricing: Pricing,
+  { ownPricing, summaryTokens }: Costing,
+): Promise<AtPrice> {
+  const rates = await ratesOf(session, pricing, ownPricing);
+  const priced = priceRecorded(session, pricing, pricing === ownPricing);
+  const tokensOf = ({ request }: Priced): number =>
+    request ? ((request.usage ?? rates(request).anchor)?.outputTokens ?? request.replyTokens) : 0;
+  const usd = sum(priced, (each) => tokensOf(each) * each.outputUsdPerToken);
+  return {
+    ...(await baselineOf(session, rates, summaryTokens)),
+    priced,
+    output: {
+      ...NO_BILL,
+      outputTokens: sum(priced, tokensOf),
+      outputUsd: usd,
+      noCacheUsd: usd,
+      withCacheUsd: usd,
+    },
+    side: priced.flatMap(({ side, recorded }) => (side && recorded) ?? []).reduce(addBills, NO_BILL),
+    isAnchored: priced.every(({ request }) => !request || (request.usage && rates(request).anchor)),
+  };
+}
+
+/** With no messages to go by, a side call is uncached, unless its whole purpose is to read the cache. */
+function simulatedBill({ request, side, recorded = NO_BILL, card }: Priced, { simulated }: Baseline): Bill {
+  if (request) return simulated(request);
+  if (!side?.isWarming)
+    return { ...recorded, cacheReadTokens: 0, cacheWriteTokens: 0, withCacheUsd: recorded.noCacheUsd };
+  return billOf({ ...usageOf(recorded), cacheReadTokens: recorded.inputTokens, cacheWriteTokens: 0 }, card);
+}
+
+function placeholdersIn(priced: readonly Priced[]): SessionSummary["placeholderOutputs"] {
+  const found = { requests: 0, tokens: 0, usd: 0 };
+  // A closing total has already made up for them.
+  if (priced.some(({ side }) => side?.sums === 0)) return found;
+  for (const { request, recorded, outputUsdPerToken } of priced) {
+    const tokens = request?.replyTokens ?? 0;
+    if (
+      !recorded ||
+      tokens < LEAST_JUDGED_REPLY_TOKENS ||
+      recorded.outputTokens >= tokens * PLACEHOLDER_SHARE
+    )
+      continue;
+    found.requests++;
+    found.tokens += tokens - recorded.outputTokens;
+    found.usd += (tokens - recorded.outputTokens) * outputUsdPerToken;
+  }
+  return found;
+}
+
+const tasksIn = (priced: readonly Priced[]): TaskCost[] =>
+  priced.flatMap(({ request, isSubagent }) =>
+    request?.startsTask && !isSubagent
+      ? { pauseSeconds: request.depth > 1 ? request.idleSeconds : null, hourLong: request.hourLong }
+      : [],
+  );
+
+function longestResults(requests: readonly Request[]): Record<string, number> {
+  const longest = new Map<string, number>();
+  for (const { answer } of requests)
+    for (const { role, tool = "", characters } of answer)
+      if (role === "result" && characters > 0)
+        longest.set(tool, Math.max(longest.get(tool) ?? 0, characters));
+  return Object.fromEntries(longest);
+}
+
+async function tryEach(
+  tried: readonly Pick<NamedStrategy, "name" | "policy">[],
+  at: AtPrice,
+): Promise<WhatIf[]> {
+  const whatIfs: WhatIf[] = [];
+  for (const { name, policy } of tried)
+    whatIfs.push(await whatIfOf(name, policy, at, addBills(at.output, at.side)));
+  return whatIfs;
+}
+
+/** Bills a session as recorded and under each policy, and explains the bill. */
+export async function costSession(session: Session, costing: Costing): Promise<SessionCosts> {
+  const { pricings, ownPricing } = costing;
+  const atPrices = await Promise.all(pricings.map((pricing) => atPrice(session, pricing, costing)));
+  const first = atPrices[0] as AtPrice;
+  const { priced, rates, output, side, sent } = first;
+  const own = pricings[0] === ownPricing ? first : await atPrice(session, ownPricing, costing);
+  const edits = sum(priced, (each) => each.request?.edits.length ?? each.side?.editCount ?? 0);
+  const fit = fitOf(session, (request) => {
+    // A model with no price of its own is judged at the price that was asked for.
+    const at = own.rates(request).terms.card ? own : first;
+    return [at.simulated(request), at.rates(request).recorded];
+  });
+  const settings = first.isAnchored ? settingsFor(session.facts.client) : [];
+  const strategies = costing.showsStrategies || settings.length === 0 ? await costing.loadStrategies() : [];
+
+  const atEachPrice: SessionWhatIfs[] = [];
+  for (const at of atPrices) {
+    const pricedRequests = at.priced.filter(({ request, isPriced }) => request && isPriced).length;
+    const isCacheUnknown = at.priced.some(
+      ({ request, card }) =>
+        request && !(request.usage && at.rates(request).anchor) && card && hasUnknownCache(card),
+    );
+    atEachPrice.push({
+      fit,
+      doubt: fit.inputUsd.recorded === 0 ? "no usage" : isCacheUnknown ? "unknown cache" : undefined,
+      isAnchored: at.isAnchored,
+      pricedRequests,
+      edits,
+      baselineUsd: at.sent.map(({ bill }) => bill).reduce(addBills, addBills(at.output, at.side))
+        .withCacheUsd,
+      whatIf: await tryEach(pricedRequests > 0 ? strategies : [], at),
+    });
+  }
+
+  const simulated = priced.map((each) => simulatedBill(each, first)).reduce(addBills, output);
+  return {
+    ...recordedCosts(
+      session,
+      atPrices.map((at) => at.priced),
+    ),
+    ...breakdownOf(sent, { output: output.outputUsd, side: side.withCacheUsd }, costing.showText),
+    totalsOnly: !priced.some(({ request }) => request),
+    simulated: usageOf(simulated),
+    simulatedUsd: simulated.withCacheUsd,
+    placeholderOutputs: placeholdersIn(priced),
+    cacheBreaks: sent.flatMap((each) => findCacheBreaks(each, rates)),
+    strategies: strategies.map(({ name, about }) => ({ name, about })),
+    atEachPrice: atEachPrice as [SessionWhatIfs],
+    settings: await tryEach(
+      settings.flatMap(({ name, policy }) => (policy ? { name, policy } : [])),
+      first,
+    ),
+    tasks: tasksIn(priced),
+    longestResults: longestResults(requestsIn(session)),
+    lifetime: tallyLifetimes(session, rates),
+    prefix: prefixCostOf(session, first.paid),
+    subagentPrices: first === own ? priceSubagents(session, ownPricing) : {},
+  };
+}
