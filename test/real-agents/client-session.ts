@@ -3,8 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadAgentFile, withModelUntold } from "../../src/agents/program/agent-file.ts";
 import { openBridge } from "../../src/agents/program/bridge.ts";
-import { copyIn, failureOf, launch } from "../../src/agents/program/launch.ts";
-import { openScratch } from "../../src/agents/program/scratch.ts";
+import { copyIn, failureOf, launch, openScratchFor } from "../../src/agents/program/launch.ts";
 import { analyzeLogs } from "../../src/analysis/analyze.ts";
 import { type Request, textOf } from "../../src/conversation/messages.ts";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
@@ -65,7 +64,9 @@ export async function work(client: Client, given: Job) {
   const { count } = await loadTokenizer("o200k_base");
   const sizeOf = ({ messages, tools = [] }: Request) =>
     count(JSON.stringify(tools) + messages.map(textOf).join("\n"));
-  const scratch = openScratch();
+  const file = agentFile(client, given);
+  const program = { file, model: "", root: "shop", hidden: [], allowNetwork: false };
+  const scratch = openScratchFor(program);
   const repo = copyIn(scratch, "shop");
   mkdirSync(repo, { recursive: true });
   for (const [path, text] of Object.entries(files)) writeFileSync(join(repo, path), text);
@@ -90,14 +91,13 @@ export async function work(client: Client, given: Job) {
     },
   });
   try {
-    const file = agentFile(client, given);
     const job = {
       task: "Do the job.",
       session: randomUUID(),
       resumes: false,
       signal: new AbortController().signal,
     };
-    const exit = await launch({ file, model: "", root: "shop", hidden: [] }, scratch, bridge, job);
+    const exit = await launch(program, scratch, bridge, job);
     const failure = failureOf(exit, file);
     if (failure) throw new Error(`${client} ${failure}`);
     return { seen, analysis: await analyzeLogs({ paths: [join(scratch.home, LOGS[client])], cache: false }) };
