@@ -43,6 +43,7 @@ export function workspaceOf(
     set repo(changed) {
       current = scenario.secrets.hideIn(changed);
     },
+    masked: scenario.secrets.masked,
     whyUnwritable: (path) => whyBehindLink(scenario, step, path),
     runPython: (code) =>
       grader.runCheck({ kind: "python", code, timeoutSeconds: PYTHON_TIMEOUT_SECONDS }, workspace.repo),

@@ -79,7 +79,8 @@ export async function editOf(
 ): ReturnType<typeof applyReply> {
   const commit = step.commit && reply === step.key.reference && commitOf(scenario, step.commit);
   if (commit && reply === referenceOf(commit)) return { ok: true, changed: commit.fix, dropped: [] };
-  const edit = await applyReply(repo, reply, step.file, step.task);
+  // A reply from a journal that was saved unmasked quotes the real values.
+  const edit = await applyReply(repo, scenario.secrets.masked(reply), step.file, step.task);
   const reason = edit.ok && edit.changed.map(({ path }) => whyBehindLink(scenario, step, path)).find(Boolean);
   return reason ? { ok: false, reason } : edit;
 }

@@ -6,6 +6,8 @@ export interface Workspace {
   /** As the step found them. */
   readonly original: Repo;
   repo: Repo;
+  /** Text as `repo` would hold it, with the repo's secrets masked. */
+  masked?(text: string): string;
   /** Why no file can be made at a path that `repo` has room for. */
   whyUnwritable?(path: string): string | undefined;
   /** In the sandbox. What the code writes is thrown away. */

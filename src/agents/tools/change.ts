@@ -24,7 +24,8 @@ export const edit = changing(
     { path: z.string(), old: z.string(), new: z.string() },
     (given, workspace) => {
       const { path, text } = fileAt(workspace.repo, given.path);
-      const old = withLf(given.old);
+      // A call from a journal that was saved unmasked quotes the real values.
+      const old = withLf(workspace.masked?.(given.old) ?? given.old);
       if (old === "" && text !== "")
         throw new Refusal("old is empty. Quote the text to replace, or use write");
       const at = text.indexOf(old);
