@@ -237,6 +237,16 @@ describe("what-ifs", () => {
     expect(new Set(whatIf.map(({ usd }) => usd)).size).toBe(1);
   });
 
+  it("does not break the cache where a plug-in writes an old turn again in the same words", async () => {
+    const cut =
+      "{ ...turn, entries: turn.entries.map((entry) => ({ ...entry, result: entry.result?.slice(0, 400) })) }";
+    const strategy = ["true", "at === history.length - 1"].map((isCut) =>
+      pluginPath(`({ history }) => history.map((turn, at) => (${isCut} ? ${cut} : turn))`),
+    );
+    const [always, once] = (await analyzeOne(claudeLines(steadyRounds(8)), { strategy })).whatIf;
+    expect(always.usd).toBeCloseTo(once.usd, 9);
+  });
+
   it("judges by what a strategy did whether it kept the conversation", async () => {
     const edit = (change: string) =>
       pluginPath(`({ history }) => history.map((turn) => ({ ...turn, entries: ${change} }))`);

@@ -117,7 +117,10 @@ function openTranslation(conversation: Conversation, tokenize: NamedPart["tokeni
         const found = at < 0 ? byName.get(text) : unused.splice(at, 1)[0];
         const inPlace = logged[parts.length];
         const replaced = tokenize && inPlace?.role === role ? { original: inPlace, tokenize } : undefined;
-        parts.push(found ?? rewrittenPart(piece, conversation, replaced));
+        const part = found?.role === role ? found : rewrittenPart(piece, conversation, replaced);
+        // The same words, written again, must be the same part to the cache.
+        if (part !== found) byName.set(text, part);
+        parts.push(part);
       }
       const isCondensed = unused.length === logged.length && logged.length > 1;
       if (!isCondensed) parts.push(...logged.slice(-1));

@@ -24,6 +24,9 @@ const LEAST_BYTES_FOR_BAR = 10 * 2 ** 20;
 /** A session is held whole, so past this size its garbage is collected sooner, at some cost in time. */
 const LARGE_LOG_BYTES = 20 * 2 ** 20;
 
+/** From here on, or a tenth of it in one log, the work lasts long enough to repay full compiling. */
+const LONG_WORK_BYTES = 500 * 2 ** 20;
+
 interface Flags extends Omit<AnalyzeOptions, "paths" | "onProgress" | "onNotice" | "signal"> {
   readonly json?: boolean;
   readonly all?: boolean;
@@ -44,8 +47,11 @@ async function withProgress<T>(
   read: (onProgress: NonNullable<AnalyzeOptions["onProgress"]>) => Promise<T>,
 ): Promise<T> {
   const bar = progressBar("Reading logs");
+  let isTuned = false;
   return read((done, total, largest) => {
-    if (largest > LARGE_LOG_BYTES) keepHeapLevel();
+    if (!isTuned && largest > LARGE_LOG_BYTES) keepHeapLevel();
+    if (!isTuned && total < LONG_WORK_BYTES && largest < LONG_WORK_BYTES / 10) compileLightly();
+    isTuned = true;
     if (total >= LEAST_BYTES_FOR_BAR && process.stderr.isTTY) bar.update(done, total);
   }).finally(bar.finish);
 }
@@ -87,7 +93,6 @@ async function runTotals(
 }
 
 async function run(paths: string[], { by, ...flags }: Flags): Promise<void> {
-  compileLightly();
   if (by) return runTotals(paths, by, flags);
   const { json, all, html, csv, ...options } = flags;
   const asksStrategies = options.strategy !== undefined || new Set(options.price).size > 1;
