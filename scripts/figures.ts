@@ -71,14 +71,19 @@ export function againstBaselines(name: string, reports: readonly Results[]): str
   );
 }
 
-/** Which steps each variant failed, how often, and whether its strategy is to blame. */
+/** The steps that each variant passed on a real model, for the README. */
+export function passedSentence({ variants, run }: Results): string {
+  const passed = variants.map(({ name, stepsPassed }) => `\`${name}\` ${formatMean(stepsPassed)}`);
+  return `On [a small real model](docs/real-runs.md), the steps passed of ${run.stepIds.length} were: ${passed.join(", ")}.`;
+}
+
+/** Which steps each variant failed, how often, and from what cause. */
 export function blameLines({ variants, run }: Results): string {
   const lines = variants.flatMap(({ name, steps }) => {
     const named = run.stepIds.flatMap((id) => {
-      const failed = steps.filter((step) => step.id === id && !step.passed);
-      const lacking = failed.filter(({ needsMet }) => needsMet === false).length;
-      const why = lacking > 0 ? `, ${lacking} for lack of context` : "";
-      return failed.length > 0 ? `\`${id}\` (${failed.length} of ${run.trials}${why})` : [];
+      const causes = steps.flatMap((step) => (step.id === id && step.cause) || []);
+      const why = [...new Set(causes)].join(", ");
+      return causes.length > 0 ? `\`${id}\` (${causes.length} of ${run.trials}: ${why})` : [];
     });
     return named.length > 0 ? [`- \`${name}\` failed ${named.join(", ")}.`] : [];
   });

@@ -7,12 +7,27 @@ import { packagePath } from "../src/core/package-path.ts";
 import type { Results } from "../src/index.ts";
 import { costChart, inputTokensChart } from "../src/report/html/readme-chart.ts";
 import { scenarioJsonSchema } from "../src/scenarios/schema.ts";
-import { againstBaselines, blameLines, cacheAwareTable, loopTable, variantsTable } from "./figures.ts";
+import {
+  againstBaselines,
+  blameLines,
+  cacheAwareTable,
+  loopTable,
+  passedSentence,
+  variantsTable,
+} from "./figures.ts";
 import { figuresOf, offlineGrid } from "./offline-grid.ts";
 
 export const PUBLISHED = "results/published/runs";
 
-const TODAYS_PRICES = ["gpt-6.3-astra", "claude-sonnet-5-5"];
+/** The README's first table. Each row is a scenario and the baseline that `optimized` is run against. */
+const HEADLINE = [
+  ["six-step", "naive"],
+  ["six-step", "append-only"],
+  ["long-session", "append-only"],
+] as const;
+
+/** A model that caches any prefix and charges nothing to write, as the default ones do not. */
+const PREFIX_PRICE = "gpt-5.5";
 
 /** Each part swapped into `append-only` alone. `history=none` and `select=search:200` are the starved cases. */
 const SINGLE_PARTS = [
@@ -45,31 +60,39 @@ function withBlocks(path: string, blocks: Readonly<Record<string, string>>): [st
 async function generateIn(resultsDir: string): Promise<Map<string, string>> {
   const published = (name: string, view?: Parameters<typeof figuresOf>[1]): Promise<Results> =>
     figuresOf(packagePath(`${PUBLISHED}/${name}`), view);
-  const headline = await Promise.all([
-    published("offline-six-step", { price: TODAYS_PRICES }),
-    published("offline-six-step", { baseline: "append-only", price: TODAYS_PRICES }),
-    published("offline-long-session", { price: TODAYS_PRICES }),
-  ]);
-  const offline = (strategy: readonly string[], price = DEFAULT_PRICES): Promise<Results> =>
-    offlineGrid(strategy, price, resultsDir);
+  const offline = (
+    strategy: readonly string[],
+    price = DEFAULT_PRICES,
+    scenario = "long-session",
+  ): Promise<Results> => offlineGrid({ scenario, strategy, price, resultsDir });
+  const headline: Results[] = [];
+  for (const [scenario, baseline] of HEADLINE)
+    headline.push(await offline([baseline, "optimized"], DEFAULT_PRICES, scenario));
+  const commands = HEADLINE.map(
+    ([scenario, baseline]) =>
+      `npx tsx benchmark.ts --provider offline --scenario ${scenario} --strategy ${baseline} --strategy optimized --all`,
+  );
   const parts = await offline(["append-only", "naive", "optimized", "cache-aware", ...SINGLE_PARTS]);
-  const onOpenAi = await offline(MASKING);
+  const onOpenAi = await offline(MASKING, [PREFIX_PRICE, ...DEFAULT_PRICES.slice(1)]);
   const onAnthropic = await offline(MASKING, DEFAULT_PRICES.toReversed());
 
   const oneShot = await published("six-step-one-shot");
-  const loop = await published("offline-long-session-tools");
+  const loop = await published("offline-long-session-tools", { price: DEFAULT_PRICES });
 
   const files = new Map([
     ["schema/scenario.schema.json", asJson(scenarioJsonSchema())],
     ["schema/add-on.schema.json", asJson(addOnJsonSchema())],
     ["docs/input-tokens.svg", await inputTokensChart(await published("offline-six-step"))],
     ["docs/agent-costs.svg", await costChart(loop)],
-    withBlocks("README.md", { headline: againstBaselines("optimized", headline) }),
+    withBlocks("README.md", {
+      headline: `\`\`\`sh\n${commands.join("\n")}\n\`\`\`\n\n${againstBaselines("optimized", headline)}`,
+      "real-run": passedSentence(oneShot),
+    }),
     withBlocks("docs/strategies.md", { parts: variantsTable(parts) }),
     withBlocks("docs/agents.md", { loop: loopTable(loop) }),
     withBlocks("docs/real-runs.md", {
       "one-shot": `${variantsTable(oneShot)}\n\n${blameLines(oneShot)}`,
-      tools: loopTable(await published("six-step-tools")),
+      tools: loopTable(await published("six-step-tools", { price: DEFAULT_PRICES })),
     }),
     withBlocks("docs/costs.md", {
       "cache-aware": cacheAwareTable([

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { packagePath } from "../src/core/package-path.ts";
 import { report } from "../src/index.ts";
 import { loadScenario } from "../src/scenarios/load.ts";
-import { folderWith } from "./support/workspace.ts";
+import { folderWith, runQuietly } from "./support/workspace.ts";
 
 const FORMATS = packagePath("test/fixtures/formats");
 
@@ -19,6 +19,14 @@ describe.each(readdirSync(FORMATS))("files saved in format %s", (version) => {
 
   test("the journal still gives every field of its results", async () => {
     expect(await report(folder, { resultsDir: folderWith() })).toMatchObject(saved);
+  });
+
+  test("the journal replays, to the same tokens and grades", async () => {
+    const scenario = join(folder, "scenario.yaml");
+    const { results } = await runQuietly({ provider: "replay", from: folder, scenario, allowCommands: true });
+    const figures = ({ variants }) =>
+      variants.map(({ totalTokens, stepsPassed }) => [totalTokens, stepsPassed]);
+    expect(figures(results)).toEqual(figures(saved));
   });
 
   test("the scenario still loads, as the one that the journal ran", () => {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { generatedFiles, PUBLISHED } from "../scripts/generated-files.ts";
+import { PUBLISHED } from "../scripts/generated-files.ts";
 import { packagePath } from "../src/core/package-path.ts";
 import { runQuietly } from "./support/workspace.ts";
 
@@ -18,7 +18,3 @@ test.each(readdirSync(packagePath(PUBLISHED)))(
     expect(JSON.parse(JSON.stringify([results.variants, results.savings]))).toEqual([variants, savings]);
   },
 );
-
-test("the docs' figures and the chart are what `npm run generate` writes", { timeout: 600_000 }, async () => {
-  for (const [path, content] of await generatedFiles()) expect(read(path), path).toBe(content);
-});

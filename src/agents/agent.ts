@@ -9,6 +9,7 @@ import type { AddOnFile } from "./add-on/add-on-file.ts";
 export interface Task {
   readonly id: string;
   readonly text: string;
+  readonly kind: "edit" | "question";
   readonly key?: never;
 }
 

@@ -8,6 +8,8 @@ import { localDate } from "./names.ts";
 export interface OverheadCost {
   readonly usd: number;
   readonly requests: number;
+  /** The models with no price, whose requests are left out. */
+  readonly unpriced: readonly string[];
   readonly from: string;
   readonly to: string;
 }
@@ -17,6 +19,7 @@ export async function overheadCost(tokens: number, client: string, path: string)
   const [{ sessions }, book] = await Promise.all([costSessions({ paths: [path] }), loadPriceBook()]);
   const own = sessions.filter((session) => session.client === client);
   const cards = new Map<string, PriceCard | undefined>();
+  const unpriced = new Set<string>();
   let [usd, count, firstMs, lastMs] = [0, 0, Number.POSITIVE_INFINITY, 0];
   for (const { requests, tasks } of own.length > 0 ? own : sessions) {
     const hourLong = tasks.some((task) => task.hourLong);
@@ -25,6 +28,7 @@ export async function overheadCost(tokens: number, client: string, path: string)
       if (!cards.has(key)) cards.set(key, book.logged(model, undefined, hourLong));
       const card = cards.get(key);
       [firstMs, lastMs] = [Math.min(firstMs, atMs), Math.max(lastMs, atMs)];
+      if (!card && model) unpriced.add(model);
       if (!card || !usage || sums !== 1) continue;
       const { input, cacheRead, cacheWrite } = ratesFor(card, usage.inputTokens);
       const read = Math.min(tokens, usage.cacheReadTokens);
@@ -32,5 +36,11 @@ export async function overheadCost(tokens: number, client: string, path: string)
       count++;
     }
   }
-  return { usd, requests: count, from: localDate(new Date(firstMs)), to: localDate(new Date(lastMs)) };
+  return {
+    usd,
+    requests: count,
+    unpriced: [...unpriced],
+    from: localDate(new Date(firstMs)),
+    to: localDate(new Date(lastMs)),
+  };
 }

@@ -13,6 +13,7 @@ import {
   type OfferedModel,
   PROVIDERS,
 } from "./providers.ts";
+import { createBudgetFitter } from "./reply-budget.ts";
 import { createRetrier } from "./retry.ts";
 import { withOneSystemMessage } from "./roles.ts";
 import { createTransport, type Transport } from "./transport.ts";
@@ -73,6 +74,7 @@ async function readyBackend(connection: Connection): Promise<Backend> {
     ready.set(name, await readyModel(connection, name, name === model ? "--model" : "--helper-model"));
   }
   const adapt = createAdapter(options.notify);
+  const fitBudget = createBudgetFitter(options.notify);
   const retry = createRetrier(provider, options);
   return {
     provider,
@@ -83,11 +85,12 @@ async function readyBackend(connection: Connection): Promise<Backend> {
       try {
         const { result, notes } = await retry(() =>
           adapt({ ...request, messages: withOneSystemMessage(request.messages) }, (adapted) =>
-            attempt(connection, adapted, contextWindow),
+            fitBudget(adapted, (fitted) => attempt(connection, fitted, contextWindow)),
           ),
         );
-        const all = [...notes, ...ignored];
-        return result.kind === "reply" && all.length > 0 ? { ...result, notes: all } : result;
+        if (result.kind !== "reply") return result;
+        const all = [...notes, ...(result.notes ?? []), ...ignored];
+        return all.length > 0 ? { ...result, notes: all } : result;
       } catch (error) {
         throw error instanceof Fault ? loss(error, remedy(connection, error, request)) : error;
       }
@@ -151,7 +154,6 @@ async function attempt(
     return outcome.kind === "reply" ? cleanReply(outcome, request, endpoint.secrets) : outcome;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    if (error.kind === "overflow") return { kind: "overflow", detail: error.message };
     if (error.kind !== "bad-generation") throw error;
     return { kind: "reply", text: scrubReply(error.generated ?? "", endpoint.secrets), finish: "aborted" };
   } finally {
@@ -163,7 +165,7 @@ function loss({ message }: Fault, fix: string): BackendError {
   return new BackendError(`${message}${/[.!?…]$/.test(message) ? "" : "."} ${fix}`);
 }
 
-function remedy(connection: Connection, { kind }: Fault, { tools }: ChatRequest): string {
+function remedy(connection: Connection, { kind, complaint = "" }: Fault, { tools }: ChatRequest): string {
   switch (kind) {
     case "key":
       return keyRemedy(connection.provider, connection.options);
@@ -178,6 +180,8 @@ function remedy(connection: Connection, { kind }: Fault, { tools }: ChatRequest)
     case "no-tools":
       return TOOLS_REMEDY;
     case "refused":
+      if (/\bmax_\w*tokens\b|maxOutputTokens/.test(complaint))
+        return "Give a --max-output-tokens that the server allows.";
       return `Check --base-url and the settings that the server names.${tools ? ` If it refused the tools: ${TOOLS_REMEDY}` : ""}`;
     default:
       return serverRemedy(connection.provider);

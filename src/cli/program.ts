@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { packagePath } from "../core/package-path.ts";
+import { RELEASE } from "../core/release.ts";
 import { addAnalyzeCommand } from "./commands/analyze.ts";
 import { addCompareCommand } from "./commands/compare.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
@@ -42,7 +41,7 @@ const EXAMPLES = `Examples:
 export function createProgram(): Command {
   const program = new Command("token-bench")
     .description("Finds the cheapest context strategy for a coding agent that still gets the code right.")
-    .version(JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version)
+    .version(RELEASE)
     .addHelpText("before", EXAMPLES)
     .showHelpAfterError("Add --help to see the flags.")
     .configureHelp({ helpWidth: outputWidth(), minWidthToWrap: 10 })

@@ -9,6 +9,8 @@ export interface Reply extends Pick<Message, "calls" | "reasoning" | "echo"> {
   readonly inputTokens?: number | undefined;
   readonly cachedTokens?: number | undefined;
   readonly outputTokens?: number | undefined;
+  /** The most output that the provider allowed, where that was less than was asked for. */
+  readonly outputLimit?: number | undefined;
   /** The model that the provider says it used. */
   readonly servedModel?: string | undefined;
   /** How the request differed from what was asked for, in whole sentences. */

@@ -1,7 +1,7 @@
 import { hashText } from "../core/text.ts";
 import type { Exchange, Reply } from "./exchange.ts";
 import type { Message } from "./messages.ts";
-import { callsInText } from "./text-calls.ts";
+import { bareToolName, callsInText } from "./text-calls.ts";
 
 /** Nine letters and digits: the strictest form that any server asks for. */
 export const callIdFor = (place: string): string => hashText(place).slice(0, 9);
@@ -21,10 +21,13 @@ export function replyOf({ outcome, tools = [], kept, added }: Exchange): Message
   const given = asMessage(outcome);
   if (tools.length === 0) return { ...given, calls: undefined };
   const message = given.calls?.length ? given : { ...given, ...callsInText(outcome.text, tools) };
-  const calls = message.calls?.map((call, position, all) =>
-    call.id && all.findIndex(({ id }) => id === call.id) === position
-      ? call
-      : { ...call, id: callIdFor(`${kept + added.length} ${position} ${call.name} ${call.arguments}`) },
-  );
+  const calls = message.calls?.map((call, position, all) => ({
+    ...call,
+    name: tools.some(({ name }) => name === call.name) ? call.name : bareToolName(call.name),
+    id:
+      call.id && all.findIndex(({ id }) => id === call.id) === position
+        ? call.id
+        : callIdFor(`${kept + added.length} ${position} ${call.name} ${call.arguments}`),
+  }));
   return { ...message, calls: calls?.length ? calls : undefined };
 }

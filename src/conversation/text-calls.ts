@@ -6,9 +6,21 @@ import { withoutThinking } from "./thinking.ts";
 
 /** No call is nested anywhere near this deep, and writing JSON out again recurses. */
 const MAX_DEPTH = 64;
+const MAX_HARMONY_CALLS = 50;
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];
 const WRAPPING =
   /<\/?(?:(?:\w+:)?tool_call|function_calls)>|\[TOOL_CALLS\]|<\|python_tag\|>|```(?:json|xml|tool_call)?\s{0,20}```/g;
+
+/** gpt-oss's header of a call, with or without its special tokens: `…to=functions.NAME json<|message|>`. */
+const HARMONY_HEADER =
+  /\bto=(?:functions\.)?([\w.-]+?)(?:<\|\w+\|>|\s|commentary|analysis|json|code){0,8}(?=\{)/g;
+
+/** A tool's name without the markup that gpt-oss leaves around it. */
+export const bareToolName = (name: string): string =>
+  name
+    .replace(/^.*\bto=/s, "")
+    .replace(/^functions[./]/, "")
+    .replace(/\s*<\|.*$/s, "");
 
 interface Span {
   readonly start: number;
@@ -45,7 +57,13 @@ function callsOf(value: unknown): ToolCall[] {
   const name = object.name ?? object.tool ?? object.function;
   const given = ARGUMENT_KEYS.map((key) => object[key]).find((each) => each !== undefined);
   if (typeof name !== "string" || (given === undefined && Object.keys(object).length > 1)) return [];
-  return [{ id: "", name, arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}) }];
+  return [
+    {
+      id: "",
+      name: bareToolName(name),
+      arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}),
+    },
+  ];
 }
 
 function* jsonCallsIn(text: string, tools: readonly ToolDefinition[]): Generator<WrittenCalls> {
@@ -61,6 +79,19 @@ function* jsonCallsIn(text: string, tools: readonly ToolDefinition[]): Generator
   }
 }
 
+/** Read before the reasoning is dropped, as that takes the header with it. The reply's own turn ends at its call. */
+function harmonyCallsIn(reply: string, tools: readonly ToolDefinition[]): ToolCall[] {
+  return [...reply.matchAll(HARMONY_HEADER)]
+    .slice(0, MAX_HARMONY_CALLS)
+    .flatMap(({ 0: header, 1: name = "", index }) => {
+      const rest = reply.slice(index + header.length);
+      const end = rest.startsWith("{}") ? 2 : (objectsIn(rest).next().value?.end ?? 0);
+      const isCall = header.includes("<|message|>") || tools.some((tool) => tool.name === name);
+      const endsTurn = /^\s*(?:<\|(?:call|end)\|>|$)/.test(rest.slice(end, end + 100));
+      return isCall && endsTurn ? [{ id: "", name, arguments: rest.slice(0, end) }] : [];
+    });
+}
+
 /**
  * The calls that a reply writes in its text, as tags or as JSON, and the text around them. Outside `<tool_call>` tags
  * only a well-formed call of an offered tool counts, since an answer may look like one. Inside them a broken one does
@@ -70,6 +101,8 @@ export function callsInText(
   reply: string,
   tools: readonly ToolDefinition[],
 ): { content: string; calls: ToolCall[] } {
+  const addressed = harmonyCallsIn(reply, tools);
+  if (addressed.length > 0) return { content: "", calls: addressed };
   const text = withoutThinking(reply);
   const calls: ToolCall[] = [];
   let content = "";

@@ -9,7 +9,8 @@ export interface Excerpt {
 
 /** What a conversation is made of, in live runs and recorded logs alike. */
 export type Entry =
-  | { readonly kind: "task"; readonly text: string }
+  /** `replyForm` ends the task's message. It stands apart so that no search or summary takes it for the user's words. */
+  | { readonly kind: "task"; readonly text: string; readonly replyForm?: string }
   | ({ readonly kind: "file" } & Excerpt)
   | ({ readonly kind: "reply"; readonly text: string } & Pick<Message, "reasoning" | "echo">)
   /** A call and its result are one entry, so that trimming cannot orphan either. */

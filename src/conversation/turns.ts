@@ -48,11 +48,18 @@ function append(messages: Message[], message: Message): void {
 
 function messagesOfTurn({ index, entries }: Turn): Message[] {
   const messages: Message[] = [];
+  let replyForm: string | undefined;
   for (let at = 0; at < entries.length; ) {
     const entry = entries[at] as Entry;
     if (entry.kind !== "tool") at++;
     if (entry.kind !== "tool" && entry.kind !== "reply") {
       append(messages, { role: "user", content: renderEntry(entry) });
+      if (entry.kind === "task") ({ replyForm } = entry);
+      // After any files that follow the task: a small model does what it read last, and would copy them out.
+      if (replyForm && entries[at]?.kind !== "file") {
+        append(messages, { role: "user", content: replyForm });
+        replyForm = undefined;
+      }
       continue;
     }
     const called: (ToolEntry & { id: string })[] = [];

@@ -14,7 +14,8 @@ export const DEFAULT_CACHE_MIN_PREFIX = 1024;
 export const DEFAULT_MAX_REQUESTS = 30;
 export const DEFAULT_MAX_TRIALS = 100;
 export const DEFAULT_PERTURBED_TRIALS = 4;
-export const DEFAULT_PRICES: readonly string[] = ["gpt-4o-mini", "claude-haiku-4.5"];
+/** The models that Codex and Claude Code use by default. */
+export const DEFAULT_PRICES: readonly string[] = ["gpt-6.3-astra", "claude-opus-5-6"];
 export const DEFAULT_RESULTS_DIR = "results";
 export const DEFAULT_STRATEGIES: readonly string[] = ["naive", "optimized"];
 /** For any agent but `one-shot`. */

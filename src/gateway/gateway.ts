@@ -4,7 +4,7 @@ import { inputTokensOf } from "../conversation/chat-tokens.ts";
 import { type Exchange, type Outcome, requestOf } from "../conversation/exchange.ts";
 import { type Message, type Purpose, type Request, sharedMessages } from "../conversation/messages.ts";
 import type { Tokenizer } from "../conversation/tokenizer.ts";
-import { StoppedError } from "../core/errors.ts";
+import { InputError } from "../core/errors.ts";
 import { formatCount } from "../core/format.ts";
 import type { Call, Event, Header, ToolResult } from "../journal/events.ts";
 import type { Attempt } from "../journal/record.ts";
@@ -18,8 +18,6 @@ export interface GatewayContext {
   readonly tokenizer: Tokenizer;
   readonly responder: Responder;
   readonly budget: TokenBudget;
-  /** Nothing that shapes a prompt has changed since version 1 recorded it, except this program. */
-  readonly keepsRecordedPrompts: boolean;
   /** Once aborted, no further call starts. */
   readonly signal: AbortSignal;
   append(event: Event): void;
@@ -34,19 +32,15 @@ export interface Gateway {
   call(request: Request, purpose: Purpose): Promise<Exchange>;
   /** What a tool gave for a call in the latest reply: as recorded, or else from `run`, which is then journalled. */
   toolResult(position: number, name: string, run: () => Promise<string>): Promise<string>;
-  /** Makes all of the step's recorded calls again, for an agent that cannot. */
-  repeatRecorded(): Promise<readonly Exchange[]>;
+  /** Makes all of the step's recorded calls again, in place of an agent. */
+  repeatRecorded(): Promise<readonly Call[]>;
 }
 
 /** Subagents take turns with their parent, so the request that a new one continues may be a few back. */
 const REMEMBERED_REQUESTS = 4;
 
-const NOT_ASKED: Exchange = {
-  model: undefined,
-  kept: 0,
-  added: [],
-  outcome: { kind: "reply", text: "", finish: "stop" },
-};
+/** The saved run holds another request at this place, so it cannot go on. */
+export class PromptDiffers extends InputError {}
 
 /** One arm's gateway in one trial. Call the result for each step. */
 export function openGateway(
@@ -115,15 +109,7 @@ export function openGateway(
             };
         const durationMs = Math.round(performance.now() - startedAt);
         const place = { attempt: attempt.attempt, arm, step, index, purpose };
-        const call: Call = {
-          type: "call",
-          ...place,
-          model,
-          ...delta,
-          asRecorded: known?.asRecorded,
-          outcome,
-          durationMs,
-        };
+        const call: Call = { type: "call", ...place, model, ...delta, outcome, durationMs };
         context.append(call);
         attempt.calls.push(call);
         usedTokens = callTokens(call, tokenizer);
@@ -134,28 +120,20 @@ export function openGateway(
     }
 
     async function call(request: Request, purpose: Purpose): Promise<Exchange> {
-      const index = nextIndex;
+      const index = nextIndex++;
       const recorded = saved[index] ?? replayed[index];
       const sent = recorded ? requestOf(recorded) : request;
       const difference = recorded && promptDifference(sent, request);
       if (difference) {
-        const where = `trial ${trial}, ${arm}, step ${step}`;
-        if (!context.keepsRecordedPrompts) {
-          throw new StoppedError(
-            `The prompt differs from the recorded one at ${where}, ${difference}. ` +
-              "The scenario, its repo, a strategy or a setting has changed; restore it, or start a new run.",
-          );
-        }
-        context.notify(`At ${where}, this release would build another prompt, so the recorded one is used.`);
-        // Another prompt can also make a strategy ask its helper at other times than it did.
-        if (purpose !== "step" && recorded.purpose === "step") return NOT_ASKED;
+        throw new PromptDiffers(
+          `Cannot resume: the prompt differs from the recorded one at trial ${trial}, ${arm}, step ${step}, ${difference}. ` +
+            "This release, the scenario or a strategy builds it otherwise, and one run never mixes two prompts. " +
+            "Start a new run; report and --provider replay still take this one.",
+        );
       }
-      nextIndex++;
-      const known = difference ? { ...recorded, asRecorded: true } : recorded;
-      const made = saved[index] ?? (await send(sent, recorded?.purpose ?? purpose, index, known));
+      const made = saved[index] ?? (await send(sent, purpose, index, recorded));
       calls.push(remember(made, sent.messages));
-      const isOwed = purpose === "step" && made.purpose !== "step" && made.outcome.kind === "reply";
-      return isOwed ? call(request, purpose) : made;
+      return made;
     }
 
     async function toolResult(position: number, name: string, run: () => Promise<string>): Promise<string> {
@@ -180,7 +158,7 @@ export function openGateway(
       return result;
     }
 
-    async function repeatRecorded(): Promise<Exchange[]> {
+    async function repeatRecorded(): Promise<Call[]> {
       for (const recorded of replayed.length > 0 ? replayed : saved) {
         await call(requestOf(recorded), recorded.purpose);
         for (const { index, position, name, result } of replayedResults)

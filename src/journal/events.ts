@@ -61,8 +61,8 @@ const programSchema = z.object({
 const headerSchema = z.object({
   type: z.literal("run"),
   version: z.literal(JOURNAL_VERSION),
-  /** Where prompts were first built by version 1, whose edits and selection have since been corrected. */
-  promptsVersion: z.literal(1).optional(),
+  /** The version of the program that began the run. The first ones did not record it. */
+  release: z.string().optional(),
   id: z.string(),
   startedAt: z.string(),
   scenario: z.object({
@@ -104,6 +104,7 @@ const headerSchema = z.object({
     apiKeyEnv: z.string().optional(),
     from: z.string().optional(),
     like: z.string().optional(),
+    likeUnpriced: z.array(z.string()).optional(),
     pricesFile: z.string().optional(),
     allowCommands: z.boolean(),
   }),
@@ -171,8 +172,6 @@ const callSchema = z.object({
       lastsADay: z.boolean().optional(),
     })
     .optional(),
-  /** The prompt is the one that version 1 recorded, where today's code builds another. */
-  asRecorded: z.boolean().optional(),
   outcome: z.discriminatedUnion("kind", [
     z.object({
       kind: z.literal("reply"),
@@ -182,6 +181,7 @@ const callSchema = z.object({
       inputTokens: count.optional(),
       cachedTokens: count.optional(),
       outputTokens: count.optional(),
+      outputLimit: count.optional(),
       servedModel: z.string().optional(),
       notes: z.array(z.string()).optional(),
     }),
@@ -230,6 +230,8 @@ const gradeSchema = z.object({
   task: stored.optional(),
   /** Whether code was run to grade it. A question, and an edit that could not be applied, have none. */
   ranCheck: z.boolean().optional(),
+  /** For a failed step: the reply held no edit that applies, or no clear value. */
+  unreadable: z.boolean().optional(),
   /** Null for a step with no `needs`, or one whose request was never answered. */
   missingNeeds: z.array(z.string()).nullable(),
   /** Every missing need is absent from the arm's whole repo and conversation too, so no strategy could have sent it. */
@@ -250,6 +252,8 @@ const endSchema = z.object({
   type: z.literal("end"),
   cause: z.enum(["done", "stopped", "strategy-failed", "interrupted"]),
   detail: z.string().optional(),
+  /** The rates of the models that programs named, so that `--price own` needs no prices file later. */
+  namedPrices: z.array(priceCardSchema).optional(),
 });
 
 export const lineSchema = z.discriminatedUnion("type", [

@@ -38,9 +38,17 @@ function endOf(shards: readonly RunRecord[], count: number): End {
   const lacking = Array.from({ length: count }, (_, index) => index + 1).filter(
     (index) => !finished.includes(index),
   );
-  if (lacking.length === 0) return { type: "end", cause: "done" };
+  const namedPrices = shards.some(({ end }) => end?.namedPrices)
+    ? [
+        ...new Map(
+          shards.flatMap(({ end }) => end?.namedPrices ?? []).map((card) => [card.name, card]),
+        ).values(),
+      ]
+    : undefined;
+  if (lacking.length === 0) return { type: "end", cause: "done", namedPrices };
   return {
     type: "end",
+    namedPrices,
     cause: "stopped",
     detail: `shard ${lacking.join(", ")} of ${count} is missing or unfinished.`,
   };

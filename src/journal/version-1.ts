@@ -3,7 +3,7 @@ import { lastBackend, type RunRecord, sameBackend } from "./record.ts";
 
 /** A line of version 1 in today's form. Each of its calls held a whole request, and every agent was `one-shot`. */
 export function upgradeLine(line: Readonly<Record<string, unknown>>): Record<string, unknown> {
-  if (line.type === "run") return { ...line, version: JOURNAL_VERSION, promptsVersion: 1 };
+  if (line.type === "run") return { ...line, version: JOURNAL_VERSION };
   if (line.type !== "call") return line;
   const { messages, ...rest } = line;
   return { ...rest, kept: 0, added: messages };

@@ -14,6 +14,7 @@ import { InputError } from "../core/errors.ts";
 import { parseJson } from "../core/parse-json.ts";
 import { readTextFile } from "../core/read-text-file.ts";
 import { sum } from "../core/sum.ts";
+import { oneLine } from "../core/text.ts";
 import type { Settings } from "../journal/events.ts";
 import { loadRepo } from "../repo/load.ts";
 import type { Growth, Overhead } from "../report/overhead-text.ts";
@@ -155,7 +156,7 @@ export async function measureOverhead(
     .filter((key) => baseline?.[key] !== undefined && baseline[key] !== facts[key])
     .map((key) => `Warning: the baseline was taken with ${baseline?.[key]}, and this with ${facts[key]}.`);
   const totalTokens = sum(parts, ({ tokens }) => tokens);
-  const cost =
+  const projected =
     options.like === undefined
       ? undefined
       : await (await import("../analysis/overhead-cost.ts")).overheadCost(
@@ -163,6 +164,12 @@ export async function measureOverhead(
           file.name,
           options.like,
         );
+  const cost = projected?.requests ? projected : undefined;
+  const unpriced = projected?.unpriced.length
+    ? [
+        `Warning: ${oneLine(projected.unpriced.join(", "), 200)} in your logs has no price, so its requests have no dollars here.`,
+      ]
+    : [];
   return {
     ...facts,
     encoding,
@@ -171,6 +178,6 @@ export async function measureOverhead(
     cost,
     baseline: baseline && growthOf(baseline, parts, options.maxGrowth, unstartedServers),
     unstartedServers,
-    notes: [...differences, ...serverNotes(unstartedServers, parts, request), UNSEEN],
+    notes: [...differences, ...unpriced, ...serverNotes(unstartedServers, parts, request), UNSEEN],
   };
 }

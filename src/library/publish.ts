@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withNamedPrices } from "../accounting/prices/own-price.ts";
+import type { PricesSource } from "../accounting/prices/prices-source.ts";
 import { buildResults } from "../accounting/results/build.ts";
 import { sweepOf } from "../accounting/results/sweep.ts";
 import type { Results } from "../accounting/results/types.ts";
@@ -24,7 +25,8 @@ export async function preloadCharts(): Promise<void> {
 export async function publish(
   saved: RunRecord,
   folders: readonly string[],
-  { content = true, prices }: Pick<RunOptions, "content" | "prices">,
+  { content = true }: Pick<RunOptions, "content">,
+  prices?: PricesSource,
 ): Promise<Results> {
   const record = await withNamedPrices(saved, prices);
   const tokenizer = await loadTokenizer(record.header.settings.encoding);

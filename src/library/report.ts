@@ -50,7 +50,7 @@ export async function report(
   const merged = mergeShards(records);
   const strategies = withBaseline(merged.header.strategies, baseline);
   const { scenario, requested } = merged.header;
-  const { prices, settings } = await costingOf(
+  const { prices, pricesSource, likeUnpriced, settings } = await costingOf(
     options,
     settingsOf(options, merged.header.settings),
     scenario.stepIds.length,
@@ -67,6 +67,7 @@ export async function report(
     requested: {
       ...requested,
       ...(options.like && { like: options.like }),
+      ...((prices || likeUnpriced) && { likeUnpriced }),
       ...(options.prices && { pricesFile: shownPlace(options.prices) }),
     },
   };
@@ -76,5 +77,10 @@ export async function report(
   const isOwnFolder = resolve(saved.folder) === resolve(resultsDir, "runs", header.id);
   const targets = isAsRun && isOwnFolder ? [saved.folder, resultsDir] : [resultsDir];
   // A sweep's screen was judged at the run's own prices, so it is shown only with those.
-  return publish({ ...saved, header: isAsRun ? header : { ...header, screen: undefined } }, targets, options);
+  return publish(
+    { ...saved, header: isAsRun ? header : { ...header, screen: undefined } },
+    targets,
+    options,
+    pricesSource,
+  );
 }

@@ -28,6 +28,7 @@ function withoutLocations(results: Results, record: RunRecord): Results {
       ...requested,
       baseUrl: requested.baseUrl && "BASE_URL",
       like: requested.like && "LOGS",
+      likeUnpriced: requested.likeUnpriced && ["a model"],
       pricesFile: requested.pricesFile && "PRICES_FILE",
     },
   };

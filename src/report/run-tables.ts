@@ -60,7 +60,9 @@ export function mainTable({ variants, savings }: Results, width: number): string
     const problem = variant.costs[0]?.problem;
     const own = [
       variantRow(variant),
-      ...(problem ? [[`  not a real cost: it ${PRICE_PROBLEMS[problem].clause}`]] : []),
+      ...(problem
+        ? [[`  ${problem === "breakpoints" ? "" : "not a real cost: "}it ${PRICE_PROBLEMS[problem].clause}`]]
+        : []),
     ];
     if (!saving || saving.stepsCompared === 0) return own;
     const warning = warningOn(saving, variant);

@@ -31,7 +31,11 @@ async function playSteps(context: RunContext, attempt: Attempt, arm: string, age
     repo = varied.repo(startOf(scenario, step, repo));
     const workspace = workspaceOf(context, step, repo);
     const ending = await agent.work(
-      { id: step.id, text: varied.task(step.task) },
+      {
+        id: step.id,
+        text: varied.task(step.task),
+        kind: step.key.check.kind === "equals" ? "question" : "edit",
+      },
       workspace,
       gatewayFor(step.id, workspace),
     );

@@ -1,3 +1,4 @@
+import { namedPricesOf } from "../accounting/prices/own-price.ts";
 import { callTokens } from "../accounting/results/arm-trial.ts";
 import { BackendError } from "../backends/types.ts";
 import { loadTokenizer, type Tokenizer } from "../conversation/tokenizer.ts";
@@ -6,16 +7,18 @@ import { sum } from "../core/sum.ts";
 import type { Responder } from "../gateway/responder.ts";
 import { StrategyFailure } from "../gateway/strategy-guard.ts";
 import { tokenBudget } from "../gateway/token-budget.ts";
-import type { End, Event } from "../journal/events.ts";
+import type { End, Event, Header } from "../journal/events.ts";
 import { requireWritable, runFolder } from "../journal/folders.ts";
+import { readJournal } from "../journal/read.ts";
 import { type Attempt, allCalls, newAttempt, sameBackend } from "../journal/record.ts";
 import { createJournal, reopenJournal } from "../journal/writer.ts";
 import { createGrader, type Grader, requireCommandConsent } from "../scenarios/grader.ts";
 import { requirePrograms } from "../scenarios/programs.ts";
 import { type BackendChain, openBackendChain, parseProviders } from "./backend-chain.ts";
 import type { RunContext } from "./context.ts";
-import { keepsRecordedPrompts, newHeader } from "./header.ts";
+import { newHeader } from "./header.ts";
 import type { Host, RunOptions } from "./options.ts";
+import { requireSamePrompts } from "./resume.ts";
 import type { Setup } from "./setup.ts";
 import { runTrials } from "./trials.ts";
 import { warningsBeforeRun } from "./warnings.ts";
@@ -92,8 +95,30 @@ async function openGrader(setup: Setup, { notify }: Host): Promise<Grader> {
   return (await import("./confined-checks.ts")).withConfinedCommands(grader, setup, hiddenEnv, notify);
 }
 
+async function sharedContext(
+  setup: Setup,
+  header: Header,
+  grader: Grader,
+  { signal = new AbortController().signal }: Host,
+): Promise<Omit<RunContext, "responder" | "append" | "notify">> {
+  const { resumed, scenario, strategies, plan, programs, addOns } = setup;
+  const tokenizer = await loadTokenizer(header.settings.encoding);
+  const spentTokens = sum(allCalls(resumed?.attempts ?? []), (call) => callTokens(call, tokenizer));
+  const budget = tokenBudget(plan.maxTokens, spentTokens);
+  const { allowCommands } = setup.requested;
+  return { header, scenario, strategies, tokenizer, grader, budget, programs, addOns, allowCommands, signal };
+}
+
+/** Only a program's requests name models. */
+async function withNamedPrices(end: End, setup: Setup, header: Header, folder: string): Promise<End> {
+  if (!header.strategies.some(({ program }) => program)) return end;
+  const earlier = (setup.resumed ?? setup.replayed)?.end;
+  const namedPrices = await namedPricesOf({ ...readJournal(folder), end: earlier }, setup.pricesSource);
+  return { ...end, namedPrices };
+}
+
 async function record(setup: Setup, options: RunOptions, host: Host, grader: Grader): Promise<string> {
-  const { resumed, scenario, strategies, plan } = setup;
+  const { resumed, scenario, plan } = setup;
   const signal = host.signal ?? new AbortController().signal;
   const chain = await interruptible(openBackendChain(setup, options, host), signal);
   const header = resumed?.header ?? newHeader(setup, chain.first.backend);
@@ -101,34 +126,17 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
   const journal = resumed ? reopenJournal(folder) : createJournal(folder, header, plan);
   try {
     if (resumed) journal.append(plan);
-    const tokenizer = await loadTokenizer(header.settings.encoding);
-    announce(setup, chain.first, tokenizer, host);
-    const spentTokens = sum(allCalls(resumed?.attempts ?? []), (call) => callTokens(call, tokenizer));
-    const budget = tokenBudget(plan.maxTokens, spentTokens);
     const append = (event: Event): void => {
       journal.append(scenario.secrets.masked(event));
       if (event.type === "grade") host.onGrade?.();
     };
-    const shared = {
-      header,
-      scenario,
-      strategies,
-      tokenizer,
-      grader,
-      budget,
-      programs: setup.programs,
-      addOns: setup.addOns,
-      keepsRecordedPrompts: keepsRecordedPrompts(setup),
-      allowCommands: setup.requested.allowCommands,
-      signal,
-      append,
-      notify: host.notify,
-    };
+    const shared = { ...(await sharedContext(setup, header, grader, host)), append, notify: host.notify };
+    announce(setup, chain.first, shared.tokenizer, host);
     const end = await interruptible(runOnChain(chain, shared, setup, options.concurrency ?? 1), signal).then(
       (detail): End => ({ type: "end", cause: "done", detail }),
       (error) => endOf(error, signal),
     );
-    append(end);
+    append(await withNamedPrices(end, setup, header, folder));
     return folder;
   } finally {
     journal.close();
@@ -149,17 +157,24 @@ export async function executeRun(
   parseProviders(requested.provider);
   requireCommandConsent(scenario, requested.allowCommands);
   requireWritable(setup.resultsDir);
-  if (resumed?.end?.cause === "done" && JSON.stringify(setup.plan) === JSON.stringify(resumed.plan)) {
-    host.notify("That run is already complete. Give a larger --trials to extend it.");
-    return resumed.folder;
-  }
-  requirePrograms(scenario, setup.settings.offersTests && !setup.replayed);
-  if (options.resume && !resumed)
-    host.notify(`There is no run in ${setup.resultsDir} to resume, so one starts.`);
-  if (scenario.leftOutNote) host.notify(scenario.leftOutNote);
-
+  const isComplete =
+    resumed?.end?.cause === "done" && JSON.stringify(setup.plan) === JSON.stringify(resumed.plan);
+  if (!isComplete) requirePrograms(scenario, setup.settings.offersTests && !setup.replayed);
   const grader = await openGrader(setup, host);
   try {
+    if (resumed && !setup.replayed)
+      await requireSamePrompts(resumed, await sharedContext(setup, resumed.header, grader, host));
+    if (resumed && isComplete) {
+      host.notify("That run is already complete. Give a larger --trials to extend it.");
+      return resumed.folder;
+    }
+    if (options.resume && !resumed)
+      host.notify(`There is no run in ${setup.resultsDir} to resume, so one starts.`);
+    if (scenario.leftOutNote) host.notify(scenario.leftOutNote);
+    if (setup.replayed && setup.replayed.header.scenario.repoHash !== scenario.repoHash)
+      host.notify(
+        "Warning: the repo has changed since the saved run, or this release reads it otherwise. The replies are graded on it as it is now.",
+      );
     return await record(setup, options, host, wrapGrader(grader));
   } finally {
     await grader.close();

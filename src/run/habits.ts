@@ -6,6 +6,8 @@ import type { PriceCard } from "../core/price-card.ts";
 export interface Habits {
   /** The models with the most spend, first the most, as `--price` takes them: with `:1h` where that is the usual cache. */
   readonly prices: readonly string[];
+  /** The models that have no price, and so could not be chosen. */
+  readonly unpriced: readonly string[];
   /** Before each prompt that the user typed into a conversation under way, in ascending order. */
   readonly pausesSeconds: readonly number[];
 }
@@ -54,6 +56,7 @@ export async function readHabits(path: string, pricesFile: string | undefined): 
   const between = spans.slice(1).map(([startMs], at) => Math.max(0, startMs - (spans[at]?.[1] ?? 0)) / 1000);
   return {
     prices: prices.slice(0, PRICED_MODELS),
+    unpriced: [...cards].flatMap(([model, card]) => (card || model === "" ? [] : model)),
     pausesSeconds: (pauses.length > 0 ? pauses : between).sort((a, b) => a - b),
   };
 }

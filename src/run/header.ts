@@ -1,37 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
+import { RELEASE } from "../core/release.ts";
 import { type BackendFacts, type Header, JOURNAL_VERSION } from "../journal/events.ts";
 import { newRunId, portablePath, runFolder } from "../journal/folders.ts";
-import { hasRepoOf } from "../scenarios/load.ts";
 import { isAgentFilePath } from "../strategies/agent-names.ts";
 import { isModulePath } from "../strategies/recipe.ts";
 import type { Setup } from "./setup.ts";
-
-/**
- * Whether this run continues or replays one of version 1 with nothing changed that shapes a prompt. Any prompt that
- * then differs does so because edits or selection have been corrected since.
- */
-export function keepsRecordedPrompts({
-  resumed,
-  replayed,
-  scenario,
-  strategies,
-  settings,
-  prices,
-}: Setup): boolean {
-  const saved = resumed ?? replayed;
-  if (saved?.header.promptsVersion !== 1 || saved.strategyFailed) return false;
-  const { header } = saved;
-  return (
-    strategies.every(({ name, recipe }) =>
-      header.strategies.some((old) => old.name === name && old.recipe === recipe),
-    ) &&
-    hasRepoOf(header, scenario) &&
-    isDeepStrictEqual(
-      [scenario.stepsHash, settings, prices[0]?.name],
-      [header.scenario.stepsHash, header.settings, header.prices[0]?.name],
-    )
-  );
-}
 
 function addOnFacts(
   source: string | undefined,
@@ -58,7 +30,7 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
   return {
     type: "run",
     version: JOURNAL_VERSION,
-    promptsVersion: keepsRecordedPrompts(setup) ? 1 : undefined,
+    release: RELEASE,
     id,
     startedAt: startedAt.toISOString(),
     scenario: {

@@ -10,6 +10,7 @@ import type { Strategy } from "../strategies/types.ts";
 import type { RunContext } from "./context.ts";
 import { keepingSecrets } from "./masking.ts";
 import { journalled, recordedOrLive } from "./recorded-work.ts";
+import { replayedAgent } from "./replay.ts";
 
 const BUILT_IN = new Map<string, (arm: Arm) => Promise<Agent>>([
   ["one-shot", async (arm) => (await import("../agents/one-shot/one-shot.ts")).openOneShot(arm)],
@@ -47,13 +48,19 @@ const survivingOverflow = (agent: Agent): Agent => ({
     }),
 });
 
+/** Such an arm builds the same prompts each time, so it can go on midway. */
+export const isBuiltIn = ({ agent, addOn }: Strategy): boolean => BUILT_IN.has(agent) && !addOn;
+
 /** The agent of one arm in one trial. */
 export async function openAgent(context: RunContext, attempt: Attempt, strategy: Strategy): Promise<Agent> {
   const arm = armOf(context, strategy);
   const builtIn = BUILT_IN.get(strategy.agent);
   const guarded = (agent: Agent): Agent =>
     keepingSecrets(survivingOverflow(agent), context.scenario.secrets, !builtIn);
-  if (builtIn && !strategy.addOn) return guarded(await builtIn(arm));
+  if (builtIn && isBuiltIn(strategy))
+    return guarded(
+      context.responder.recording ? replayedAgent(context, attempt, strategy) : await builtIn(arm),
+    );
   const program = context.programs.get(strategy.agent);
 
   async function open(): Promise<Agent> {

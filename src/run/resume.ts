@@ -1,10 +1,12 @@
-import { InputError } from "../core/errors.ts";
+import { InputError, StoppedError } from "../core/errors.ts";
 import type { PriceCard } from "../core/price-card.ts";
 import type { Plan } from "../journal/events.ts";
 import type { RunRecord } from "../journal/record.ts";
-import { hasRepoOf } from "../scenarios/load.ts";
 import type { Scenario } from "../scenarios/scenario.ts";
 import type { Strategy } from "../strategies/types.ts";
+import { runArm } from "./arm.ts";
+import type { RunContext } from "./context.ts";
+import { isBuiltIn } from "./open-agent.ts";
 import type { RunOptions } from "./options.ts";
 import { lastTrialOf, requireSameSettings, requireUnchanged, SETTING_OPTIONS } from "./settings.ts";
 
@@ -31,9 +33,12 @@ export function requireResumable(saved: RunRecord, options: RunOptions, wanted: 
     requireUnchanged("--provider", options.provider, provider, "resume");
   }
 
-  if (wanted.scenario.stepsHash !== header.scenario.stepsHash || !hasRepoOf(header, wanted.scenario)) {
+  if (
+    wanted.scenario.stepsHash !== header.scenario.stepsHash ||
+    wanted.scenario.repoHash !== header.scenario.repoHash
+  ) {
     throw new InputError(
-      `Cannot resume: the scenario or its repo has changed since the run of "${header.scenario.name}" began. ` +
+      `Cannot resume: the scenario or its repo has changed since the run of "${header.scenario.name}" began, or this release reads it otherwise. ` +
         "Restore it, or start a new run.",
     );
   }
@@ -49,5 +54,31 @@ export function requireResumable(saved: RunRecord, options: RunOptions, wanted: 
     throw new InputError(
       `Cannot resume with fewer trials than the ${begun} that the run has begun. Give at least that many.`,
     );
+  }
+}
+
+/**
+ * Plays the built-in agents against the saved calls, with no backend and nothing written. The gateway throws at the
+ * first prompt that would now be built otherwise.
+ */
+export async function requireSamePrompts(
+  { attempts }: RunRecord,
+  shared: Omit<RunContext, "responder" | "append" | "notify">,
+): Promise<void> {
+  const stop = (): never => {
+    throw new StoppedError("The saved calls end here.");
+  };
+  for (const attempt of attempts) {
+    const context = {
+      ...shared,
+      responder: { backend: attempt.backend, respond: stop },
+      append: stop,
+      notify() {},
+    };
+    for (const strategy of shared.strategies.filter(isBuiltIn)) {
+      await runArm(context, attempt, strategy).catch((error) => {
+        if (!(error instanceof StoppedError)) throw error;
+      });
+    }
   }
 }

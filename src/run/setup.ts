@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import type { PricesSource } from "../accounting/prices/prices-source.ts";
 import { resolvePrices } from "../accounting/prices/resolve.ts";
 import {
   DEFAULT_AGENT_STRATEGIES,
@@ -25,6 +26,7 @@ import { type AddOns, prepareAddOns } from "./add-ons.ts";
 import { costingOf } from "./costing.ts";
 import type { RunOptions } from "./options.ts";
 import { type Programs, preparePrograms } from "./programs.ts";
+import { requireReplayable } from "./replay.ts";
 import { requireResumable } from "./resume.ts";
 import { planOf, requireSameSettings, requireUnchanged, settingsOf, trialNumbersOf } from "./settings.ts";
 
@@ -41,6 +43,8 @@ export interface Setup {
   readonly folder: string;
   readonly settings: Settings;
   readonly prices: readonly PriceCard[];
+  /** What `--prices` named. */
+  readonly pricesSource?: PricesSource | undefined;
   readonly requested: Header["requested"];
   readonly plan: Plan;
   readonly trialNumbers: readonly number[];
@@ -161,7 +165,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     savedRepoHash: saved?.header.scenario.repoHash,
   });
   // The logs grow, so a resumed run keeps what it drew from them.
-  const { settings, prices } = await costingOf(
+  const { settings, prices, pricesSource, likeUnpriced } = await costingOf(
     resumed ? { ...options, like: undefined } : options,
     settingsOf(options, saved?.header.settings),
     scenario.steps.length,
@@ -191,6 +195,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     folder,
     settings,
     prices: prices ?? saved?.header.prices ?? (await resolvePrices(DEFAULT_PRICES)),
+    pricesSource,
     requested: {
       provider,
       model: options.model ?? earlier?.model,
@@ -198,6 +203,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
       apiKeyEnv: options.apiKeyEnv ?? earlier?.apiKeyEnv,
       from: replayed?.folder,
       like: options.like ?? saved?.header.requested.like,
+      likeUnpriced: prices || likeUnpriced ? likeUnpriced : saved?.header.requested.likeUnpriced,
       pricesFile: options.prices ? shownPlace(options.prices) : saved?.header.requested.pricesFile,
       allowCommands: options.allowCommands ?? earlier?.allowCommands ?? false,
     },
@@ -209,6 +215,7 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     replayed,
   };
   if (resumed) requireResumable(resumed, options, setup);
+  if (replayed) requireReplayable(replayed, scenario, strategies);
   return {
     ...setup,
     addOns: await prepareAddOns(setup, options.strategy ? "." : folder),

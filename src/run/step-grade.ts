@@ -2,6 +2,8 @@ import { createTwoFilesPatch } from "diff";
 import type { Ending } from "../agents/agent.ts";
 import { type Exchange, followRequests, type Reply } from "../conversation/exchange.ts";
 import { type Message, shows } from "../conversation/messages.ts";
+import { withoutThinking } from "../conversation/thinking.ts";
+import { formatCount } from "../core/format.ts";
 import type { Grade } from "../journal/events.ts";
 import type { Repo } from "../repo/snapshot.ts";
 import { deletedPaths, editedFiles } from "../scenarios/changes.ts";
@@ -16,15 +18,20 @@ const WINDOW_SLACK_TOKENS = 8;
 
 const FINISH_NOTES: Readonly<Record<Reply["finish"], string>> = {
   stop: "",
-  length: " (the reply was cut off at the length limit)",
+  length: "",
   blocked: " (the provider blocked the reply)",
-  aborted: " (the engine ended a repeating reply)",
+  aborted: " (the server gave up on its model's output, which repeated itself or could not be parsed)",
 };
 
-const noteOn = ({ finish, text }: Reply): string =>
-  finish === "aborted" && text === ""
-    ? " (the server could not parse its model's output)"
-    : FINISH_NOTES[finish];
+const cutOffReason = ({ outputLimit }: Reply, maxOutputTokens: number): string =>
+  `the reply was cut off at the length limit of ${formatCount(outputLimit ?? maxOutputTokens)} tokens, which counts reasoning too. ` +
+  (outputLimit
+    ? "The provider allows no more, whatever --max-output-tokens says"
+    : "Raise --max-output-tokens");
+
+/** A value that the cut may have shortened, or a remark on the way to one, is no answer. */
+const hasWholeAnswerLine = (text: string): boolean =>
+  /\banswer\W{0,3}:[^\n]{0,500}?\w[^\n]{0,500}\n/i.test(withoutThinking(text));
 
 function diffOf(before: Repo, after: Repo): string {
   const deleted = deletedPaths(before, after).map((path) => ({ path, text: "" }));
@@ -92,7 +99,9 @@ async function judge(
   if (work.failure) return refuse(work.failure);
   const isCutShort = text !== "" && (finish === "length" || finish === "aborted");
   if (work.editsInReply && check.kind !== "equals" && isCutShort)
-    return refuse("an unfinished edit is never applied");
+    return { ...refuse("an unfinished edit is never applied"), unreadable: true };
+  if (check.kind === "equals" && finish === "length" && !hasWholeAnswerLine(text))
+    return { ...refuse("the reply ends before its answer"), unreadable: true };
   if (work.editsInReply || check.kind === "equals") return grader.grade(step, text, work.after, runCheck);
   const result = await runCheck(check, work.after);
   const isIdle = !result.passed && work.after === work.before;
@@ -100,6 +109,7 @@ async function judge(
     ...result,
     reason: isIdle ? `no file was changed: ${result.reason}` : result.reason,
     repo: work.after,
+    unreadable: isIdle || finish === "aborted",
   };
 }
 
@@ -126,7 +136,13 @@ export async function gradeStep(
     };
   }
   let ranCheck = false;
-  const { passed, reason, output, repo } = await judge(context, step, outcome, work, (...given) => {
+  const {
+    passed,
+    reason,
+    output,
+    repo,
+    unreadable = false,
+  } = await judge(context, step, outcome, work, (...given) => {
     ranCheck = true;
     return (runCheck ?? context.grader.runCheck)(...given);
   });
@@ -145,14 +161,17 @@ export async function gradeStep(
       : await blockersOf(context, step, outcome.text, work, needsUnmeetable);
   const failure = overflow
     ? "overflow: the context window ended before the reply did"
-    : (hasNoScript ? "the step has no reference to answer with offline" : reason) +
-      (hitRequestLimit ? " (it was stopped at --max-requests)" : noteOn(outcome));
+    : outcome.finish === "length" && !work.failure
+      ? cutOffReason(outcome, context.header.settings.maxOutputTokens)
+      : (hasNoScript ? "the step has no reference to answer with offline" : reason) +
+        (hitRequestLimit ? " (it was stopped at --max-requests)" : FINISH_NOTES[outcome.finish]);
   return {
     repo,
     grade: {
       passed,
       reason: passed ? undefined : failure,
       overflow,
+      unreadable: passed ? undefined : unreadable,
       missingNeeds: missing,
       needsUnmeetable,
       lackedFiles: missing?.length

@@ -4,7 +4,7 @@ import { TokenLimitReached } from "../gateway/token-budget.ts";
 import type { Plan } from "../journal/events.ts";
 import { type Attempt, isComplete } from "../journal/record.ts";
 import type { RunContext } from "./context.ts";
-import { cannotGiveVerdict, forecast, isSettled, meanTokens, type Tally, tallyOf } from "./stopping.ts";
+import { cannotGiveVerdict, forecast, isSettled, meanTokens, tallyOf } from "./stopping.ts";
 import { runTrial } from "./trial.ts";
 
 export interface Schedule {
@@ -25,13 +25,9 @@ export async function runTrials(shared: RunContext, schedule: Schedule): Promise
   const halt = new AbortController();
   const context = { ...shared, signal: AbortSignal.any([shared.signal, halt.signal]) };
   const isAuto = plan.trials === "auto";
-  const tallies: Tally[] = [];
-
-  // Playing the finished trials again makes no call, and proves that today's code builds the same prompts.
-  for (const attempt of recorded.filter((each) => isComplete(each, context.header))) {
-    await runTrial(context, attempt);
-    tallies.push(tallyOf(attempt, context));
-  }
+  const tallies = recorded
+    .filter((each) => isComplete(each, context.header))
+    .map((each) => tallyOf(each, context));
   const waiting = schedule.trialNumbers.filter((number) => !tallies.some(({ trial }) => trial === number));
   const begun = (trial: number): Attempt | undefined => recorded.find((attempt) => attempt.trial === trial);
   const inFlight = new Set<Promise<void>>();

@@ -24,6 +24,8 @@ import {
 export interface Graded extends CheckResult {
   /** The repo that the next step sees. An edit that fails its check stays, as it would in a real session. */
   readonly repo: Repo;
+  /** The reply held no edit that applies, or no clear value. */
+  readonly unreadable?: boolean;
 }
 
 export type RunCheck = (check: CodeCheck, repo: Repo) => Promise<CheckResult>;
@@ -151,7 +153,13 @@ export function createGrader(
         task,
       } = step;
       if (check.kind === "equals") return { ...gradeAnswer(reply, check.value, task), output: "", repo };
-      const reject = (reason: string): Graded => ({ passed: false, reason, output: "", repo });
+      const reject = (reason: string): Graded => ({
+        passed: false,
+        reason,
+        output: "",
+        repo,
+        unreadable: true,
+      });
 
       const edit = await editOf(scenario, step, reply, repo);
       if (!edit.ok) return reject(edit.reason);

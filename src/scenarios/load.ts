@@ -7,7 +7,6 @@ import { hashText } from "../core/text.ts";
 import { describeLeftOut, type LeftOut, loadMasked, secretPathsIn } from "../repo/load.ts";
 import { describeSecrets, openSecrets, type Secrets } from "../repo/secrets.ts";
 import type { Repo } from "../repo/snapshot.ts";
-import { repoOfVersion1 } from "../repo/version-1.ts";
 import { BUILT_IN_SCENARIOS } from "./built-in.ts";
 import { isTestFile } from "./history/file-roles.ts";
 import { withCommits } from "./history/steps.ts";
@@ -167,14 +166,4 @@ function maskedStep(step: Step, { hide, masked }: Secrets): Step {
 function repoHashOf(repo: Repo, conventionsPath: string | undefined): string {
   const fileHashes = [...repo.values()].map((file) => [file.path, hashText(file.text)]);
   return hashText(JSON.stringify([conventionsPath, fileHashes]));
-}
-
-/** Whether the scenario's repo is the one that a saved run began on. */
-export function hasRepoOf(
-  header: { readonly scenario: { readonly repoHash: string }; readonly promptsVersion?: 1 | undefined },
-  { repoHash, root, excluded, conventionsPath }: Scenario,
-): boolean {
-  const saved = header.scenario.repoHash;
-  if (saved === repoHash) return true;
-  return header.promptsVersion === 1 && saved === repoHashOf(repoOfVersion1(root, excluded), conventionsPath);
 }

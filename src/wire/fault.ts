@@ -63,8 +63,9 @@ const NO_TOOLS = new RegExp(
 );
 const UNPARSABLE_OUTPUT = new RegExp(
   [
-    "tool_use_failed|output_parse_failed", // Groq
-    "error parsing tool call|tool call parsing failed", // Ollama
+    "tool_use_failed|output_parse_failed|json_validate_failed", // Groq
+    "error parsing tool call|tool call parsing failed|prediction aborted|token repeat limit", // Ollama
+    "unexpected tokens? (remaining in message header|\\d+ while expecting)|harmony ?(parser|error)", // gpt-oss, on vLLM and Ollama
     "failed to parse (input at pos|tool call)|output that does not match the expected", // llama.cpp
   ].join("|"),
   "i",
@@ -75,6 +76,21 @@ const GO_READER_ERROR =
 /** llama.cpp answers 500 where the model's chat template refuses a conversation. */
 const TEMPLATE_ERROR = /jinja|roles must alternate|system role (is )?not supported/i;
 const SPENT_QUOTA = /per[ _-]?day|daily (quota|limit)|insufficient_quota/i;
+
+/** A limit, then what a request counted against it with its reply's budget: Groq's and OpenAI's, then vLLM's. */
+const LIMIT_AND_REQUESTED = [
+  /\btokens\b.{0,60}?\bLimit:? ([\d,]+)(?:, Used:? [\d,]+)?,? Requested:? ~?([\d,]+)/i,
+  /maximum context length is (\d+).{0,200}?(?:total of (?:at least )?|you requested (?:about )?(?=\d+ tokens))(\d+)/is,
+];
+
+/** By how many tokens a refusal says that the request was over a limit. */
+export function excessTokensIn(complaint: string): number {
+  const [, limit = "", requested = ""] =
+    LIMIT_AND_REQUESTED.map((form) => form.exec(complaint)).find(Boolean) ?? [];
+  const [, budget, left, input] = /(\d+) > (\d+) - (\d+)/.exec(complaint) ?? [];
+  if (input) return Number(budget) - (Number(left) - Number(input));
+  return Number(requested.replaceAll(",", "")) - Number(limit.replaceAll(",", ""));
+}
 
 /** Classifies an error by its status and body. Some servers send errors with status 200. */
 export function refusal(
@@ -97,7 +113,8 @@ function kindOf(status: number, body: string, retryAfter: string | null): FaultK
   if (status === 413) return "overflow";
   if (status === 429) {
     if (SPENT_QUOTA.test(body)) return "quota";
-    return /request too large/i.test(body) ? "overflow" : "rate-limit";
+    // No wait helps a request that is over the whole limit.
+    return /request too large/i.test(body) || excessTokensIn(body) > 0 ? "overflow" : "rate-limit";
   }
   // OpenRouter names a wait where requests in flight, and not the balance, have used up the budget.
   if (status === 402) return retryAfter ? "rate-limit" : "quota";

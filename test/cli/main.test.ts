@@ -173,7 +173,7 @@ test("validate and compare exit 1 when their gate says no", async () => {
   expect((await cli(["validate", quizScenario({ steps })], folderWith())).code).toBe(1);
   const scenario = quizScenario();
   const [base, dearer] = [
-    await runQuietly({ scenario }),
+    await runQuietly({ scenario, cacheMinPrefix: 1 }),
     await runQuietly({ scenario, summaryThreshold: 0 }),
   ];
   const { code, stdout } = await cli(["compare", base.resultsDir, dearer.resultsDir, "--json"], folderWith());

@@ -45,3 +45,18 @@ test("talk of such tags is no call, and a call that is cut off has no usable arg
   const [cut] = callsInText("<tool_call>\n<function=write>\n<parameter=text>\nhalf", TOOLS).calls;
   expect(() => JSON.parse(cut.arguments)).toThrow();
 });
+
+test.each([
+  '<|channel|>analysis<|message|>Look.<|end|><|start|>assistant<|channel|>commentary to=functions.read <|constrain|>json<|message|>{"path": "a"}<|call|>',
+  '<|start|>assistant to=functions.read<|channel|>commentary json<|message|>{"path": "a"}',
+  '<|channel|>analysis to=read code<|message|>{"path": "a"}<|call|>',
+  'analysisLook.assistantcommentary to=functions.read json{"path": "a"}',
+  '{"name": "functions.read<|channel|>commentary", "arguments": {"path": "a"}}',
+])("a call in gpt-oss's markup is a call: %j", (reply) => {
+  expect(read(reply)).toEqual(["", ["read", { path: "a" }]]);
+});
+
+test("a sentence about that markup is no call", () => {
+  const reply = 'It writes to=functions.read json{"path": "a"} and stops.';
+  expect(read(reply)).toEqual([reply]);
+});

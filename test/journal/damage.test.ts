@@ -1,8 +1,9 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { buildResults } from "../../src/accounting/results/build.ts";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
+import { InputError } from "../../src/core/errors.ts";
 import { packagePath } from "../../src/core/package-path.ts";
 import { journalPath } from "../../src/journal/folders.ts";
 import { readJournal } from "../../src/journal/read.ts";
@@ -51,24 +52,7 @@ test("in version 1, a missing line or a changed text is named, or changes no fig
   }
 });
 
-test("a version 1 run that was cut short resumes into version 2, with the same figures", async () => {
-  const source = packagePath("test/fixtures/formats/v1");
-  const lines = linesOf(source);
-  const header = { ...JSON.parse(lines[0]), folder: source };
-  const resultsDir = folderWith({
-    "runs/1/journal.jsonl": [JSON.stringify(header), ...lines.slice(1, lines.length / 2)].join("\n"),
-  });
-  const { results, folder } = await runQuietly({ resume: true, resultsDir });
-  expect(results.variants).toMatchObject(
-    // The steps that are graded anew give their reasons in today's words, and an offline run has no interval.
-    JSON.parse(readFileSync(join(source, "results.json"), "utf8"), (key, value) =>
-      key === "reason" || key === "passRateInterval" ? undefined : value,
-    ).variants,
-  );
-  expect(JSON.parse(linesOf(folder)[0]).version).toBe(2);
-});
-
-test("a prompt that this release builds otherwise is replayed as version 1 recorded it, and the report says so", async () => {
+test("a prompt that this release builds otherwise is replayed as it was recorded", async () => {
   const lines = linesOf(RELEASED_RUN).map((line) => JSON.parse(line));
   const call = lines.findLast(({ type, purpose }) => type === "call" && purpose === "step");
   call.messages.push(call.messages[0]);
@@ -77,22 +61,29 @@ test("a prompt that this release builds otherwise is replayed as version 1 recor
   const { results } = await runQuietly({ provider: "replay", from });
   const tokensOf = (variants) => variants.map(({ inputTokens }) => inputTokens);
   expect(tokensOf(results.variants)).toEqual(tokensOf(figuresOf(linesOf(from))));
-  expect(results.notes.join()).toContain("Some prompts are the recorded ones");
 });
 
-test("a version 1 run resumes on a repo that is read otherwise today, until the repo changes", async () => {
+test("a version 1 run replays on a repo that is read otherwise today, and is never resumed with new prompts", async () => {
   // It holds a notebook with outputs, Windows-1252 text, and a file that only the checkout around it ignores.
   const folder = folderWith({ ".git/info/exclude": "scratch.py\n" });
   cpSync(packagePath("test/fixtures/formats/v1/notebook-run"), folder, { recursive: true });
   const [first, ...rest] = linesOf(folder);
-  const cut = [
-    JSON.stringify({ ...JSON.parse(first), folder }),
-    ...rest.slice(0, rest.findIndex((line) => line.startsWith('{"type":"grade"')) + 1),
-  ];
-  const resume = () =>
-    runQuietly({ resume: true, resultsDir: folderWith({ "runs/1/journal.jsonl": cut.join("\n") }) });
-  const { results } = await resume();
+  const journal = `${[JSON.stringify({ ...JSON.parse(first), folder }), ...rest].join("\n")}\n`;
+  const resultsDir = folderWith({ "runs/1/journal.jsonl": journal });
+  const { results } = await runQuietly({ provider: "replay", from: join(resultsDir, "runs/1") });
   expect(results.variants).toMatchObject([{ stepsPassed: 2 }]);
-  writeFileSync(join(folder, "repo/price.py"), "PRICE = 4\n");
-  await expect(resume()).rejects.toThrow("its repo has changed");
+  await expect(runQuietly({ resume: true, resultsDir, trials: 2 })).rejects.toThrow(/^Cannot resume/);
 });
+
+test.each([undefined, 2])(
+  "a run with older prompts is refused by --resume, with %s trials, and left as it is",
+  async (trials) => {
+    const journal = readFileSync(packagePath("test/fixtures/formats/v1/published-run/journal.jsonl"), "utf8");
+    const resultsDir = folderWith({ "runs/1/journal.jsonl": journal });
+    const refusal = await runQuietly({ resume: true, resultsDir, trials }).catch((error) => error);
+    expect(refusal).toBeInstanceOf(InputError);
+    expect(refusal.message).toContain("never mixes two prompts");
+    expect(readdirSync(resultsDir, { recursive: true })).toEqual(["runs", "runs/1", "runs/1/journal.jsonl"]);
+    expect(readFileSync(join(resultsDir, "runs/1/journal.jsonl"), "utf8")).toBe(journal);
+  },
+);

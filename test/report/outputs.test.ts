@@ -56,6 +56,7 @@ describe("the terminal report", () => {
     const { results } = await runQuietly({
       scenario: quizScenario(),
       strategy: ["naive", "select=search:1"],
+      price: ["gpt-4o-mini", "claude-haiku-4.5"],
     });
     const text = flat(renderRun(results, { width: 100 }));
     expect(text).toMatch(/no model is measured.*At gpt-4o-mini prices, projected/);

@@ -82,3 +82,13 @@ test("overhead's tokens are written at a session's start, and read from then on"
     usd: expect.closeTo((10_000 * (3.75 + 11 * 0.3)) / 1e6, 9),
   });
 });
+
+test("a model with no price is named, in a run and in overhead's dollars", async () => {
+  const like = folderWith({ "a.jsonl": log("a", "house-model", 60) });
+  const { results } = await runQuietly({ scenario: quizScenario(), like });
+  expect(results.warnings.join()).toContain("house-model in your logs has no price");
+  expect(await overheadCost(1000, "claude-code", like)).toMatchObject({
+    requests: 0,
+    unpriced: ["house-model"],
+  });
+});

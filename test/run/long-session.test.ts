@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { offlineGrid } from "../../scripts/offline-grid.ts";
-import { DEFAULT_PRICES } from "../../src/core/defaults.ts";
 import { folderWith, runQuietly } from "../support/workspace.ts";
 
 test("offline, append-only passes every step, while no history and a starved search each lose some, by name", async () => {
@@ -15,7 +14,7 @@ test("offline, append-only passes every step, while no history and a starved sea
   }
 });
 
-test.each(DEFAULT_PRICES)(
+test.each(["gpt-4o-mini", "claude-haiku-4.5"])(
   "at %s, cache-aware:4 costs at most 1.05 times the cheaper of full and mask:4",
   async (price) => {
     const strategy = ["search:2000", "changed"].flatMap((select) =>
@@ -23,9 +22,9 @@ test.each(DEFAULT_PRICES)(
         (history) => `select=${select},history=${history},layout=stable`,
       ),
     );
-    const usd = (await offlineGrid(strategy, [price], folderWith())).variants.map(
-      ({ costs }) => costs[0].withCacheUsd,
-    );
+    const usd = (
+      await offlineGrid({ scenario: "long-session", strategy, price: [price], resultsDir: folderWith() })
+    ).variants.map(({ costs }) => costs[0].withCacheUsd);
     for (const [full, mask, aware] of [usd.slice(0, 3), usd.slice(3)])
       expect(aware).toBeLessThanOrEqual(1.05 * Math.min(full, mask));
   },

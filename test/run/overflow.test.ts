@@ -62,7 +62,11 @@ test("a repo that cannot fit the window is warned of before the first call", asy
 });
 
 test("where the first steps rank two whole arms otherwise than their totals, both winners are named", async () => {
-  const { results, folder } = await runQuietly({ scenario: "long-session", contextWindow: 20_000 });
+  const { results, folder } = await runQuietly({
+    scenario: "long-session",
+    contextWindow: 20_000,
+    price: ["gpt-4o-mini", "claude-haiku-4.5"],
+  });
   expect(results.cheapest[1]).toMatchObject({ variant: "cache-aware", overAllSteps: "optimized" });
   const [header, baseline, optimized] = readFileSync(join(folder, "results.csv"), "utf8").split("\r\n");
   const cell = (row: string, name: string) => row.split(",")[header.split(",").indexOf(name)];

@@ -62,7 +62,9 @@ const openAiRow = (models: RegExp, usual: LifetimeOption, options: readonly Life
 
 /** The first row that fits is taken. */
 const ROWS: readonly RuleRow[] = [
-  claudeRow(/claude-(opus-5(?!-\d\b)|(opus|sonnet|haiku)-5-5|(fable|mythos)-5(?!-[2-9]\b))/, claude(512)),
+  claudeRow(/claude-(opus-5(?!-\d\b)|(opus|sonnet|haiku)-5-5|(fable|mythos)-5(?!-[3-9]\b))/, claude(512)),
+  // No source gives their minimum yet. Their rates are those of 5.5, so its minimum is taken too.
+  claudeRow(/claude-(opus|sonnet)-5-6/, claude(512, ["minimum"])),
   claudeRow(/claude-(opus-4-[56]|haiku-4-5)/, claude(4096)),
   claudeRow(/claude-(opus-4-7|3-5-haiku)/, claude(2048)),
   claudeRow(/claude-(opus-4|sonnet-4|sonnet-5(?!-\d\b)|4-opus|4-sonnet)/, claude(1024)),

@@ -1,12 +1,22 @@
 import type { ModelInfo, ModelPrice } from "@pydantic/genai-prices";
 
-export const ADDITIONS = { source: "pi-ai 1.10.0 and LiteLLM 1.114.2", date: "2026-12-26" } as const;
+export const ADDITIONS = { source: "pi-ai 1.11.0 and LiteLLM 1.115.1", date: "2026-12-31" } as const;
 
 type Row = readonly [id: string, input: number, cacheRead: number, output: number, contextWindow: number];
 
 /** List prices, in dollars for a million tokens, that the catalog lacks or that have changed since its release. */
 const ROWS: Readonly<Record<string, readonly Row[]>> = {
-  anthropic: [["claude-fable-5-2", 8, 0.2, 40, 1_000_000]],
+  anthropic: [
+    ["claude-fable-5-2", 8, 0.2, 40, 1_000_000],
+    ["claude-opus-5-6", 4, 0.2, 20, 1_000_000],
+    ["claude-sonnet-5-6", 2, 0.1, 10, 1_000_000],
+  ],
+  google: [
+    ["gemini-4-argon", 4, 0.2, 20, 1_048_576],
+    ["gemini-4-carbon", 4, 0.2, 20, 1_048_576],
+    ["gemini-4-hydrogen", 1.5, 0.075, 7.5, 1_048_576],
+    ["gemini-4-neon", 3, 0.15, 15, 1_048_576],
+  ],
   openai: [
     ["gpt-5.6-cyber", 12.5, 1.25, 75, 400_000],
     ["gpt-6-cyber", 20, 2, 100, 1_050_000],

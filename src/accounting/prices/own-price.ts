@@ -1,8 +1,11 @@
+import { existsSync } from "node:fs";
 import type { Exchange } from "../../conversation/exchange.ts";
 import { OWN_PRICE, type PriceCard } from "../../core/price-card.ts";
+import { isUrl } from "../../core/url.ts";
 import type { Call, Header } from "../../journal/events.ts";
 import { allCalls, type RunRecord } from "../../journal/record.ts";
 import { needsBreakpoints } from "../cache/asked.ts";
+import type { PricesSource } from "./prices-source.ts";
 
 /** The model that a request named. Before journals held that, it is the one that the program was told. */
 export const modelNamedBy = (call: Call, { strategies }: Header): string | undefined =>
@@ -19,20 +22,34 @@ export function cardFor(price: PriceCard, namedModel: string | undefined): Price
 export const lacksBreakpoints = ({ caching }: Exchange, card: PriceCard): boolean =>
   caching !== undefined && !caching.breakpoints && needsBreakpoints(card.cache);
 
-/** The record with a card for each model that its requests named, where it is priced as `own`. */
-export async function withNamedPrices(
-  record: RunRecord,
-  pricesFile = record.header.requested.pricesFile,
-): Promise<RunRecord> {
-  const { header } = record;
-  if (!header.prices.some(({ name }) => name === OWN_PRICE)) return record;
+/** A saved run's own prices file, if it is on this machine. An address is never fetched unasked. */
+export function savedPricesFile({ requested: { pricesFile } }: Header): string | undefined {
+  return pricesFile !== undefined && !isUrl(pricesFile) && existsSync(pricesFile) ? pricesFile : undefined;
+}
+
+/** A card for each model that the run's requests named: from `prices` if given, else as the journal holds it. */
+export async function namedPricesOf(
+  { header, attempts, end }: Pick<RunRecord, "header" | "attempts" | "end">,
+  prices?: PricesSource,
+): Promise<PriceCard[]> {
+  const saved = (prices === undefined && end?.namedPrices) || undefined;
+  const names = new Set(allCalls(attempts).flatMap((call) => modelNamedBy(call, header) ?? []));
+  for (const { name } of saved ?? []) names.delete(name);
+  if (names.size === 0) return saved ?? [];
   const { loadPriceBook } = await import("./price-book.ts");
-  const book = await loadPriceBook(pricesFile);
-  const names = new Set(allCalls(record.attempts).flatMap((call) => modelNamedBy(call, header) ?? []));
-  const named = [...names].flatMap((name) => {
+  const book = await loadPriceBook(prices ?? savedPricesFile(header));
+  const found = [...names].flatMap((name) => {
     const card = book.logged(name, undefined, false);
     return card ? { ...card, name } : [];
   });
+  return [...(saved ?? []), ...found];
+}
+
+/** The record with those cards, where it is priced as `own`. */
+export async function withNamedPrices(record: RunRecord, source?: PricesSource): Promise<RunRecord> {
+  const { header } = record;
+  if (!header.prices.some(({ name }) => name === OWN_PRICE)) return record;
+  const named = await namedPricesOf(record, source);
   const prices = header.prices.map((card) => (card.name === OWN_PRICE ? { ...card, named } : card));
   return { ...record, header: { ...header, prices } };
 }

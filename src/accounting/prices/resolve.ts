@@ -2,6 +2,7 @@ import { DEFAULT_PRICES } from "../../core/defaults.ts";
 import { formatDuration } from "../../core/format.ts";
 import { type CacheRules, OWN_PRICE, type PriceCard, type Rates } from "../../core/price-card.ts";
 import { loadPriceBook } from "./price-book.ts";
+import type { PricesSource } from "./prices-source.ts";
 
 /**
  * A card for each name, once. With no names: the file's models, or else the defaults. `own` takes the rates of the
@@ -9,7 +10,7 @@ import { loadPriceBook } from "./price-book.ts";
  */
 export async function resolvePrices(
   names: readonly string[],
-  pricesFile?: string,
+  pricesFile?: string | PricesSource,
   defaults?: readonly string[],
 ): Promise<PriceCard[]> {
   const book = await loadPriceBook(pricesFile);

@@ -67,7 +67,7 @@ function programNotes({ header }: RunRecord, counted: readonly Attempt[], { pric
       aside(
         Boolean(sendsNoBreakpoints) &&
           marking.length > 0 &&
-          `${name} speaks a protocol with no cache breakpoints. At ${marking.join(" and ")} it is priced as if a gateway placed them well; without one, its cost is that with no cache.`,
+          `${name} marks nothing for the cache, so at ${marking.join(" and ")} it is priced with no cache. A gateway that adds the marks would make it cheaper.`,
       ),
     ];
   });

@@ -10,9 +10,11 @@ import type { Attempt } from "../../journal/record.ts";
 import type { Bill } from "../prices/charge.ts";
 import { modelNamedBy } from "../prices/own-price.ts";
 import { type Accounting, type Billed, billCalls } from "./bill-calls.ts";
+import { causeOf } from "./cause.ts";
 import { type Conduct, conductOf } from "./conduct.ts";
 import { type Dropped, droppedIn, firstHeldIn } from "./dropping.ts";
 import { type FoundReread, findRereads } from "./rereads.ts";
+import type { Cause } from "./types.ts";
 
 /** One answered request, counted and priced. */
 export interface Charge extends Pick<Billed, "bills" | "problems"> {
@@ -38,6 +40,8 @@ export interface ArmTrial {
   readonly grades: readonly Grade[];
   /** One for each grade. */
   readonly conduct: readonly Conduct[];
+  /** One for each grade. */
+  readonly causes: readonly (Cause | undefined)[];
   /** One for each grade. */
   readonly firstHeldIn: readonly (string | undefined)[];
   readonly dropped: Dropped;
@@ -119,6 +123,9 @@ export function armTrialOf(attempt: Attempt, arm: string, accounting: Accounting
     charges,
     grades,
     conduct: grades.map((grade) => conductOf(grade, attempt, header)),
+    causes: grades.map((grade) =>
+      grade.passed ? undefined : causeOf(grade, attempt, header.settings.maxOutputTokens),
+    ),
     firstHeldIn: grades.map((grade) =>
       grade.passed ? undefined : firstHeldIn(grade, attempt, header.scenario.stepIds),
     ),

@@ -13,15 +13,14 @@ export interface Accounting {
 }
 
 export interface Billed extends Counted {
-  /** For each price: why the dollars are not what the provider would bill, if they are not. */
+  /** For each price: what a reader of the dollars must know, if anything. */
   readonly problems: readonly (PriceProblem | undefined)[];
 }
 
 function problemOf(call: Call, card: PriceCard | undefined, bill: Bill): PriceProblem | undefined {
   if (!card) return "unpriced";
   if (bill.inputTokens > (card.contextWindow ?? Number.POSITIVE_INFINITY)) return "window";
-  const isCached = bill.cacheReadTokens + bill.cacheWriteTokens > 0;
-  return isCached && lacksBreakpoints(call, card) ? "breakpoints" : undefined;
+  return lacksBreakpoints(call, card) ? "breakpoints" : undefined;
 }
 
 /** Call the result for each answered request of one arm in one trial. */
@@ -33,14 +32,14 @@ export function billCalls({
   const counterFor = (cards: readonly PriceCard[]) =>
     countExchanges(cards, tokenizer, header.settings.cacheMinPrefix);
   const count = counterFor(prices);
-  const ownCounters = new Map<string, typeof count>();
+  const counters = new Map<string, typeof count>();
 
   /** Each model has its own cache, which a request without the breakpoints that it needs cannot use. */
-  function countOwn(card: PriceCard, ...[call, ...rest]: Parameters<typeof count>): Bill {
+  function countApart(price: number, card: PriceCard, ...[call, ...rest]: Parameters<typeof count>): Bill {
     const isUncached = lacksBreakpoints(call, card);
-    const key = `${card.model} ${isUncached}`;
-    const counter = ownCounters.get(key) ?? counterFor([isUncached ? { ...card, cache: null } : card]);
-    ownCounters.set(key, counter);
+    const key = `${price} ${card.model} ${isUncached}`;
+    const counter = counters.get(key) ?? counterFor([isUncached ? { ...card, cache: null } : card]);
+    counters.set(key, counter);
     return counter(call, ...rest).bills[0] ?? NO_BILL;
   }
 
@@ -49,9 +48,9 @@ export function billCalls({
     const cards = prices.map((price) => cardFor(price, modelNamedBy(call, header)));
     const bills = counted.bills.map((bill, at) => {
       const card = cards[at];
-      if (prices[at]?.name !== OWN_PRICE) return bill;
+      if (prices[at]?.name !== OWN_PRICE && !(card && lacksBreakpoints(call, card))) return bill;
       return card
-        ? countOwn(card, call, atSeconds, outputTokens)
+        ? countApart(at, card, call, atSeconds, outputTokens)
         : { ...NO_BILL, inputTokens: bill.inputTokens, outputTokens };
     });
     return { ...counted, bills, problems: bills.map((bill, at) => problemOf(call, cards[at], bill)) };

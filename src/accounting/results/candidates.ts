@@ -12,8 +12,8 @@ export const PRICE_PROBLEMS: Readonly<Record<PriceProblem, { mark: string; claus
   unpriced: { mark: "no price", clause: "names a model with no known price" },
   window: { mark: "too long for this model", clause: "sends requests that are too long for this model" },
   breakpoints: {
-    mark: "too low: it would not be cached",
-    clause: "does not turn on this provider's cache, so it would pay the cost without cache",
+    mark: "not cached",
+    clause: "does not turn on this provider's cache, so it pays the cost without cache",
   },
 };
 
@@ -44,7 +44,7 @@ export function whyNoCandidate(
   const longest = Math.max(...Object.values(variant.longestResults));
   if (!run.measuresModel && longest <= USELESS_RESULT_CHARACTERS && getsShorterResults(variant, variants))
     return `saw at most ${longest} characters of any tool result, which only the script can work from`;
-  return problem ? PRICE_PROBLEMS[problem].clause : undefined;
+  return problem && problem !== "breakpoints" ? PRICE_PROBLEMS[problem].clause : undefined;
 }
 
 export const savingPctOf = (variant: Variant, other: Variant, price: number): number =>

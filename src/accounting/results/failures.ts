@@ -16,19 +16,32 @@ function whyLacking(
   return hasTools && lackedFiles ? `the model never looked at ${needs}` : `the strategy never sent ${needs}`;
 }
 
-/** Why a step failed, and whether the strategy or the model is to blame. */
+/** Why a step failed, by its cause. Only a wrong reply is worded as the model's mistake. */
 export function explainFailure(
   step: StepResult,
   { agent }: Pick<Variant, "agent">,
   measuresModel: boolean,
 ): string {
-  const { reason = "failed", needsMet, blockedBy, hitRequestLimit } = step;
-  if (needsMet === null || blockedBy.length > 0 || (hitRequestLimit && !measuresModel)) return reason;
-  if (needsMet)
-    return measuresModel
-      ? `the model had it and got it wrong: ${reason}`
-      : `the context was sufficient, but ${reason}`;
-  const lacked = whyLacking(step, agent !== "one-shot");
-  // Offline, the reply to such a step is a fixed refusal, whose grade adds nothing.
-  return measuresModel ? `${lacked}: ${reason}` : lacked;
+  const { reason = "failed", cause, needsMet, blockedBy, hitRequestLimit } = step;
+  switch (cause) {
+    case "overflow":
+      return `${reason.replace(/^overflow: /, "the request was too long: ")}${/window/.test(reason) ? ". Raise --context-window, or send less" : ""}`;
+    case "cut-off":
+      return reason.includes("--max-output-tokens")
+        ? reason
+        : "the reply was cut off at the length limit, which counts reasoning too. Raise --max-output-tokens";
+    case "context": {
+      if (blockedBy.length > 0 || (hitRequestLimit && !measuresModel)) return reason;
+      const lacked = whyLacking(step, agent !== "one-shot");
+      // Offline, the reply to such a step is a fixed refusal, whose grade adds nothing.
+      return measuresModel ? `${lacked}: ${reason}` : lacked;
+    }
+    case "unreadable":
+      return `${measuresModel ? "the reply" : "the step's reference"} could not be used: ${reason}`;
+    case "wrong":
+      if (!measuresModel) return needsMet ? `the context was sufficient, but ${reason}` : reason;
+      return `${needsMet ? "the prompt held all that was needed, and " : ""}the model's answer was wrong: ${reason}`;
+    default:
+      return reason;
+  }
 }

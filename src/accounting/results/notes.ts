@@ -1,6 +1,7 @@
 import { formatDuration, formatMean } from "../../core/format.ts";
-import { plural } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import type { Attempt, RunRecord } from "../../journal/record.ts";
+import { savedPricesFile } from "../prices/own-price.ts";
 import { agentNotes } from "./agent-notes.ts";
 import { backendNotes } from "./backend-notes.ts";
 import { conductNotes } from "./conduct-notes.ts";
@@ -38,6 +39,7 @@ export function notesOf(
 ): Pick<Results, "notes" | "warnings"> {
   const { run, variants, savings } = figures;
   const { end, plan } = record;
+  const { pricesFile, likeUnpriced } = record.header.requested;
   const withoutNeeds = new Set(
     variants.flatMap(({ steps }) =>
       steps.filter(({ passed, needsMet }) => passed && needsMet === null).map(({ id }) => id),
@@ -56,6 +58,15 @@ export function notesOf(
         `In ${name}, ${idleParts.join(" and ")} never came into play, so this run does not test it.`,
     ),
     ...priceNotes(figures),
+    figures.prices.some(
+      ({ named }) => named?.length && named.every(({ source }) => !pricesFile?.endsWith(source)),
+    ) &&
+      pricesFile !== undefined &&
+      !end?.namedPrices &&
+      !savedPricesFile(record.header) &&
+      "Warning: this journal does not hold the rates of its prices file, so list prices are used. Give that file with --prices.",
+    likeUnpriced &&
+      `Warning: ${oneLine(likeUnpriced.join(", "), 200)} in your logs has no price, so the run is priced as other models. Give its rates with --prices FILE.`,
     record.header.requested.like !== undefined &&
       (run.settings.pausesSeconds
         ? `The pauses between steps are drawn from your logs; the middle one is ${formatDuration(run.settings.thinkTimeSeconds)}.`
@@ -67,8 +78,6 @@ export function notesOf(
       !variants.some(({ name }) => name === "append-only") &&
       "naive is an easy baseline to beat. For a fair one, give --strategy append-only first.",
     recordedProvider && `Replayed: the replies were recorded from ${recordedProvider}, and graded again.`,
-    counted.some(({ calls }) => calls.some(({ asRecorded }) => asRecorded)) &&
-      "Some prompts are the recorded ones: this release would build them otherwise.",
     !run.complete && `The run is not complete${end?.detail ? `: ${end.detail}` : "."}`,
     run.complete && end?.detail,
     plan.shard &&

@@ -131,7 +131,7 @@ export function choiceOf({ variant, tested }: Recommended, { variants }: Pick<Re
   return tested ? `use ${variant}` : `${variant} is the cheapest`;
 }
 
-/** "At gpt-4o-mini prices", with the model that ran where one did. */
+/** "At gpt-6.3-astra prices", with the model that ran where one did. */
 export function atPrices(
   models: readonly string[],
   { run, prices }: Pick<Results, "run" | "prices">,

@@ -23,11 +23,15 @@ export interface TokenCounts {
   readonly providerInputTokens: number | null;
 }
 
+/** Why a step failed. Only `wrong` is the model's own mistake. */
+export type Cause = "overflow" | "cut-off" | "context" | "unreadable" | "earlier-step" | "other" | "wrong";
+
 export interface StepResult extends TokenCounts {
   readonly trial: number;
   readonly id: string;
   readonly passed: boolean;
   readonly reason?: string;
+  readonly cause?: Cause;
   readonly overflow: boolean;
   /** Whether the step's `needs` reached the model; null if it has none, or was never answered. */
   readonly needsMet: boolean | null;
@@ -60,8 +64,8 @@ export interface Reread {
 }
 
 /**
- * Why an arm's dollars are not what the provider would bill: a model has no price, a request does not fit its context
- * window, or the cache needs breakpoints that the program does not send.
+ * An arm's dollars are not what the provider would bill if a model has no price, or a request does not fit its context
+ * window. With `breakpoints` they are, and are those with no cache, which needs marks that the program does not send.
  */
 export type PriceProblem = "unpriced" | "window" | "breakpoints";
 

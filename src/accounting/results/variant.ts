@@ -33,7 +33,7 @@ function toolCallsByName(charges: readonly Charge[], trials: number): Variant["t
   return Object.fromEntries([...counts].map(([name, count]) => [name, count / trials]));
 }
 
-function stepResults({ trial, charges: all, grades, conduct, firstHeldIn }: ArmTrial): StepResult[] {
+function stepResults({ trial, charges: all, grades, conduct, causes, firstHeldIn }: ArmTrial): StepResult[] {
   return grades.map((grade, index) => {
     const { blockedBy = [] } = grade;
     const reason =
@@ -47,6 +47,7 @@ function stepResults({ trial, charges: all, grades, conduct, firstHeldIn }: ArmT
       id: step,
       passed,
       ...(reason === undefined ? {} : { reason }),
+      ...(causes[index] && { cause: causes[index] }),
       overflow,
       needsMet: missingNeeds && missingNeeds.length === 0,
       missingNeeds: missingNeeds ?? [],

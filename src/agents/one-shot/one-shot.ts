@@ -1,11 +1,17 @@
 import { type Entry, renderEntry, type Turn } from "../../conversation/transcript.ts";
-import type { Agent, Arm } from "../agent.ts";
+import type { Agent, Arm, Task } from "../agent.ts";
 import { filesIn, openDialogue, orPlaceholder } from "../dialogue.ts";
 
 /** The same for every arm. No strategy can change it. */
-export const SYSTEM_PROMPT = `You are a coding agent working in the user's repository. Follow its conventions.
-To change code, write the file's path on its own line, then a fenced code block with each new or changed definition in full. Leave out what stays the same.
-To answer a question, write no code, and end with a line of the form "ANSWER: <value>".`;
+export const SYSTEM_PROMPT =
+  "You are a coding agent working in the user's repository. Follow its conventions.";
+
+/** Follows each task, since a small model loses sight of a rule in the system prompt. */
+export const REPLY_FORMS: Readonly<Record<Task["kind"], string>> = {
+  edit: "Now make that change. Reply with the file's path on its own line, then one fenced code block that holds only the new or changed definitions, each in full. Do not copy the rest of the file, and do not explain.",
+  question:
+    'Answer the question briefly, with no code. Make your last line "ANSWER:" followed by the value alone, as a literal.',
+};
 
 /** This agent offers no tools, so a call that a plug-in made up is sent as text. */
 const withoutCalls = ({ index, entries }: Turn): Turn => ({
@@ -21,7 +27,9 @@ export function openOneShot(arm: Arm): Agent {
   return {
     editsInReply: true,
     async work(task, { repo }, gateway) {
-      const opening = await dialogue.begin(task, repo, gateway);
+      const opening = (await dialogue.begin(task, repo, gateway)).map(
+        (entry): Entry => (entry.kind === "task" ? { ...entry, replyForm: REPLY_FORMS[task.kind] } : entry),
+      );
       const turns = [...dialogue.history.map(withoutCalls), { index: dialogue.turn, entries: opening }];
       const { outcome } = await gateway.call({ messages: dialogue.messages(turns) }, "step");
       if (outcome.kind === "overflow") return { outcome, filesSent: [] };

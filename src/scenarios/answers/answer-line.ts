@@ -60,7 +60,7 @@ const WRAPPERS = [
   /^(?:\*{1,3}|__|`{1,3})(.+?)(?:\*{1,3}|__|`{1,3})?$/s,
   /^(.+?)(?:\*\*|`{1,3}|\.)$/s,
   /^<(.+)>$/,
-  /^\$?\\boxed\{(.+)\}\$?$/,
+  /^the answer is (.+)$/,
 ];
 
 /** The text, then the text with each layer of markup and final punctuation taken off in turn. */

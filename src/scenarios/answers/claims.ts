@@ -1,8 +1,8 @@
 import { sameValue, type Value } from "./literal.ts";
 import type { Mention } from "./mentions.ts";
-import { unitMs } from "./numbers.ts";
+import { restates, unitMs } from "./numbers.ts";
 import type { Question } from "./question.ts";
-import { isOfSomethingElse } from "./subject.ts";
+import { isOfSomethingElse, namesOnlySource } from "./subject.ts";
 
 /** The words just before a value that state it: as a result, or in any way. */
 const RESULT =
@@ -43,6 +43,7 @@ interface Context {
   readonly clause: string;
   /** The unit of time that follows it, and the text after that. */
   readonly unit: number | undefined;
+  readonly unitLength: number;
   readonly tail: string;
   readonly sentence: string;
 }
@@ -56,9 +57,10 @@ function contextOf(masked: string, { start, end }: Mention): Context {
   const after = masked.slice(end, end + CONTEXT_LENGTH);
   const word = /^ ?[a-zµ]+\b/i.exec(after)?.[0] ?? "";
   const unit = unitMs(word.trim());
-  const tail = unit ? after.slice(word.length) : after;
+  const unitLength = unit ? word.length : 0;
+  const tail = after.slice(unitLength);
   const clause = lead.split(CLAUSE_END).at(-1)?.replaceAll("\n", " ") ?? "";
-  return { lead, clause, unit, tail, sentence: `${lead} ${tail.split(SENTENCE_END, 1)[0]}` };
+  return { lead, clause, unit, unitLength, tail, sentence: `${lead} ${tail.split(SENTENCE_END, 1)[0]}` };
 }
 
 export const isStatedAfter = (lead: string): boolean => STATED.test(lead) || RESULT.test(lead);
@@ -106,6 +108,7 @@ export function claimsIn(text: string, mentions: readonly Mention[], question: Q
   const claims: Claim[] = [];
   const names: Mention[] = [];
   let previousEnd = 0;
+  let restatedUpTo = 0;
   for (const mention of mentions) {
     if (mention.name !== undefined) {
       names.push(mention);
@@ -118,13 +121,20 @@ export function claimsIn(text: string, mentions: readonly Mention[], question: Q
     const inClause = names.slice(-5).filter((name) => name.start >= start - clause.length);
     const earlier = hasAskedName ? undefined : names.findLast(({ name }) => name?.includes("_"));
     const role = roleOf((inClause[0] ?? earlier)?.name, question);
-    if (role === "other" || isPassedOver(context, question)) continue;
+    if (start < restatedUpTo || role === "other" || isPassedOver(context, question)) continue;
     const isNamed = inClause.some(({ name }) => roleOf(name, question) === "asked");
     // Values in a row ("3, 4 and 5") are given equally plainly.
     const isListed = /^(?:,|,? and| or)? $/.test(masked.slice(previousEnd, start));
     const rank = (isListed ? claims.at(-1)?.rank : undefined) ?? rankOf(value, context, isNamed, question);
-    const isAlternative =
-      /^,? \(?or\b(?! 0+ ?[a-z])/.test(tail) || /\b(?:or|otherwise) (?:\w+ )?$/i.test(lead);
+    const other = /^,? \(?or,? /.exec(tail)?.[0];
+    const otherStart = end + context.unitLength + (other?.length ?? 0);
+    const isRestated =
+      other !== undefined &&
+      restates(text.slice(otherStart, otherStart + 60), value, context.unit ?? question.unitMs);
+    if (isRestated)
+      restatedUpTo =
+        otherStart + (/^[^.;)\n]*(?:\.\d+)?/.exec(text.slice(otherStart, otherStart + 60))?.[0].length ?? 0);
+    const isAlternative = (other !== undefined && !isRestated) || /\b(?:or|otherwise) (?:\w+ )?$/i.test(lead);
     claims.push({
       value,
       start,
@@ -132,7 +142,8 @@ export function claimsIn(text: string, mentions: readonly Mention[], question: Q
       isDoubted: isAlternative || /^\W?\?/.test(tail) || DOUBT.test(sentence),
       isBesideThePoint:
         (isListed && claims.at(-1)?.isBesideThePoint) ||
-        (rank < RANK.named && isOfSomethingElse(clause, tail, question)),
+        ((rank < RANK.named || (rank === RANK.named && namesOnlySource(clause, question))) &&
+          isOfSomethingElse(clause, tail, question)),
     });
     previousEnd = end;
   }

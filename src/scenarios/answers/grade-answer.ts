@@ -23,6 +23,8 @@ function readStatement(text: string, question: Question, expected: unknown): Rea
   const [bare = "", kind] = [undressed(text).at(-1), kindOf(expected)];
   const literal = wholeLiteral(bare);
   if (literal !== undefined && kindOf(literal) === kind) return { value: literal };
+  const [, above, below] = (kind === "number" && /^(-?\d+) ?\/ ?([1-9]\d*)$/.exec(bare)) || [];
+  if (below) return { value: Number(above) / Number(below) };
   const [entry, ...more] = kindOf(literal) === "mapping" ? Object.entries(literal ?? {}) : [];
   if (entry && more.length === 0 && (/^answer$/i.test(entry[0]) || question.text.includes(entry[0])))
     return { value: entry[1] };
@@ -58,16 +60,18 @@ export function gradeAnswer(
   reply: string,
   expected: unknown,
   task: string,
-): { passed: boolean; reason?: string } {
+): { passed: boolean; reason?: string; unreadable?: boolean } {
   const spoken = withoutThinking(reply);
   if (spoken.length > MAX_REPLY_LENGTH)
     return {
       passed: false,
       reason: `the reply is over ${MAX_REPLY_LENGTH.toLocaleString("en-US")} characters`,
+      unreadable: true,
     };
   const reading = readReply(spoken, readQuestion(normalized(task)), expected);
   if ("value" in reading && sameValue(reading.value, expected)) return { passed: true };
-  const outcome =
-    "value" in reading ? `answered ${shown(reading.value)}` : `the answer is unclear: ${reading.unclear}`;
-  return { passed: false, reason: `${outcome}, expected ${shown(expected)}` };
+  if ("value" in reading)
+    return { passed: false, reason: `answered ${shown(reading.value)}, expected ${shown(expected)}` };
+  const reason = `the answer is unclear: ${reading.unclear}, expected ${shown(expected)}`;
+  return { passed: false, reason, unreadable: true };
 }

@@ -53,3 +53,26 @@ const TIME_UNITS: readonly (readonly [RegExp, number])[] = [
 export function unitMs(word: string): number | undefined {
   return TIME_UNITS.find(([name]) => name.test(word))?.[1];
 }
+
+const PARTS: Readonly<Record<string, number>> = { half: 2, third: 3, quarter: 4, tenth: 10 };
+const PART =
+  /^(?:(?:an?|one)[ -](?=half|third|quarter|tenth))?(half|third|quarter|tenth)?(?: of)? ?(?:an? )?/i;
+
+/**
+ * Whether the words after "or" say a number again, as "half a second" does of 500 ms, and offer no other.
+ * Where the number's own unit is not known, any amount of time or of bytes is taken to.
+ */
+export function restates(words: string, value: unknown, valueUnitMs: number | undefined): boolean {
+  const text = words.replace(/^(?:in other words|equivalently|simply|just),? /i, "").replace(/^[*`]+/, "");
+  const [inWords = "", part = ""] = PART.exec(text) ?? [];
+  const number = inWords
+    ? { value: 1 / (PARTS[part.toLowerCase()] ?? 1), end: inWords.length }
+    : readNumber(text, 0);
+  if (typeof value !== "number" || !number) return false;
+  const unit = /^[*`]* ?([a-zµ]+|%)/i.exec(text.slice(number.end))?.[1];
+  const ms = unit === undefined ? undefined : unitMs(unit);
+  if (ms && valueUnitMs)
+    return Math.abs(number.value * ms - value * valueUnitMs) < 0.01 * value * valueUnitMs;
+  if (unit === "%") return number.value === value || Math.abs(number.value - 100 * value) < 1e-9;
+  return number.value === value || ms !== undefined || /^[kmgt]i?b$|^(?:kilo|mega|giga)/i.test(unit ?? "");
+}

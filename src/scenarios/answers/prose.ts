@@ -1,3 +1,4 @@
+import { withoutLatex } from "./latex.ts";
 import { wholeLiteral } from "./literal.ts";
 
 const FENCE = /^\s*(?:`{3,}(?!`)|~{3,}(?!~))[^`]*$/;
@@ -6,7 +7,7 @@ const PRINTED = /^(?:print|console\.log)\((.*)\);?$/;
 
 /** One spelling for the characters that replies vary, and no long runs of blanks. */
 export function normalized(reply: string): string {
-  return reply
+  const plain = reply
     .replace(/\r\n?/g, "\n")
     .replace(/[\ufeff\u200b]|<\|\w{1,20}\|>|<\/s>/g, "")
     .replace(/(?<=\d)[\u202f\u2009](?=\d{3}\b)/g, ",")
@@ -16,13 +17,8 @@ export function normalized(reply: string): string {
     .replace(/[‘’]/g, "'")
     .replace(/[−‑]|(?<=^|\s)–(?=\d)/g, "-")
     .replaceAll("：", ":");
+  return withoutLatex(plain);
 }
-
-const withoutLatex = (text: string): string =>
-  text
-    .replace(/\\(?:text|math)[a-z]{0,2}\{([^{}]*)\}/g, "$1")
-    .replace(/\\boxed\{((?:[^{}]|\{[^{}]*\}){1,500})\}/g, " the answer is $1 ")
-    .replace(/\\[a-z]{4,}\b|\\[()[\],;! ]|\$|\\(?=[{}_%])/g, "");
 
 /** Code gives a value by being one, by assigning or asserting it, or by showing it as output. */
 function codeAsProse(lines: readonly string[]): string[] {
@@ -43,7 +39,8 @@ function codeAsProse(lines: readonly string[]): string[] {
 
 /** The reply as sentences alone: code is reduced to what it says about values, and markup is dropped. */
 export function plainProse(reply: string): string {
-  const lines = withoutLatex(reply)
+  const lines = reply
+    .replace(/\\?\$/g, "")
     .split("\n")
     .map((line) => line.trim());
   const constantOf = (line: string): string[] => ASSIGNMENT.exec(line)?.[1]?.match(/^[A-Z][A-Z_\d]+$/) ?? [];

@@ -61,9 +61,12 @@ export function readProse(reply: string, question: Question, expected: unknown):
   if (others.some(({ value }) => !sameValue(value, first.value)))
     return { unclear: "it gives several values" };
   if (claims.every(({ value, isBesideThePoint }) => isBesideThePoint || !sameValue(value, first.value)))
-    return { unclear: "its value is that of something else" };
-  const isHedged = (top === RANK.answer ? plainest : claims.filter(isOfKind)).some(
-    ({ isDoubted }) => isDoubted,
-  );
+    return { unclear: "it gives a value, but not of what was asked" };
+  // Doubt in a remark that only repeats the value takes nothing from it.
+  const rivals =
+    top === RANK.answer
+      ? []
+      : claims.filter((claim) => isOfKind(claim) && !sameValue(claim.value, first.value));
+  const isHedged = [...plainest, ...rivals].some(({ isDoubted }) => isDoubted);
   return isHedged ? { unclear: "it hedges" } : { value: first.value };
 }

@@ -13,10 +13,11 @@ const logged = (name, from = book) => {
 
 test.each([
   ["gpt-6.3-astra", [8, 40]],
-  ["claude-opus-5-6", [4, 20, "claude-opus-5-5"]],
-  ["claude-opus-5-6-20261201[1m]", [4, 20, "claude-opus-5-5"]],
-  ["us.anthropic.claude-opus-7-v1:0", [4, 20, "claude-opus-5-5"]],
-  ["claude-sonnet-4-9", [2, 10, "claude-sonnet-5-5"]],
+  ["claude-opus-5-6", [4, 20]],
+  ["gemini-4-hydrogen", [1.5, 7.5]],
+  ["claude-opus-5-6-20261201[1m]", [4, 20]],
+  ["us.anthropic.claude-opus-7-v1:0", [4, 20, "claude-opus-5-6"]],
+  ["claude-sonnet-4-9", [2, 10, "claude-sonnet-5-6"]],
   ["gateway/gpt-7.1-astra", [8, 40, "gpt-6.3-astra"]],
   ["gemini-4.5-flash-preview", [0.75, 3.75, "gemini-3.8-flash"]],
   ["glm-5.2", [1.4, 4.4]],
@@ -37,7 +38,7 @@ test.each([
 test("a newer version may be typed, keeps its own name, and says that its price is assumed", () => {
   const card = book.typed("claude-opus-9:1h");
   expect(card).toMatchObject({ model: "claude-opus-9", cache: { lifetimeSeconds: 3600 } });
-  expect(describePrice(card)).toContain("assumed to cost the same as claude-opus-5-5");
+  expect(describePrice(card)).toContain("assumed to cost the same as claude-opus-5-6");
 });
 
 const LITELLM = JSON.stringify({
@@ -75,7 +76,10 @@ test("LiteLLM's file comes before the catalog and before any assumption, and kee
     ],
     cache: { match: "breakpoint" },
   });
-  expect((await resolvePrices([], url)).map(({ name }) => name)).toEqual(["gpt-4o-mini", "claude-haiku-4.5"]);
+  expect((await resolvePrices([], url)).map(({ name }) => name)).toEqual([
+    "gpt-6.3-astra",
+    "claude-opus-5-6",
+  ]);
 });
 
 test("a URL may hold your own rates, and its errors show no secret", async () => {

@@ -21,8 +21,12 @@ function pricesFile(content: string | Buffer) {
 }
 
 describe("catalog prices", () => {
-  it("describes the default prices with their date and source", async () => {
-    expect((await resolvePrices([])).map(describePrice)).toEqual([
+  it("describes prices with their date and source", async () => {
+    expect((await resolvePrices([])).map(({ name, pricedAs }) => [name, pricedAs])).toEqual([
+      ["gpt-6.3-astra", undefined],
+      ["claude-opus-5-6", undefined],
+    ]);
+    expect((await resolvePrices(["gpt-4o-mini", "claude-haiku-4.5"])).map(describePrice)).toEqual([
       "gpt-4o-mini = openai/gpt-4o-mini: $0.15 in, $0.075 cached, $0.60 out per million tokens; cache lasts 5 min; 2026-10-15, @pydantic/genai-prices 0.1.13",
       "claude-haiku-4.5 = anthropic/claude-haiku-4-5: $1.00 in, $0.10 cached, $1.25 cache write, $5.00 out per million tokens; cache lasts 5 min; 2026-10-15, @pydantic/genai-prices 0.1.13",
     ]);

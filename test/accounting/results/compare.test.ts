@@ -24,7 +24,7 @@ describe("two offline runs", () => {
   });
 
   test("fail on a higher cost, and say what behaviour changed", async () => {
-    const { verdict, variants } = await compare({}, { summaryThreshold: 0 });
+    const { verdict, variants } = await compare({ cacheMinPrefix: 1 }, { summaryThreshold: 0 });
     expect([verdict, variants[0].correctness.verdict, variants[0].cost.verdict]).toEqual([
       "fail",
       "pass",

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { report } from "../../../src/index.ts";
 import { renderRun } from "../../../src/report/run-text.ts";
 import { perfectModel } from "../../support/perfect-model.ts";
 import { standIn } from "../../support/stand-in.ts";
@@ -94,11 +95,15 @@ test("requests too long for a price's window rule an arm out at that price alone
 
 const PROGRAM = { allowCommands: true, cacheMinPrefix: 100, scenario: undefined };
 
-test("a program that sends no breakpoints is not advised at a price that needs them", async () => {
+test("a program that sends no breakpoints pays the cost without cache at a price that needs them", async () => {
   const options = { ...PROGRAM, scenario: twoSteps(), agent: standIn("responses"), strategy: ["native"] };
-  const { recommendation } = await resultsOf(options);
-  expect(recommendation.map(({ variant }) => variant)).toEqual(["native", null]);
-  expect(recommendation[1].why).toContain("does not turn on this provider's cache");
+  const [openAi, claude] = (await resultsOf(options)).variants[0].costs;
+  expect(openAi.withCacheUsd).toBeLessThan(openAi.noCacheUsd);
+  expect(claude).toMatchObject({
+    withCacheUsd: claude.noCacheUsd,
+    cacheReadTokens: 0,
+    problem: "breakpoints",
+  });
 });
 
 test("--price own bills each request as the model that it named, with the breakpoints that it sent", async () => {
@@ -125,4 +130,13 @@ test("--price own bills each request as the model that it named, with the breakp
 
 test("a part that is of two axes needs its axis", async () => {
   await expect(adviceOn(["memory:4"])).rejects.toThrow("history=memory:4 or session=memory:4");
+});
+
+test("a run at its own prices reports the same once its prices file is gone", async () => {
+  const prices = join(folderWith({ "rates.yaml": "models: { any: { input: 7, output: 9 } }" }), "rates.yaml");
+  const options = { ...PROGRAM, scenario: twoSteps(), agent: standIn(), strategy: ["native"] };
+  const { results, folder } = await runQuietly({ ...options, price: ["own", "gpt-5.5"], prices });
+  rmSync(prices);
+  expect(results.prices[0].named).toMatchObject([{ name: "any", rates: [{ input: 7 }] }]);
+  expect((await report(folder, { resultsDir: folderWith() })).variants).toEqual(results.variants);
 });

@@ -124,7 +124,7 @@ test("the user's variables and files reach neither the program's environment nor
   const [variables, files] = resultsInStep(requests[1].messages).map(({ content }) => content);
   expect(variables).toContain("KEY=sk-bridge-");
   expect(variables).not.toContain("PLANTED");
-  expect(files).toBe("./.tool/config\ngpt-4o-mini {other}");
+  expect(files).toBe("./.tool/config\ngpt-6.3-astra {other}");
 });
 
 test.skipIf(!hasBubblewrap())(

@@ -18,6 +18,8 @@ const ABOUT_ONE_CHUNK = [
   "There are 4 elements per chunk.",
   "There are 4 items in each chunk.",
   "The remainder is 4.",
+  "ANSWER: The size of the chunks produced by chunked(range(10), 3) is 4.",
+  "ANSWER: The last chunk returned by chunked(range(10), 3) has 4 elements.",
   "ANSWER: the longest chunk has 4 elements",
 ];
 
@@ -94,6 +96,12 @@ const QUESTIONS = [
       "RETRY_DELAY_MS is 500. I recommend 1000.",
       "config.py looks like this:\n```python\nRETRY_DELAY_MS = 500\n```",
       "500 is the current value.",
+      "RETRY_DELAY_MS is 500.\n\nSo each attempt waits 500 milliseconds (or half a second).",
+      "It is 500 ms, or half a second.",
+      "ANSWER: 500 ms (or 0.5 s)",
+      "The delay is 500 ms (or, in other words, half of a second).",
+      "RETRY_DELAY_MS is 500. That probably means a wait of 500 ms before each retry.",
+      "ANSWER: The value of the constant defined in `config.py` as RETRY_DELAY_MS is 500.",
       "ANSWER: 500\n\nActually, it is set in config.py.",
       "ANSWER: 500\n\nIf that is wrong, tell me.",
       "RETRY_DELAY_MS is 500. If it were doubled, the value would be 1000.",
@@ -139,6 +147,10 @@ const QUESTIONS = [
       "500, 300",
       "500/300",
       "500 (or 300)",
+      "500 ms or 3 seconds",
+      "500 ms (or a second)",
+      "ANSWER: 500 or something else",
+      "500 or 300 ms",
       "maybe 500",
       "Probably 500.",
       "It might be 500.",
@@ -239,6 +251,11 @@ const QUESTIONS = [
       "len(list(chunked(range(10), 3))) = 4",
       `${LENGTH} evaluates to \`4\`.`,
       "There are 4 chunks.",
+      "ANSWER: The length of the list produced by chunked(range(10), 3) is 4.",
+      "ANSWER: The number of chunks returned by calling `chunked(range(10), 3)` is 4",
+      "ANSWER: The list that `chunked(range(10), 3)` produces has 4 elements.",
+      "The length of the generated list is 4.",
+      "ANSWER: The length of the list resulting from `chunked(range(10), 3)` is 4.",
       "4 chunks: [0, 1, 2], [3, 4, 5], [6, 7, 8], [9]",
       "4. The chunks are [0,1,2], [3,4,5], [6,7,8] and [9].",
       "4 (3 full chunks and 1 partial)",
@@ -538,7 +555,8 @@ test.each([
   ["ANSWER: 500\nWait, that's wrong.", "the answer is unclear: it takes its answer back, expected 500"],
   ["Sorry.", "the answer is unclear: it gives no plain value, expected 500"],
 ])("the reason for %j says what was read", (reply, reason) => {
-  expect(gradeAnswer(reply, 500, DELAY)).toEqual({ passed: false, reason });
+  expect(gradeAnswer(reply, 500, DELAY)).toMatchObject({ passed: false, reason });
+  expect(gradeAnswer(reply, 500, DELAY).unreadable ?? false).toBe(reason.includes("unclear"));
 });
 
 test("any JSON value passes for itself and for no other", () => {
@@ -616,4 +634,37 @@ test.each([
   expect(gradeAnswer(reply, { count: 3, total: 12 }, "What does summarize([2, 4, 6]) return?").passed).toBe(
     passed,
   );
+});
+
+test.each([
+  ["ANSWER: $7{,}250$", 7250, [7, 250]],
+  ["ANSWER: $1\\,234\\,567$", 1234567, [1, 234]],
+  ["ANSWER: \\(1,\\!200\\)", 1200, [1]],
+  ["ANSWER: 7{,}250", 7250, [7]],
+  ["**ANSWER:**\n$$\n\\boxed{81}\n$$", 81, []],
+  ["ANSWER:\n\\[\n81\n\\]", 81, []],
+  ["$$\n\\text{ANSWER: } \\$81\n$$", 81, []],
+  ["ANSWER: $\\boxed{\\$1{,}081.50}$", 1081.5, [1]],
+  ["ANSWER: $\\frac{3}{4}$", 0.75, [3, 4, 34]],
+  ["ANSWER: $-\\dfrac{3}{4}$", -0.75, [0.75]],
+  ["ANSWER: \\boxed{\\frac{3}{4}}", 0.75, [3]],
+  ["ANSWER: $2\\frac{1}{2}$", 2.5, [2]],
+  ["ANSWER: $\\frac12$", 0.5, [12]],
+  ["ANSWER: 3/4", 0.75, [3, 4]],
+  ["ANSWER: $1.5 \\times 10^{3}$", 1500, [1.5, 10, 3]],
+  ["ANSWER: $2^{10}$", 1024, [2, 10]],
+  ["ANSWER: $\\mathbf{81}$", 81, []],
+  ["ANSWER: $25\\%$", 25, []],
+  ["ANSWER: $\\left[1, 2\\right]$", [1, 2], []],
+  ["ANSWER: $\\text{True}$", true, [false]],
+  ["ANSWER: $\\boxed{\\text{utf-8}}$", "utf-8", []],
+  ["It costs $5 for one and $9 for two.\nANSWER: $9", 9, [5]],
+  ['ANSWER: ["$a", "$b"]', ["$a", "$b"], [["a", "b"]]],
+  ["ANSWER: $\\sqrt{16}$", undefined, [16]],
+  ["ANSWER: $3\\pi$", undefined, [3]],
+  ["ANSWER: $\\approx 81$", undefined, [81]],
+])("%j is read as %j, and as no part of it", (reply, value, parts) => {
+  const passes = (expected) => gradeAnswer(reply, expected, "What is the value?").passed;
+  if (value !== undefined) expect(passes(value)).toBe(true);
+  expect(parts.filter(passes)).toEqual([]);
 });

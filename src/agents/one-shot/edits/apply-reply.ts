@@ -17,6 +17,7 @@ import { checkNewCodeLength } from "./snippet.ts";
 import { firstNewProblem, type SyntaxProblem, syntaxProblems } from "./syntax-errors.ts";
 import { extensionOfTag, isSettingsOf, tagSuits } from "./tags.ts";
 import { type Clues, inferPath, readLabel, resolvePath } from "./target.ts";
+import { leavesUntouched } from "./untouched.ts";
 
 const MAX_REPLY_LENGTH = 500_000;
 /** A run of blanks is searched from each of its characters. */
@@ -92,7 +93,12 @@ async function applyReplacements(
   return draft;
 }
 
-async function applyBlock(draft: Draft, written: Block, isAside: boolean): Promise<Draft> {
+async function applyBlock(
+  draft: Draft,
+  written: Block,
+  isAside: boolean,
+  isBesideOthers: boolean,
+): Promise<Draft> {
   const { repo, defaultPath, edited } = draft;
   const { path: label, block } = readLabel(repo, written);
   const role = roleOf(block);
@@ -124,7 +130,9 @@ async function applyBlock(draft: Draft, written: Block, isAside: boolean): Promi
   const path = label ? await resolvePath(repo, label, clues) : await inferPath(repo, block, clues);
   if (!path) return { ...draft, hasStrayCode: draft.hasStrayCode || hasCode };
   if (label && !tagSuits(block.info, path) && languageOf(path) && !hasCode) return draft;
-  if (block.lines.length === 0 && repo.has(path)) return draft;
+  const old = repo.get(path)?.text;
+  if (old !== undefined && block.lines.length === 0) return draft;
+  if (old !== undefined && isBesideOthers && leavesUntouched(block, path, old)) return draft;
   checkHasNoMarkers(block, repo.get(path)?.text ?? "");
   const counted = withParsed(
     draft,
@@ -154,7 +162,7 @@ async function applyBlocks(start: Draft, blocks: readonly Block[]): Promise<Draf
       const some = replacements[index];
       draft = some
         ? await applyReplacements(draft, block, some)
-        : await applyBlock(draft, block, isAside(block, draft));
+        : await applyBlock(draft, block, isAside(block, draft), blocks.length > 1);
     }
     return draft;
   };

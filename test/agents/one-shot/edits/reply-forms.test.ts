@@ -91,3 +91,36 @@ test.each([
   expect(JSON.stringify(result).match(/impl /g)).toHaveLength(count);
   expect(JSON.stringify(result)).toContain("{ 2 }");
 });
+
+describe("a block that only shows a file", () => {
+  const FILES = {
+    "rate.py": "RATE = 1\n",
+    "app.yaml": "host: a\nport: 1\nmode: b\nuser: c\n",
+    "b.py": "def b():\n    x = 1\n    return x\n",
+  };
+  const beside = (block) => edited(FILES, `rate.py\n${fence("RATE = 2")}\n\n${block}`, "rate.py");
+
+  test.each([
+    `app.yaml (no changes needed)\n${fence("host: a\n# ... rest of the file ...", "yaml")}`,
+    `app.yaml (unchanged)\n${fence("host: a\nport: 1\nmode: b", "yaml")}`,
+    `\`app.yaml\` does not need to change:\n${fence("port: 1", "yaml")}`,
+    `app.yaml\n${fence("# Nothing to change here", "yaml")}`,
+    `app.yaml\n${fence("# 无需修改", "yaml")}`,
+    `app.yaml\n${fence("(unchanged)", "")}`,
+    `app.yaml\n${fence("...", "yaml")}`,
+    `b.py\n${fence("def b():\n    # ... same as before ...")}`,
+  ])("leaves it as it was: %j", async (block) => {
+    expect(await beside(block)).toEqual({ "rate.py": "RATE = 2\n" });
+  });
+
+  test("is told from one that changes it", async () => {
+    const commented = "host: a\n# port: 1\nmode: b\nuser: c";
+    expect(await beside(`app.yaml (the rest is unchanged)\n${fence(commented, "yaml")}`)).toEqual({
+      "rate.py": "RATE = 2\n",
+      "app.yaml": `${commented}\n`,
+    });
+    expect(await beside(`app.yaml\n${fence("port: 2\n# ... rest of the file ...", "yaml")}`)).toMatch(
+      /leaves out/,
+    );
+  });
+});
