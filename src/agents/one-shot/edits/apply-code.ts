@@ -3,6 +3,7 @@ import { Refusal } from "../../../repo/refusal.ts";
 import type { Repo } from "../../../repo/snapshot.ts";
 import { type Language, languageOf } from "../../../repo/syntax.ts";
 import type { Block } from "./blocks.ts";
+import { DIALECTS } from "./dialects.ts";
 import { splitExamples } from "./examples.ts";
 import { declares } from "./line-kinds.ts";
 import { merge } from "./merge.ts";
@@ -43,7 +44,8 @@ export function definesNamesOf(repo: Repo, block: Block): (path: string) => Prom
     const file = await outlineOf(language, text);
     const nameOf = ({ key }: Item): string => key.replace(/\(.*/, "");
     return items.some((item) => {
-      const mayBeMember = item.indent !== "" || language !== "python" || /\((?:self|cls)\b/.test(item.code);
+      const mayBeMember =
+        item.indent !== "" || !DIALECTS[language].isIndented || /\((?:self|cls)\b/.test(item.code);
       return (mayBeMember ? withMembers(file) : file.items).some(
         (old) =>
           isDefinition(old) &&

@@ -98,20 +98,26 @@ function rustBindings(node: Node, prefix: string, keyword: string): Binding[] {
   return [binding(node, name === "_" ? undefined : name, path, `${keyword} ${path};`)];
 }
 
-export function bindingsOf(node: Node, language: Language): Binding[] {
-  const argument = node.childForFieldName("argument");
-  if (language === "rust" && argument)
-    return rustBindings(argument, "", node.text.slice(0, argument.startIndex - node.startIndex).trim());
-  if (language === "rust" || language === "java") {
-    return [
-      binding(
-        node,
-        /\b(\w+);$/.exec(node.text)?.[1],
-        node.text.replace(/^import (?:static )?|;$/g, ""),
-        node.text,
-      ),
-    ];
-  }
-  if (language === "python") return pythonBindings(node);
-  return language === "go" ? goBindings(node) : scriptBindings(node);
+function pathBinding(node: Node): Binding[] {
+  const path = node.text.replace(/^import (?:static )?|;$/g, "");
+  return [binding(node, /\b(\w+);$/.exec(node.text)?.[1], path, node.text)];
 }
+
+function useBindings(node: Node): Binding[] {
+  const argument = node.childForFieldName("argument");
+  return argument
+    ? rustBindings(argument, "", node.text.slice(0, argument.startIndex - node.startIndex).trim())
+    : pathBinding(node);
+}
+
+const READERS: Readonly<Record<Language, (node: Node) => Binding[]>> = {
+  python: pythonBindings,
+  typescript: scriptBindings,
+  tsx: scriptBindings,
+  javascript: scriptBindings,
+  go: goBindings,
+  rust: useBindings,
+  java: pathBinding,
+};
+
+export const bindingsOf = (node: Node, language: Language): Binding[] => READERS[language](node);

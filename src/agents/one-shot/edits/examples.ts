@@ -1,5 +1,6 @@
 import { isScripted } from "../../../repo/syntax.ts";
 import { askedFor } from "./asked-for.ts";
+import { DIALECTS } from "./dialects.ts";
 import type { Item, Outline } from "./outline.ts";
 import type { Snippet } from "./snippet.ts";
 
@@ -81,7 +82,9 @@ function withoutStrayImports(
       return false;
     // A Rust trait is used without being named.
     const isUsage = demoed.has(name) || (dropped.length > 0 && code.length === 0);
-    return needed.has(name) || (!isUsage && (file.language !== "go" || code.length === 0));
+    return (
+      needed.has(name) || (!isUsage && (!DIALECTS[file.language].refusesUnusedImports || code.length === 0))
+    );
   });
   return { ...item, bindings };
 }

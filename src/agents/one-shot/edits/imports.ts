@@ -1,5 +1,6 @@
 import { Refusal } from "../../../repo/refusal.ts";
 import type { Binding } from "./bindings.ts";
+import { DIALECTS } from "./dialects.ts";
 import { type Item, type Outline, outlineOf } from "./outline.ts";
 import {
   indentOf,
@@ -40,23 +41,27 @@ function addStatement(file: Outline, statement: string, isFuture: boolean): Spli
 }
 
 function addToList(file: Outline, binding: Binding): Splice | undefined {
-  const isGo = file.language === "go";
+  const { importBlock } = DIALECTS[file.language];
   const owner = file.items.findLast((item) =>
-    isGo ? /^import\s*\(\s*\n/.test(item.code) : binding.list && item.bindings.at(-1)?.list === binding.list,
+    importBlock ? importBlock.test(item.code) : binding.list && item.bindings.at(-1)?.list === binding.list,
   );
   const last = owner?.bindings.at(-1);
   if (!last) return undefined;
   const before = file.text.slice(lineStart(file.text, last.start), last.start);
-  if (isGo) return insertion(lineEnd(file.text, last.end), `\n${indentOf(before)}${binding.text}`);
+  if (importBlock) return insertion(lineEnd(file.text, last.end), `\n${indentOf(before)}${binding.text}`);
   return insertion(last.end, before.trim() === "" ? `,\n${before}${binding.text}` : `, ${binding.text}`);
 }
 
 function rivalOf(file: Outline, binding: Binding): Splice | undefined {
-  // `import os` and `import os.path` bind one name and do not clash.
   const clashes = (other: Binding): boolean =>
     binding.name !== undefined &&
     other.name === binding.name &&
-    !(file.language === "python" && !other.list && !binding.list && !/ as /.test(other.text)) &&
+    !(
+      DIALECTS[file.language].importsSubmodules &&
+      !other.list &&
+      !binding.list &&
+      !/ as /.test(other.text)
+    ) &&
     !other.statement.startsWith("import static");
   const owner = file.items.find(({ bindings }) => bindings.some(clashes));
   const rival = owner?.bindings.find(clashes);

@@ -1,5 +1,6 @@
 import type { Span } from "../../../repo/definitions.ts";
 import { Refusal } from "../../../repo/refusal.ts";
+import { DIALECTS } from "./dialects.ts";
 import { hasGap } from "./gaps.ts";
 import type { Item, Outline } from "./outline.ts";
 import { isPlaceholder } from "./placeholders.ts";
@@ -75,7 +76,9 @@ export function isLeftOut(sides: Sides, item: Item, old: Item): boolean {
     blanks.filter(({ start }) => start >= (item.body?.start ?? 0)),
   ).slice(item.body.start);
   const hasEllipsis =
-    /^[ \t]*\.{3}[ \t]*$/m.test(body) && sides.file.language === "python" && !/[\s:]\.{3}$/m.test(old.code);
+    /^[ \t]*\.{3}[ \t]*$/m.test(body) &&
+    DIALECTS[sides.file.language].isIndented &&
+    !/[\s:]\.{3}$/m.test(old.code);
   const isEmpty = /^(?:\{\}|(?:""".*""")?(?:pass|\.{3})?)$/.test(withoutSpaces(body));
   if (isEmpty && (placeholders.length > 0 || hasEllipsis)) return true;
   const saysLeftOut = placeholders.some(

@@ -1,3 +1,4 @@
+import { DIALECTS } from "./dialects.ts";
 import { hasGapIn, placeholdersIn } from "./left-out.ts";
 import { type Item, namesakesOf } from "./outline.ts";
 import { rendered, replaceItem } from "./replace-item.ts";
@@ -67,9 +68,7 @@ function isWholeClass(sides: Sides, item: Item, old: Item): boolean {
     !isConstructor(member) &&
     namesakesOf(member, named).some((one) => withoutSpaces(one.code) === withoutSpaces(member.code));
   const remaining = sides.file.text.slice(0, old.start) + item.code + sides.file.text.slice(old.end);
-  const words = new Set(
-    sides.file.language === "java" ? remaining.match(/\w+/g) : remaining.match(/(?<=\.|::)#?\w+/g),
-  );
+  const words = new Set(remaining.match(DIALECTS[sides.file.language].memberUse));
   const isNeeded = (member: Item): boolean =>
     isConstructor(member) || member.names.some((name) => words.has(name));
   return item.members.some(isCopied) && !missing.some(isNeeded);
@@ -82,7 +81,8 @@ function addMembers({ file, snippet }: Sides, added: readonly Item[], owner: Ite
   const indent = isOneLine ? `${owner.indent}    ` : last.indent;
   const lastField = owner.members.findLast(({ kind }) => kind === "assignment" || kind === "header");
   const isEnum =
-    /\benum\b/.test(file.text.slice(owner.codeStart, owner.body?.start)) && file.language !== "python";
+    /\benum\b/.test(file.text.slice(owner.codeStart, owner.body?.start)) &&
+    !DIALECTS[file.language].isIndented;
   return added.map((item) => {
     const text = rendered(snippet, item, indent);
     if (isEnum && /^\w+(?:$|\(| ?=)/.test(item.code) && item.kind === "assignment") {
@@ -94,7 +94,7 @@ function addMembers({ file, snippet }: Sides, added: readonly Item[], owner: Ite
     const isField = item.kind === "assignment" || item.kind === "import";
     if (isField && lastField && !isEnum)
       return insertion(endWithComment(file, lastField), `\n${indent}${text}`);
-    if (file.language === "python")
+    if (DIALECTS[file.language].isIndented)
       return insertion(last ? endWithComment(file, last) : owner.end, `\n\n${indent}${text}`);
     const brace = (owner.body?.end ?? owner.end) - 1;
     const inside = file.text.slice(0, brace).trimEnd().length;
@@ -123,7 +123,7 @@ function mergeClass(sides: Sides, item: Item, old: Item): Splice[] {
   const { file, snippet } = sides;
   if (!item.body || !old.body || isWholeClass(sides, item, old)) return replaceItem(sides, item, old);
   const headingEnd = ({ text }: typeof file, { codeStart, body }: Item): number =>
-    file.language === "python"
+    DIALECTS[file.language].isIndented
       ? codeStart +
         (/^[\s\S]*?class \w[\s\S]*?:(?=[ \t]*(?:#|\n|\.{3}|pass))/.exec(text.slice(codeStart))?.[0].length ??
           0)

@@ -1,4 +1,5 @@
 import { isScripted } from "../../../repo/syntax.ts";
+import { DIALECTS } from "./dialects.ts";
 import { withImports, withoutOrphanedImports } from "./imports.ts";
 import { type Merged, mergeItems, mergeMembers } from "./merge-items.ts";
 import { type Item, type Outline, outlineOf } from "./outline.ts";
@@ -30,10 +31,9 @@ function placeNewItems({ file, snippet }: Sides, { added, replaced }: Merged): S
   );
   const isFooter = ({ kind, key, code }: Item): boolean =>
     kind === "main" || key === "module.exports" || code.startsWith("#[cfg(test)]\nmod");
-  const gap = file.language === "python" ? "\n\n\n" : "\n\n";
+  const { gap, isIndented } = DIALECTS[file.language];
   const gapAround = (item: Item, neighbour: Item | undefined): string =>
-    (item.kind === "assignment" && neighbour?.kind === "assignment") ||
-    (neighbour?.isOverload && file.language !== "python")
+    (item.kind === "assignment" && neighbour?.kind === "assignment") || (neighbour?.isOverload && !isIndented)
       ? "\n"
       : gap;
   let previous = file.items.at(-1);
@@ -78,6 +78,7 @@ export async function merge(
   const bindings = items.flatMap((item) => item.bindings);
   const result =
     bindings.length === 0 ? text : await withImports(await outlineOf(file.language, text), bindings);
-  const hasImports = file.language === "go" && file.items.some(({ kind }) => kind === "import");
-  return hasImports ? withoutOrphanedImports(file, await outlineOf("go", result)) : result;
+  const hasImports =
+    DIALECTS[file.language].refusesUnusedImports && file.items.some(({ kind }) => kind === "import");
+  return hasImports ? withoutOrphanedImports(file, await outlineOf(file.language, result)) : result;
 }

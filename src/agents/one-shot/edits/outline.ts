@@ -10,6 +10,7 @@ import {
 import { Refusal } from "../../../repo/refusal.ts";
 import { type Language, withTree } from "../../../repo/syntax.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
+import { DIALECTS } from "./dialects.ts";
 import { type References, referencesOf } from "./references.ts";
 import { indentOf, lineStart, withoutSpaces } from "./splice.ts";
 import { type SyntaxProblem, syntaxProblems } from "./syntax-errors.ts";
@@ -59,32 +60,6 @@ function codeOf(block: Node): Node[] {
   return statementsOf(block).filter(
     (child) => !/comment$|^(?:decorator|attribute_item|empty_statement|line_continuation)$/.test(child.type),
   );
-}
-
-/** What tells apart definitions of one name: a setter from its getter, a Java method from its overloads. */
-function variantOf(node: Node, code: string, language: Language): string {
-  if (language === "java") {
-    const parameters = node
-      .childForFieldName("parameters")
-      ?.namedChildren.filter((child) => child.type.endsWith("parameter"));
-    return parameters
-      ? `(${parameters.map((one) => withoutSpaces(one.childForFieldName("type")?.text ?? "...")).join()})`
-      : "";
-  }
-  if (language === "rust")
-    return ` ${/^(?:#\[cfg\(.*|macro_rules)/.exec(code)?.[0].replace("#[cfg(test)]", "") ?? ""}`.trimEnd();
-  if (language !== "python")
-    return node.type === "method_definition"
-      ? node.children.map(({ type }) => (/^(?:set|static)$/.test(type) ? ` ${type}` : "")).join("")
-      : "";
-  const decorators = node.namedChildren
-    .filter((child) => child.type === "decorator")
-    .map(({ text }) => text)
-    .join("\n");
-  const registered = /\.register\b.*/.exec(decorators)?.[0];
-  return registered && /def _\(/.test(code)
-    ? `${registered}${/def _\(.*/.exec(code)?.[0]}`
-    : (/\.(?:setter|deleter)\b/.exec(decorators)?.[0] ?? "");
 }
 
 /** A statement that declares nothing is known by how it starts: `test("name"`, `TABLE["key"] =`, `try: import x`. */
@@ -137,7 +112,7 @@ function itemsOf(block: Node, definitions: readonly Definition[], text: string, 
       ? {
           kind: definition.kind,
           names: definition.names,
-          key: `${definition.name}${variantOf(node, code, language)}${isOverload ? " overload" : ""}`,
+          key: `${definition.name}${DIALECTS[language].variantOf(node, code)}${isOverload ? " overload" : ""}`,
         }
       : otherItem(node, code, index === 0);
     return {
@@ -174,7 +149,7 @@ export function outlineOf(language: Language, text: string, known?: string): Pro
     (root) => {
       if (known !== undefined) checkSize(root, known);
       const isDocstring = (node: Node): boolean =>
-        language === "python" && node.parent?.type === "expression_statement";
+        DIALECTS[language].isIndented && node.parent?.type === "expression_statement";
       const strings = root.descendantsOfType([
         "string",
         "template_string",

@@ -1,4 +1,5 @@
 import { Refusal } from "../../../repo/refusal.ts";
+import { DIALECTS } from "./dialects.ts";
 import { counterpartOf } from "./merge-items.ts";
 import { type Item, namesakesOf, type Outline, perList } from "./outline.ts";
 import type { Snippet } from "./snippet.ts";
@@ -37,18 +38,18 @@ export function ownerOf(item: Item, snippet: Snippet, file: Outline, prose: stri
     item.indent === "" && item.kind === "class" && counterpartOf(item, file.items, snippet.items);
   if (isTopLevel && !snippet.loneMembers.has(item)) return undefined;
   const holders = classes.filter(memberOf);
+  const { loneMethods, ownType, isIndented } = DIALECTS[file.language];
   const isMember =
-    snippet.loneMembers.has(item) || takesSelf(item) || (file.language === "java" && item.kind !== "class");
+    snippet.loneMembers.has(item) || takesSelf(item) || (loneMethods === "only" && item.kind !== "class");
   if (!isMember) {
     if (item.kind === "statement" || counterpartOf(item, file.items, snippet.items)) return undefined;
     const isInModule = holders.some(({ code }) => /^(?:#\[.*\s+)?(?:pub )?mod /.test(code));
     const isStatic =
-      file.language === "rust" &&
-      (/\bSelf\b/.test(item.code) || holders.some(({ names }) => item.uses.has(names[0] ?? "")));
+      ownType && (ownType.test(item.code) || holders.some(({ names }) => item.uses.has(names[0] ?? "")));
     const signature = (one: Item | undefined): string | undefined => one?.code.split("\n", 1)[0];
     const hasSameSignature =
       item.kind === "function" && holders.some((owner) => signature(memberOf(owner)) === signature(item));
-    const isNested = holders.length > 0 && (item.indent !== "" || file.language === "java");
+    const isNested = holders.length > 0 && (item.indent !== "" || loneMethods === "only");
     if (!isNested && !isInModule && !hasSameSignature && !(isStatic && item.kind === "function"))
       return undefined;
   } else if (holders.length === 0 && counterpartOf(item, file.items, snippet.items)) return undefined;
@@ -64,7 +65,7 @@ export function ownerOf(item: Item, snippet: Snippet, file: Outline, prose: stri
       (some) => some.length > 0,
     ) ?? [];
   if (candidates.length === 0) {
-    if (file.language === "python" && !/\bself\b/.test(item.code)) return undefined;
+    if (isIndented && !/\bself\b/.test(item.code)) return undefined;
     throw new Refusal(`${item.names[0]} is a method, and the file has no class for it`);
   }
   candidates = best(candidates, (owner) =>
@@ -72,7 +73,7 @@ export function ownerOf(item: Item, snippet: Snippet, file: Outline, prose: stri
   );
   candidates = best(candidates, (owner) => Number(owner.members.some(({ key }) => key === item.key)));
   candidates = best(candidates, (owner) => sharedWords(item.code, memberOf(owner)?.code ?? owner.code));
-  if (file.language === "java" && holders.length === 0) return candidates[0];
+  if (loneMethods === "only" && holders.length === 0) return candidates[0];
   const names = [...new Set(candidates.map((owner) => owner.names[0]))];
   if (names.length > 1)
     throw new Refusal(`the method ${item.names[0]} could belong to ${names.slice(0, 3).join(" or ")}`);

@@ -1,4 +1,5 @@
 import type { Language } from "../../../repo/syntax.ts";
+import { DIALECTS } from "./dialects.ts";
 
 const OMISSION =
   /^\W*(?:\.{3}|…)|\b(?:rest|remainder) of (?:the |your )?(?:\w+ )?(?:code|file|class|function|methods?|module|implementation|body|impl|logic)\b|^\W*(?:(?:the|all|keep|your) )*(?:rest|existing|other|remaining|previous|everything else)\b.*(?:unchanged|same|as before|omitted|here|as is|\.{3}|(?:code|methods|functions|fields|members|imports|constants)\W*$)|^\W*(?:unchanged|same as before|no changes?)\W*$/i;
@@ -16,7 +17,7 @@ export function isPlaceholder(comment: string): boolean {
 export function withPlaceholdersAsComments(code: string, language: Language): string {
   const worded =
     /^([ \t]*)([[(]?(?:(?:\.{3}|…) +\(?[a-z]+ [a-z .)\]]+|…|\.{3}[a-z]+ [a-z ]+\.{3})[\])]?)$/gim;
-  if (language === "python") {
+  if (DIALECTS[language].isIndented) {
     // A comment alone is no body, so one that stands for a whole body gets an ellipsis below it.
     const commentAsBody = /(?<=:\n)([ \t]+)(#.*)\n(?!(?:[ \t]*\n){0,5}\1)/g;
     return `${code.replace(worded, "$1# $2")}\n`.replace(

@@ -1,3 +1,4 @@
+import { DIALECTS } from "./dialects.ts";
 import { isLeftOut } from "./left-out.ts";
 import { type Item, type Outline, perList, reindented } from "./outline.ts";
 import { isPlaceholder } from "./placeholders.ts";
@@ -57,7 +58,7 @@ function replaceParts({ file, snippet }: Sides, item: Item, old: Item): Splice[]
     const same = old.parts.find(({ name }) => name === part.name);
     return same
       ? { ...same, text }
-      : file.language === "go"
+      : DIALECTS[file.language].groupsByLine
         ? insertion(lineEnd(file.text, last.end), `\n\t${text}`)
         : insertion(last.end, `, ${text}`);
   });
@@ -88,7 +89,7 @@ export function replaceItem(sides: Sides, item: Item, old: Item): Splice[] {
   // A reply's own remarks ("// fixed") do not displace the file's comments; its documentation does.
   const isDocumentation =
     /^\/(?:\*\*|\/\/)/.test(comments) ||
-    (file.language === "go" && comments.startsWith(`// ${item.names[0]} `));
+    (DIALECTS[file.language].documentsByName && comments.startsWith(`// ${item.names[0]} `));
   const comment = trailingComment(snippet, item);
   const given = reindented(snippet, { start: item.codeStart, end: item.end }, item.indent, old.indent);
   const visible = withVisibility(given, old);

@@ -1,5 +1,6 @@
 import { Refusal } from "../../../repo/refusal.ts";
 import type { Language } from "../../../repo/syntax.ts";
+import { DIALECTS } from "./dialects.ts";
 import { type Item, type Outline, outlineOf } from "./outline.ts";
 import { withPlaceholdersAsComments } from "./placeholders.ts";
 import { firstNewProblem } from "./syntax-errors.ts";
@@ -57,10 +58,11 @@ export async function readSnippet(
   }
   const code = `${withPlaceholdersAsComments(withoutTranscript(written), language)}\n`;
   const plain: Snippet = { ...(await outlineOf(language, code, fileText)), loneMembers: new Set() };
-  if (language === "python" || language === "go" || language === "rust") return plain;
+  const { loneMethods } = DIALECTS[language];
+  if (loneMethods === "parse") return plain;
   const parses = ({ problems }: Outline): boolean => !firstNewProblem(known, problems);
   const mayBeMembers =
-    language === "java"
+    loneMethods === "only"
       ? !plain.items.some(({ kind }) => kind === "class")
       : plain.items.every(({ kind }) => kind === "statement" || kind === "import") && METHOD_START.test(code);
   if (parses(plain) && !mayBeMembers) return plain;

@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Language } from "../../../repo/syntax.ts";
+import { DIALECTS } from "./dialects.ts";
 import { indentOf } from "./splice.ts";
 
 export interface SyntaxProblem {
@@ -42,7 +43,7 @@ function misindented(root: Node, lines: readonly string[]): Node[] {
 
 export function syntaxProblems(root: Node, text: string, language: Language): SyntaxProblem[] {
   const lines = text.split("\n");
-  const nodes = [...brokenNodes(root), ...(language === "python" ? misindented(root, lines) : [])];
+  const nodes = [...brokenNodes(root), ...(DIALECTS[language].isIndented ? misindented(root, lines) : [])];
   const rows = nodes.map((node) => node.startPosition.row).sort((a, b) => a - b);
   const problems = rows.map((row) => ({ line: row + 1, text: lines[row]?.trim() ?? "" }));
   const unread = text.slice(root.endIndex).trim();
