@@ -1,4 +1,3 @@
-import { type GenerateContentRequest, GoogleGenerativeAI } from "@google/generative-ai";
 import { z } from "zod";
 import { TokenCount } from "../wire/answer.ts";
 import { generationBody, readGeneration } from "../wire/gemini.ts";
@@ -23,37 +22,16 @@ const ModelList = z
       .map((model) => ({ name: shortName(model.name), contextLength: model.inputTokenLimit })),
   );
 
-export function createDriver({ endpoint: { url, key = "" }, probe, send }: Transport): Driver {
-  const client = new GoogleGenerativeAI(key);
+export function createDriver({ endpoint: { key = "" }, probe, send }: Transport): Driver {
+  const headers = { "x-goog-api-key": key };
   return {
-    // The SDK cannot list models.
-    listModels: () =>
-      probe(ModelList, (fetch) =>
-        fetch(`${url}/v1beta/models?pageSize=1000`, { headers: { "x-goog-api-key": key } }),
-      ),
+    listModels: () => probe(ModelList, { path: "/v1beta/models?pageSize=1000", headers }),
     findModel: async (name, offered) =>
       offered ? offered.find((model) => model.name === shortName(name)) : { name },
     async chat(request) {
-      const model = client.getGenerativeModel({ model: request.model }, { baseUrl: url });
-      return readGeneration(
-        await send((fetch) =>
-          withFetch(fetch, () => model.generateContent(generationBody(request) as GenerateContentRequest)),
-        ),
-      );
+      const resource = request.model.includes("/") ? request.model : `models/${request.model}`;
+      const path = `/v1beta/${resource}:generateContent`;
+      return readGeneration(await send({ path, headers, body: generationBody(request) }));
     },
   };
-}
-
-/**
- * The SDK takes no fetch of ours, but picks up the global one before its first await. The global is back
- * before any other code can run.
- */
-function withFetch<T>(fetch: typeof globalThis.fetch, start: () => T): T {
-  const original = globalThis.fetch;
-  globalThis.fetch = fetch;
-  try {
-    return start();
-  } finally {
-    globalThis.fetch = original;
-  }
 }

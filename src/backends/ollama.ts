@@ -1,4 +1,3 @@
-import { type ChatRequest, Ollama } from "ollama";
 import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
@@ -25,24 +24,23 @@ const ModelDetails = z.object({
 });
 
 export function createDriver(transport: Transport, options: ConnectOptions): Driver {
-  const { endpoint, probe, send } = transport;
-  const client = (fetch: typeof globalThis.fetch): Ollama => new Ollama({ host: endpoint.url, fetch });
+  const { probe, send } = transport;
   return {
     async listModels() {
-      const server = await probe(Version, (fetch) => client(fetch).version());
+      const server = await probe(Version, { path: "/api/version" });
       if (server) refuseIfOld(server.version);
       else
         options.notify(
           `ollama: the server names no version. Before ${MIN_VERSION}, it cuts long prompts silently.`,
         );
-      return probe(ModelList, (fetch) => client(fetch).list());
+      return probe(ModelList, { path: "/api/tags" });
     },
 
     async findModel(name, offered) {
       const isListed = offered?.some((model) => fullName(model.name) === fullName(name));
-      if (!isListed && options.pull) await pull(client(transport.streamingFetch), name, transport, options);
+      if (!isListed && options.pull) await pull(name, transport, options);
       else if (isListed === false && !isCloudModel(name)) return undefined;
-      const details = await probe(ModelDetails, (fetch) => client(fetch).show({ model: name }));
+      const details = await probe(ModelDetails, { path: "/api/show", body: { model: name } });
       if (details?.remote_host && !isCloudModel(name)) {
         throw new BackendError(
           `${name} is another name for a cloud model, so prompts would leave this machine. ` +
@@ -52,10 +50,8 @@ export function createDriver(transport: Transport, options: ConnectOptions): Dri
       return { name, contextLength: trainedLength(details?.model_info ?? {}) };
     },
 
-    async chat(request, contextWindow) {
-      const body = chatBody(request, contextWindow) as ChatRequest & { stream: false };
-      return readChat(await send((fetch) => client(fetch).chat(body)));
-    },
+    chat: async (request, contextWindow) =>
+      readChat(await send({ path: "/api/chat", body: chatBody(request, contextWindow) })),
   };
 }
 
@@ -78,11 +74,12 @@ function trainedLength(info: Readonly<Record<string, unknown>>): number | undefi
 }
 
 async function pull(
-  client: Ollama,
   model: string,
-  { endpoint }: Transport,
+  { endpoint, streamingFetch }: Transport,
   options: ConnectOptions,
 ): Promise<void> {
+  const { Ollama } = await import("ollama");
+  const client = new Ollama({ host: endpoint.url, fetch: streamingFetch });
   const bar = options.progress(`Pulling ${model}`);
   const layers = new Map<string, { completed: number; total: number }>();
   const sum = (field: "completed" | "total"): number =>

@@ -5,7 +5,7 @@ import type { Driver, OfferedModel } from "./providers.ts";
 import type { Transport } from "./transport.ts";
 
 /** The model list of Groq (`context_window`), vLLM (`max_model_len`), OpenRouter (`context_length`) and their like. */
-export const ModelList = z
+const ModelList = z
   .object({
     data: z.array(
       z.object({
@@ -28,19 +28,22 @@ export const ModelList = z
 /** OpenRouter takes these after any model's name, and does not list them. `:free` names another model, and is listed. */
 const ROUTING_SUFFIX = /:(nitro|floor|exacto|online)\b/g;
 
-export function createDriver({ endpoint: { url, key }, probe, send }: Transport): Driver {
-  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+/** `base` lies between the address that the user gives and each route. */
+export function chatCompletionsDriver({ endpoint: { key }, probe, send }: Transport, base: string): Driver {
+  const headers = key ? { authorization: `Bearer ${key}` } : undefined;
   return {
-    listModels: () => probe(ModelList, (fetch) => fetch(`${url}/models`, { headers })),
+    listModels: () => probe(ModelList, { path: `${base}/models`, headers }),
     async findModel(name, offered) {
       if (!offered) return { name };
       const listed = (wanted: string): OfferedModel | undefined =>
         offered.find((model) => model.name === wanted);
       return listed(name) ?? listed(name.replace(ROUTING_SUFFIX, ""));
     },
-    async chat(request) {
-      const init = { method: "POST", headers, body: JSON.stringify(completionBody(request)) };
-      return readCompletion(await send((fetch) => fetch(`${url}/chat/completions`, init)));
-    },
+    chat: async (request) =>
+      readCompletion(
+        await send({ path: `${base}/chat/completions`, headers, body: completionBody(request) }),
+      ),
   };
 }
+
+export const createDriver = (transport: Transport): Driver => chatCompletionsDriver(transport, "");

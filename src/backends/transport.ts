@@ -10,18 +10,20 @@ import type { Endpoint } from "./endpoint.ts";
 const PROBE_TIMEOUT_MS = 10_000;
 const MAX_BODY_BYTES = 32 * 2 ** 20;
 
-/** Makes one request through an SDK, which must use the given fetch. */
-type SdkCall = (fetch: typeof globalThis.fetch) => Promise<unknown>;
+/** A GET, or with a body a POST of it as JSON. */
+export interface HttpCall {
+  /** After the endpoint's address. */
+  readonly path: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: unknown;
+}
 
-/**
- * The SDKs build the requests; the responses are read here. Left alone, each SDK loses something that
- * retrying needs (a header, a status, the cause of a dropped connection), and one prints to stdout.
- */
+/** One provider's address. A failed request rejects with a `Fault`, which holds all that retrying needs. */
 export interface Transport {
   readonly endpoint: Endpoint;
-  send(call: SdkCall): Promise<Answer>;
+  send(call: HttpCall): Promise<Answer>;
   /** Asks about the server. Undefined where the route is missing or out of order: the chat call then decides. */
-  probe<T>(schema: z.ZodType<T>, call: SdkCall): Promise<T | undefined>;
+  probe<T>(schema: z.ZodType<T>, call: HttpCall): Promise<T | undefined>;
   /** For downloads: leaves the body unread, and limits silence rather than total time. */
   readonly streamingFetch: typeof globalThis.fetch;
 }
@@ -63,21 +65,24 @@ export function createTransport(endpoint: Endpoint, timeoutMs: number): Transpor
     );
   }
 
-  async function exchange(call: SdkCall, limitMs: number): Promise<Answer> {
+  function exchange({ path, headers, body }: HttpCall, limitMs: number): Promise<Answer> {
     const signal = AbortSignal.timeout(limitMs);
-    let answer: Promise<Answer> | undefined;
-    const sdkError = await call(async (input, init) => {
-      answer = open(input, init, signal).then(read);
-      return Response.json((await answer).events.at(-1) ?? {});
-    }).catch((error: unknown) => error);
-    if (!answer)
-      throw new Fault("refused", `the client sent nothing: ${scrub(messageOf(sdkError), endpoint.secrets)}`);
-    return answer.catch((error: unknown) => {
-      if (error instanceof Fault) throw error;
-      throw signal.aborted
-        ? new Fault("timeout", `no reply in ${limitMs / 1000} s`)
-        : networkFault(error, endpoint);
-    });
+    const init =
+      body === undefined
+        ? { headers }
+        : {
+            method: "POST",
+            headers: { "content-type": "application/json", ...headers },
+            body: JSON.stringify(body),
+          };
+    return open(endpoint.url + path, init, signal)
+      .then(read)
+      .catch((error: unknown) => {
+        if (error instanceof Fault) throw error;
+        throw signal.aborted
+          ? new Fault("timeout", `no reply in ${limitMs / 1000} s`)
+          : networkFault(error, endpoint);
+      });
   }
 
   return {
