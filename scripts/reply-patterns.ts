@@ -1,6 +1,6 @@
 import { applyReply } from "../src/agents/one-shot/edits/apply-reply.ts";
 import { callsInText } from "../src/conversation/text-calls.ts";
-import { PLAIN_TEXT } from "../src/core/text.ts";
+import { PLAIN_TEXT } from "../src/core/file-text.ts";
 import { repoOf } from "../src/repo/snapshot.ts";
 import { gradeAnswer } from "../src/scenarios/answers/grade-answer.ts";
 

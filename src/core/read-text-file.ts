@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { fileProblem, InputError } from "./errors.ts";
-import { decodeText } from "./text.ts";
+import { decodeText } from "./file-text.ts";
 
 const MAX_BYTES = 5 * 2 ** 20;
 

@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { fileProblem, InputError } from "../core/errors.ts";
+import { decodeText } from "../core/file-text.ts";
 import { parseJson } from "../core/parse-json.ts";
-import { decodeText, hashText } from "../core/text.ts";
+import { hashText } from "../core/text.ts";
 import { checksumOf } from "./checksum.ts";
 import { JOURNAL_VERSION, type Line, lineSchema } from "./events.ts";
 import { upgradeLine } from "./version-1.ts";

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../core/errors.ts";
-import { sniffEncoding } from "../core/text.ts";
 
 /** Longer than any real line, images included, and short enough to parse in bounded memory. */
 export const MAX_LINE_MB = 64;
@@ -49,7 +49,7 @@ async function* readUnpacked(path: string, chunkBytes: number): AsyncGenerator<B
 export async function* readChunks(path: string, chunkBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const data of readUnpacked(path, chunkBytes)) {
-    decoder ??= new TextDecoder(sniffEncoding(data).encoding);
+    decoder ??= new TextDecoder(getBOMEncoding(data) ?? "utf-8");
     const isUtf8 = decoder.encoding === "utf-8";
     yield isUtf8 ? data : Buffer.from(decoder.decode(data, { stream: true }));
   }

@@ -1,8 +1,8 @@
 import type { Request } from "../conversation/messages.ts";
 import { fileProblem, InputError } from "../core/errors.ts";
+import { decodeText } from "../core/file-text.ts";
 import { parseJson } from "../core/parse-json.ts";
 import { sum } from "../core/sum.ts";
-import { decodeText } from "../core/text.ts";
 import { claudeCode } from "./formats/claude-code.ts";
 import { addCosts } from "./formats/plain-fields.ts";
 import type {

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { decodeText } from "../core/text.ts";
+import { decodeText } from "../core/file-text.ts";
 
 const MAX_RULES_BYTES = 2 ** 20;
 

@@ -1,7 +1,8 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileProblem, InputError } from "../core/errors.ts";
-import { decodeText, plural } from "../core/text.ts";
+import { decodeText } from "../core/file-text.ts";
+import { plural } from "../core/text.ts";
 import { isAgentFile } from "./agent-files.ts";
 import type { Ignoring } from "./ignore-rules.ts";
 import { type Reason, reasonByContent } from "./leave-out.ts";

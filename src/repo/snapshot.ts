@@ -1,4 +1,4 @@
-import { PLAIN_TEXT, type TextFormat, whyUnsavable } from "../core/text.ts";
+import { PLAIN_TEXT, type TextFormat, whyUnsavable } from "../core/file-text.ts";
 import { Refusal } from "./refusal.ts";
 
 export interface RepoFile {

@@ -1,4 +1,5 @@
-import { hashText, PLAIN_TEXT } from "../core/text.ts";
+import { PLAIN_TEXT } from "../core/file-text.ts";
+import { hashText } from "../core/text.ts";
 import type { Repo, RepoFile } from "../repo/snapshot.ts";
 
 /** Changes to what should not matter. They depend on the seed alone, so every arm of a trial gets the same. */

@@ -1,6 +1,6 @@
 import { type Agent, NO_REPLY } from "../agents/agent.ts";
 import { StoppedError } from "../core/errors.ts";
-import { PLAIN_TEXT } from "../core/text.ts";
+import { PLAIN_TEXT } from "../core/file-text.ts";
 import type { Work } from "../journal/events.ts";
 import { type Attempt, restartArm } from "../journal/record.ts";
 import { type Repo, repoOf } from "../repo/snapshot.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { encodeText } from "../../src/core/text.ts";
+import { encodeText } from "../../src/core/file-text.ts";
 import { loadRepo } from "../../src/repo/load.ts";
 import { cli, closedAddress, startCli } from "../support/cli.ts";
 import { perfectModel } from "../support/perfect-model.ts";

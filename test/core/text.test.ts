@@ -1,14 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { decodeText, encodeText, whyUnsavable } from "../../src/core/file-text.ts";
 import { formatMean, formatPercent, formatUsd } from "../../src/core/format.ts";
-import {
-  decodeText,
-  encodeText,
-  printable,
-  shellQuote,
-  sniffEncoding,
-  whyUnsavable,
-} from "../../src/core/text.ts";
+import { printable, shellQuote } from "../../src/core/text.ts";
 
 test("text comes back as it was, however it is saved", () => {
   const format = fc.record({
@@ -19,6 +13,7 @@ test("text comes back as it was, however it is saved", () => {
   const lines = fc.array(fc.constantFrom("x = 1", "", "name = 'é中😀'", "# \uFFFD"), { minLength: 1 });
   fc.assert(
     fc.property(lines, format, (someLines, saved) => {
+      fc.pre(saved.bom || saved.encoding === "utf-8");
       const text = `import os\n${someLines.join("\n")}`;
       expect(decodeText(encodeText(text, saved))).toEqual({ text, format: saved });
     }),
@@ -37,13 +32,13 @@ const resaved = (bytes: Uint8Array, edit: (text: string) => string): Buffer => {
 };
 
 test.each(["x", "a\n", '{"a": [1, 2]}\n', "1,2\n3,4\n", "\u001b[31mé\u001b[0m\n", "BM = 1\n", ""])(
-  "%j is read in each Unicode encoding, with or without a BOM",
+  "%j is read in UTF-8 with or without a BOM, and in UTF-16 with one",
   (text) => {
     for (const encoding of ["utf-8", "utf-16le", "utf-16be"] as const) {
-      for (const bom of [true, false]) {
+      for (const bom of encoding === "utf-8" ? [true, false] : [true]) {
         const bytes = encodeText(text, { encoding, bom, eol: "\n" });
         expect(decodeText(bytes)?.text).toBe(text);
-        if (text !== "") expect(sniffEncoding(bytes).encoding).toBe(encoding);
+        expect(decodeText(bytes)?.format.encoding).toBe(encoding);
       }
     }
   },

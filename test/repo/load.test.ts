@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { InputError } from "../../src/core/errors.ts";
-import { encodeText } from "../../src/core/text.ts";
+import { encodeText } from "../../src/core/file-text.ts";
 import { describeLeftOut, loadRepo } from "../../src/repo/load.ts";
 
 function folderWith(files) {

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { encodeText } from "../../src/core/text.ts";
+import { encodeText } from "../../src/core/file-text.ts";
 import { report } from "../../src/index.ts";
 import { journalPath } from "../../src/journal/folders.ts";
 import { perfectModel } from "../support/perfect-model.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { PLAIN_TEXT } from "../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../src/core/file-text.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
 import type { Commit } from "../../src/scenarios/history/commit.ts";
 import { isTestFile } from "../../src/scenarios/history/file-roles.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PLAIN_TEXT } from "../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../src/core/file-text.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
 import type { Commit } from "../../src/scenarios/history/commit.ts";
 import { chooseGuards, newGuardMemory } from "../../src/scenarios/mine/guards.ts";

@@ -3,7 +3,8 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { hashText, PLAIN_TEXT, shellQuote } from "../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../src/core/file-text.ts";
+import { hashText, shellQuote } from "../../src/core/text.ts";
 import { withFiles } from "../../src/repo/snapshot.ts";
 import { createGrader, layoutOf } from "../../src/scenarios/grader.ts";
 import { commitReader } from "../../src/scenarios/history/commit.ts";

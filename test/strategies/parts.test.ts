@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { SYSTEM_PROMPT } from "../../src/agents/one-shot/one-shot.ts";
 import type { Turn } from "../../src/conversation/transcript.ts";
 import { toMessages } from "../../src/conversation/turns.ts";
-import { PLAIN_TEXT } from "../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../src/core/file-text.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
 import { fixedPrefix, openingOf } from "../../src/strategies/layout.ts";
 import {

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { PLAIN_TEXT } from "../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../src/core/file-text.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
 import { createGrader } from "../../src/scenarios/grader.ts";
 import { loadScenario } from "../../src/scenarios/load.ts";

@@ -13,7 +13,7 @@ import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
 import { InputError } from "../../src/core/errors.ts";
-import { PLAIN_TEXT } from "../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../src/core/file-text.ts";
 import { capOutput } from "../../src/workspace/check-result.ts";
 import { type CommandCheck, runCommandCheck } from "../../src/workspace/commands/command-check.ts";
 import { withoutBatchFile } from "../../src/workspace/commands/windows-command.ts";

@@ -3,7 +3,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { PLAIN_TEXT } from "../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../src/core/file-text.ts";
 import { repoOf } from "../../src/repo/snapshot.ts";
 import { startSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, parse, posix } from "node:path";
-import { PLAIN_TEXT } from "../../core/text.ts";
+import { PLAIN_TEXT } from "../../core/file-text.ts";
 import { type Repo, type RepoFile, repoOf, withFiles } from "../../repo/snapshot.ts";
 import type { Layout } from "../../workspace/commands/command-check.ts";
 import { deletedPaths, editedFiles } from "../changes.ts";

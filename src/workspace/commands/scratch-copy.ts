@@ -19,7 +19,7 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { encodeText } from "../../core/text.ts";
+import { encodeText } from "../../core/file-text.ts";
 import { reasonByName } from "../../repo/leave-out.ts";
 import type { RepoFile } from "../../repo/snapshot.ts";
 

@@ -1,5 +1,6 @@
 import { messageOf, StoppedError } from "../../core/errors.ts";
-import { encodeText, oneLine } from "../../core/text.ts";
+import { encodeText } from "../../core/file-text.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Repo, RepoFile } from "../../repo/snapshot.ts";
 import { type CheckResult, capOutput, MAX_REASON_CHARS, timedOutReason, timerMs } from "../check-result.ts";
 import {
@@ -109,5 +110,5 @@ function resultOf(outcome: Outcome, timeoutSeconds: number): CheckResult {
 function bytesOf({ path, text, format }: RepoFile): Uint8Array {
   if (!path.endsWith(".py")) return encodeText(text, format);
   const namesEncoding = text.split("\n", 2).some((line) => /^[ \t\f]*#.*coding[:=]/.test(line));
-  return format.encoding === "latin1" && namesEncoding ? encodeText(text, format) : Buffer.from(text);
+  return format.encoding === "windows-1252" && namesEncoding ? encodeText(text, format) : Buffer.from(text);
 }

@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edit, write } from "../../../src/agents/tools/change.ts";
-import { decodeText, encodeText } from "../../../src/core/text.ts";
+import { decodeText, encodeText } from "../../../src/core/file-text.ts";
 import { repoOf } from "../../../src/repo/snapshot.ts";
 import type { Workspace } from "../../../src/workspace/workspace.ts";
 import { folderWith, quizScenario, runQuietly, serve } from "../../support/workspace.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runTool, toolboxFor } from "../../../src/agents/tools/toolbox.ts";
-import { PLAIN_TEXT } from "../../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../../src/core/file-text.ts";
 import { repoOf } from "../../../src/repo/snapshot.ts";
 import { replacementsBetween } from "../../../src/scenarios/replacements.ts";
 

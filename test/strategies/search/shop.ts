@@ -1,5 +1,5 @@
 import { loadTokenizer } from "../../../src/conversation/tokenizer.ts";
-import { PLAIN_TEXT } from "../../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../../src/core/file-text.ts";
 import { type Repo, repoOf } from "../../../src/repo/snapshot.ts";
 import type { Query } from "../../../src/strategies/search/search.ts";
 

@@ -1,5 +1,5 @@
 import { applyReply } from "../../../../src/agents/one-shot/edits/apply-reply.ts";
-import { PLAIN_TEXT } from "../../../../src/core/text.ts";
+import { PLAIN_TEXT } from "../../../../src/core/file-text.ts";
 import { type Repo, repoOf } from "../../../../src/repo/snapshot.ts";
 
 export const fence = (code: string, tag = "python"): string => `\`\`\`${tag}\n${code}\n\`\`\``;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { applyReply } from "../../../../src/agents/one-shot/edits/apply-reply.ts";
-import { decodeText, encodeText } from "../../../../src/core/text.ts";
+import { decodeText, encodeText } from "../../../../src/core/file-text.ts";
 import { repoOf } from "../../../../src/repo/snapshot.ts";
 import { edited, fence, swap } from "./edited.ts";
 
