@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { fileProblem, InputError, isOutOfSpace, StoppedError } from "../core/errors.ts";
+import { replaceFile } from "../core/replace-file.ts";
 
 const JOURNAL_NAME = "journal.jsonl";
 
@@ -54,13 +55,10 @@ function makeFolder(folder: string): void {
 
 /** Never leaves half a file, whenever the process dies. */
 export function writeWhole(path: string, content: string): void {
-  const temporary = `${path}.${process.pid}.tmp`;
   try {
     makeFolder(dirname(path));
-    writeFileSync(temporary, content);
-    renameSync(temporary, path);
+    replaceFile(path, content);
   } catch (error) {
-    if (existsSync(temporary)) rmSync(temporary);
     if (isOutOfSpace(error))
       throw new StoppedError(`Cannot write ${path}: ${fileProblem(error)}. Make room.`);
     throw new InputError(

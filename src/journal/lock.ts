@@ -21,7 +21,10 @@ function isRunning(pid: number): boolean {
   return !/\) [ZX] /.test(readOrEmpty(`/proc/${pid}/stat`));
 }
 
-/** Claims a run's folder for this process, taking over from one that died. Returns the release. */
+/**
+ * Claims a run's folder for this process, taking over from one that died. Returns the release. It goes by process
+ * and not by age, as proper-lockfile does: a busy writer must keep its claim, and a killed one lose it at once.
+ */
 export function lockRun(folder: string): () => void {
   const path = join(folder, "writer.lock");
   const [pid, host] = readOrEmpty(path).split(" ");

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { packagePath } from "../../core/package-path.ts";
+import { replaceFile } from "../../core/replace-file.ts";
 import { hashText } from "../../core/text.ts";
 import type { LogGroup } from "../../logs/find-logs.ts";
 import type { ReadSessions } from "../../logs/read-sessions.ts";
@@ -84,8 +84,7 @@ export function saveCosts({ path, stamp }: CacheSlot, costs: LogCosts): void {
   const json = JSON.stringify(costs);
   attempt(() => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    const { sync }: typeof import("write-file-atomic") = createRequire(import.meta.url)("write-file-atomic");
-    sync(path, firstLine(stamp, json) + json, { mode: 0o600, fsync: false });
+    replaceFile(path, firstLine(stamp, json) + json, 0o600);
   });
 }
 

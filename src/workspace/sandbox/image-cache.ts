@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { replaceFile } from "../../core/replace-file.ts";
 import { hashText } from "../../core/text.ts";
 
 const WRITABLE_BY_OTHERS = 0o022;
@@ -31,17 +32,12 @@ export function isTrusted(path: string): boolean {
 
 /** Replaces any older image. Where there is no room or right, the next start is only slower. */
 export function saveImage(path: string, image: Uint8Array): void {
-  const [folder, temporary] = [dirname(path), `${path}.${process.pid}`];
+  const folder = dirname(path);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     if (!isOwnersAlone(folder)) return;
-    try {
-      writeFileSync(temporary, image, { mode: 0o600, flag: "wx" });
-      for (const old of readdirSync(folder).filter((name) => name.endsWith(".image")))
-        rmSync(join(folder, old), { force: true });
-      renameSync(temporary, path);
-    } finally {
-      rmSync(temporary, { force: true });
-    }
+    for (const old of readdirSync(folder).filter((name) => name.endsWith(".image")))
+      rmSync(join(folder, old), { force: true });
+    replaceFile(path, image, 0o600);
   } catch {}
 }
