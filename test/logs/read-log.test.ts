@@ -98,7 +98,9 @@ describe("chat messages", () => {
       content: words(700),
     }));
     const tokenizer = await loadTokenizer("o200k_base");
-    const { session, notes, recommendation } = await analyzeOne(JSON.stringify(messages, null, 2));
+    const { session, notes, recommendation } = await analyzeOne(JSON.stringify(messages, null, 2), {
+      price: ["gpt-4o-mini"],
+    });
     expect(session).toMatchObject({ format: "openai-messages", recorded: null, recordedUsd: null });
     expect(session.simulated).toEqual({
       inputTokens:
