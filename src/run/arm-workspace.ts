@@ -46,7 +46,10 @@ export function workspaceOf(
     masked: scenario.secrets.masked,
     whyUnwritable: (path) => whyBehindLink(scenario, step, path),
     runPython: (code) =>
-      grader.runCheck({ kind: "python", code, timeoutSeconds: PYTHON_TIMEOUT_SECONDS }, workspace.repo),
+      grader.runCheck(
+        { kind: "python", code, hidesAnswers: true, timeoutSeconds: PYTHON_TIMEOUT_SECONDS },
+        workspace.repo,
+      ),
     runTests: header.settings.offersTests ? runTests : undefined,
     testCommand: header.settings.offersTests ? commandFor([]) : undefined,
     async copyTo(folder) {

@@ -9,6 +9,7 @@ import { type Sandbox, startSandbox } from "../workspace/sandbox/sandbox.ts";
 import { gradeAnswer } from "./answers/grade-answer.ts";
 import { deletedPaths, editedFiles } from "./changes.ts";
 import type { commandGrader } from "./command-grader.ts";
+import { withFixedTests } from "./fixed-tests.ts";
 import { commitLayout, withTestsOf } from "./history/layout.ts";
 import { referenceOf } from "./history/reference.ts";
 import { whyBehindLink } from "./links.ts";
@@ -119,7 +120,7 @@ export function createGrader(
     return (await commands)(check, repo);
   };
   const execute: RunCheck = async (check, repo) => {
-    const result = await run(check, repo);
+    const result = await run(check, check.base || check.hidesAnswers ? repo : withFixedTests(scenario, repo));
     const output = scenario.secrets.hide(result.output);
     return scenario.secrets.masked({ ...result, output });
   };

@@ -27,7 +27,7 @@ export interface CommandSpec extends Expected {
 }
 
 export type CodeCheck = { readonly timeoutSeconds: number; readonly base?: Base } & (
-  | { readonly kind: "python"; readonly code: string }
+  | ({ readonly kind: "python"; readonly code: string } & Pick<CommandSpec, "hidesAnswers">)
   | ({ readonly kind: "command" } & CommandSpec)
 );
 
