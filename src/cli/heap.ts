@@ -5,7 +5,8 @@ export function keepHeapLevel(): void {
   setFlagsFromString("--heap-growing-percent=20");
 }
 
-/** For work of a few seconds through much code, V8's inlining takes more processor time than it saves: a third of the whole. */
-export function compileLightly(): void {
-  setFlagsFromString("--no-turbo-inlining");
+/** For a few seconds of work through much code, V8's deeper optimizing and its small first heap cost more than they save. */
+export function tuneForShortWork(): void {
+  setFlagsFromString("--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling");
+  setFlagsFromString("--semi-space-growth-factor=16");
 }

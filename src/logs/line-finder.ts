@@ -1,9 +1,10 @@
+import { bytesOf } from "./bytes.ts";
 import type { Mark } from "./session.ts";
 
 /** Each character is shifted out of a 32-bit hash after this many more. No line may be shorter. */
 const WINDOW = 11;
 const SHIFT = 3;
-const FILTER_BITS = 18;
+const FILTER_BITS = 17;
 
 interface Sought {
   readonly line: number;
@@ -44,10 +45,10 @@ export function createLineFinder(lines: readonly string[]): (text: string) => Ma
   }
 
   return (text) => {
-    const found = new Map<number, Mark>();
-    // Each character's low byte. A loop reads these several times as fast as a string.
-    const bytes = Buffer.from(text, "latin1");
-    const { length } = bytes;
+    if (text.length < WINDOW) return [];
+    const found = new Map<number, Mark & { inTail: number }>();
+    // One byte for each character, so that places agree.
+    const { bytes, length } = bytesOf(text, "latin1");
     let hash = 0;
     for (let at = 0; at < length; at++) {
       hash = ((hash << SHIFT) + (bytes[at] as number)) | 0;
@@ -55,9 +56,10 @@ export function createLineFinder(lines: readonly string[]): (text: string) => Ma
       if (!crowd) continue;
       for (const { line, text: sought, end } of crowd) {
         const start = at + 1 - end;
-        if (!text.startsWith(sought, start)) continue;
-        const inHead = found.get(line)?.inHead ?? start + sought.length;
-        found.set(line, { line, inHead, inTail: text.length - start });
+        if (text.slice(start, start + sought.length) !== sought) continue;
+        const mark = found.get(line);
+        if (mark) mark.inTail = length - start;
+        else found.set(line, { line, inHead: start + sought.length, inTail: length - start });
       }
     }
     return [...found.values()];

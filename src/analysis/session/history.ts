@@ -17,6 +17,7 @@ const MAX_SHOWN_TURNS = 500;
 const STAND_IN = "Stand-in summary";
 const NO_CACHE: CacheOutlook = { readFactor: 1, writeFactor: 1, minPrefixTokens: 0, expired: true };
 const TOOL_NAME_TOKENS = 2;
+const NONE: readonly never[] = [];
 const CUT_NOTICE_TOKENS = 14;
 const LONGEST_PLACEHOLDER = 64;
 
@@ -174,10 +175,17 @@ export function openHistory(
 
   function adopt(kept: readonly Turn[]): Trimmed {
     const given = shown;
-    let shared = kept === given ? given.length : 0;
+    if (kept === given && calls.length === 0)
+      return {
+        untouched: unshownTurns + given.length,
+        turns: NONE,
+        helperInputs: NONE,
+        keptConversation: true,
+      };
+    let shared = 0;
     while (shared < given.length && given[shared] === kept[shared]) shared++;
     const added = kept.slice(shared);
-    if (kept !== given) shown = [...kept];
+    shown = [...kept];
     return {
       untouched: unshownTurns + shared,
       turns: added.map(toParts),

@@ -33,6 +33,8 @@ export interface Context {
 /** What would have been sent, and what was lost by it in the counted requests. */
 export interface Replay {
   readonly prompts: readonly Prompt[];
+  /** False where they are the logged ones. */
+  readonly isChanged: boolean;
   readonly blindEdits: number;
   readonly keepsConversation: boolean;
   readonly invalidatesThinking: boolean;
@@ -150,6 +152,7 @@ export async function replay(
   const revisions = new Map<string, Part>();
   /** The parts of the coming turn that the last request already held. */
   let sent: readonly Part[] = [];
+  let isChanged = false;
 
   /** Lays the turns out again from the one at `from`, or with -1 from the prefix. */
   function layOut({ opening }: Request, from: number): void {
@@ -219,7 +222,6 @@ export async function replay(
 
   const limited = (part: Part): Part =>
     (part.role === "result" && policy.limit?.(part, conversation)) || part;
-  const mayLoseLines = Boolean(trim ?? policy.limit ?? policy.compacts);
 
   for (let index = 0; index < requests.length; index++) {
     const request = requests[index] as Request;
@@ -233,13 +235,15 @@ export async function replay(
       // Awaiting what is already there would cost more than most parts' work.
       if (trimmed)
         untouched = Math.min(before, adopt(trimmed instanceof Promise ? await trimmed : trimmed, request));
+      isChanged ||= turns[before] !== whole && whole.some((part, at) => turns[before]?.[at] !== part);
     }
     const changesPast = untouched < before || sent.some((part, at) => turns[before]?.[at] !== part);
     const from = Math.min(untouched, revise(request));
     layOut(request, index === 0 || request.isRewritten ? -1 : from);
     prompts.push(prompt.send(request, "logged", 0, changesPast));
     if (policy.compacts?.(prompt.tokens(), isBackFromPause(request, conversation, rates))) compact(request);
-    if (mayLoseLines && request.edits.length > 0) checkEdits(request);
+    isChanged ||= changesPast || prompts.length > index + 1 || turns.length !== index;
+    if (isChanged && request.edits.length > 0) checkEdits(request);
   }
-  return { prompts, ...losses };
+  return { prompts, isChanged, ...losses };
 }

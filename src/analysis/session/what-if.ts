@@ -56,7 +56,7 @@ export async function whatIfOf(
     const billOf = async (replays: Replay[]): Promise<Bill> => {
       const replayed = await replay(conversation, policy, baseline, replays === rereading);
       replays.push(replayed);
-      return billPrompts(conversation, replayed.prompts, baseline.rates);
+      return replayed.isChanged ? billPrompts(conversation, replayed.prompts, baseline.rates) : asSent;
     };
     const isChanged = mayChange(conversation, policy, baseline.rates);
     const own = isChanged ? await billOf(plain) : asSent;

@@ -8,7 +8,7 @@ import {
 import type { Analysis } from "../../analysis/findings.ts";
 import type { AnalyzeOptions } from "../../analysis/options.ts";
 import { jsonFlag, pricesFlag, repeatable, wholeNumber } from "../flags.ts";
-import { compileLightly, keepHeapLevel } from "../heap.ts";
+import { keepHeapLevel, tuneForShortWork } from "../heap.ts";
 import { notify, outputWidth, print, printJson, progressBar } from "../print.ts";
 
 const EXAMPLES = `Examples:
@@ -50,7 +50,7 @@ async function withProgress<T>(
   let isTuned = false;
   return read((done, total, largest) => {
     if (!isTuned && largest > LARGE_LOG_BYTES) keepHeapLevel();
-    if (!isTuned && total < LONG_WORK_BYTES && largest < LONG_WORK_BYTES / 10) compileLightly();
+    if (!isTuned && total < LONG_WORK_BYTES && largest < LONG_WORK_BYTES / 10) tuneForShortWork();
     isTuned = true;
     if (total >= LEAST_BYTES_FOR_BAR && process.stderr.isTTY) bar.update(done, total);
   }).finally(bar.finish);
