@@ -6,11 +6,10 @@ import { whatIfResults } from "./advice/strategies.ts";
 import { type CostedLogs, costLogs } from "./batch/cost-logs.ts";
 import { DEFAULT_SUMMARY_TOKENS } from "./defaults.ts";
 import type { Analysis, DailySpend, Overview, SessionSummary } from "./findings.ts";
-import { busiestModel, localDate, modelName, projectLabels, sessionNames } from "./names.ts";
+import { assumedPricesIn, busiestModel, localDate, modelName, projectLabels, sessionNames } from "./names.ts";
 import { notesOnAnalysis } from "./notes.ts";
 import type { AnalyzeOptions } from "./options.ts";
 import type { SessionCosts } from "./session/costs.ts";
-import { assumedPricesIn } from "./session/recorded.ts";
 import { addBreakdowns } from "./session/spending.ts";
 
 export type { AnalyzeOptions };

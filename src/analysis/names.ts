@@ -74,3 +74,10 @@ export function sessionNames(sessions: readonly RecordedCosts[]): string[] {
     return use > 1 ? `${name} (${use})` : name;
   });
 }
+
+/** Each model once. */
+export const assumedPricesIn = (sessions: readonly RecordedCosts[]): RecordedCosts["assumedPrices"] => [
+  ...new Map(
+    sessions.flatMap(({ assumedPrices }) => assumedPrices).map((each) => [each.model, each]),
+  ).values(),
+];

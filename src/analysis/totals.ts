@@ -3,10 +3,10 @@ import { oneLine } from "../core/text.ts";
 import { costLogs } from "./batch/cost-logs.ts";
 import type { Grouping } from "./defaults.ts";
 import type { Totals } from "./findings.ts";
-import { localDate, modelName, projectLabels } from "./names.ts";
+import { assumedPricesIn, localDate, modelName, projectLabels } from "./names.ts";
 import { notesOnTotals } from "./notes.ts";
 import type { ReadOptions } from "./options.ts";
-import { assumedPricesIn, type RequestCost } from "./session/recorded.ts";
+import type { RequestCost } from "./session/recorded.ts";
 
 const MAX_BRANCH_LENGTH = 80;
 

@@ -1,12 +1,20 @@
-export function formatCount(count: number): string {
-  return Math.round(count).toLocaleString("en-US");
-}
+/** By number of decimals. Making one takes far longer than using it. */
+const formats: Intl.NumberFormat[] = [];
 
-function dollars(usd: number, decimals: number): string {
-  const digits = Math.abs(usd).toLocaleString("en-US", {
+function withDecimals(value: number, decimals: number): string {
+  formats[decimals] ??= new Intl.NumberFormat("en-US", {
     minimumFractionDigits: decimals,
     maximumFractionDigits: decimals,
   });
+  return formats[decimals].format(value);
+}
+
+export function formatCount(count: number): string {
+  return withDecimals(Math.round(count), 0);
+}
+
+function dollars(usd: number, decimals: number): string {
+  const digits = withDecimals(Math.abs(usd), decimals);
   return `${usd < 0 ? "-" : ""}$${digits}`;
 }
 

@@ -109,7 +109,8 @@ describe("chat messages", () => {
       cacheWriteTokens: 0,
       outputTokens: 1400,
     });
-    expect(notes.join(" ")).toContain("priced as gpt-4o-mini");
+    expect(notes.join(" ")).toContain("No token counts are recorded");
+    expect((await analyzeOne(JSON.stringify(messages))).notes.join(" ")).toContain("priced as gpt-6.3-astra");
     expect(recommendation.strategy).toBeNull();
   });
 

@@ -1,4 +1,3 @@
-import { readPricesSource } from "../../accounting/prices/prices-source.ts";
 import { InputError } from "../../core/errors.ts";
 import { sum } from "../../core/sum.ts";
 import { countOnce, type Share } from "../../logs/count-once.ts";
@@ -110,7 +109,10 @@ async function costGroups(
 /** Finds the logs, and costs each session in them. With `analysis`, the costs are `SessionCosts`. */
 export async function costLogs(options: ReadOptions, analysis?: JobOptions["analysis"]): Promise<CostedLogs> {
   const { paths = [], since, until } = options;
-  const prices = options.prices === undefined ? undefined : await readPricesSource(options.prices);
+  const prices =
+    options.prices === undefined
+      ? undefined
+      : await (await import("../../accounting/prices/prices-source.ts")).readPricesSource(options.prices);
   const period =
     (since ?? until) === undefined ? ALL_TIME : (await import("../options.ts")).parsePeriod(options);
   const { sinceMs } = period;

@@ -102,13 +102,6 @@ const describe = (card: PriceCard): string =>
     ? `${oneLine(card.name, 80)} = the cost that its client recorded in each log; where that is one sum, its split by kind of token is assumed`
     : describePrice(card);
 
-/** Each model once. */
-export const assumedPricesIn = (sessions: readonly RecordedCosts[]): RecordedCosts["assumedPrices"] => [
-  ...new Map(
-    sessions.flatMap(({ assumedPrices }) => assumedPrices).map((each) => [each.model, each]),
-  ).values(),
-];
-
 const described = new WeakMap<PriceCard, string>();
 
 /** `atEachPrice` has the first price first. */
