@@ -15,6 +15,8 @@ describe.each(readdirSync(FORMATS))("files saved in format %s", (version) => {
     readFileSync(join(folder, "results.json"), "utf8"),
     (key, value) => (key === "passRateInterval" ? null : value),
   );
+  // `cheapest` names the advised strategy, so never one that did worse than the baseline.
+  for (const each of saved.cheapest) each.variant = each.atParity;
   for (const each of saved.recommendation ?? []) each.reason = expect.any(String);
 
   test("the journal still gives every field of its results", async () => {

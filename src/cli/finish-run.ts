@@ -6,9 +6,7 @@ export function notifySaved(folder: string, { content }: { content?: boolean }):
     content === false
       ? "\nOnly report.html is safe to share: the other files hold paths, and the journal your code."
       : "";
-  notify(
-    `Saved in ${folder}\nOpen report.html there for every step, or add --all for more here.${sharing}\n`,
-  );
+  notify(`Saved in ${folder}\nOpen report.html there for the charts and every step.${sharing}\n`);
 }
 
 /** Prints a run, between where it was saved and, if it stopped early, how to go on. */

@@ -16,7 +16,7 @@ import { readScreen } from "../run/screen.ts";
 /** Loads what draws the page, for a caller that is waiting anyway. A fault is left for `publish` to report. */
 export async function preloadCharts(): Promise<void> {
   await Promise.allSettled([
-    import("../report/html/run-page.ts"),
+    import("../report/run/page.ts"),
     import("../report/html/charts/vega.ts").then(({ warmUp }) => warmUp()),
   ]);
 }
@@ -42,7 +42,7 @@ export async function publish(
   write("results.csv", variantsCsv(results));
   write("results_steps.csv", stepsCsv(results));
   if (sweep) write("sweep.json", `${JSON.stringify(sweep, null, 2)}\n`);
-  const { renderRunPage } = await import("../report/html/run-page.ts");
+  const { renderRunPage } = await import("../report/run/page.ts");
   const shown = content ? { results, sweep } : withoutPlaces(results, sweep, record);
   write("report.html", await renderRunPage({ ...shown, record, tokenizer, content }));
   return all;

@@ -43,17 +43,23 @@ function runColumns({ run }: Results): Row {
   return { provider, model, measures_model: measuresModel, note: measuresModel ? "" : OFFLINE_NOTE };
 }
 
+const suffixOf = (price: number): string => (price === 0 ? "" : `_${price + 1}`);
+
 export function variantsCsv(results: Results): string {
   const rows = results.variants.map((variant): Row => {
     const saving = results.savings.find((each) => each.variant === variant.name);
     const costColumns = variant.costs.flatMap((cost, index) => {
-      const suffix = index === 0 ? "" : `_${index + 1}`;
+      const suffix = suffixOf(index);
       return [
         [`price_model${suffix}`, cost.model],
         [`cost_no_cache_usd${suffix}`, cost.noCacheUsd],
         [`cost_with_cache_usd${suffix}`, cost.withCacheUsd],
       ];
     });
+    const answerColumns = results.recommendation.flatMap((advice, index) => [
+      [`recommended${suffixOf(index)}`, advice.variant === variant.name],
+      [`cost_with_cache_saving_pct${suffixOf(index)}`, saving?.byPrice[index]?.costWithCachePct],
+    ]);
     return {
       variant: variant.name,
       ...tokenColumns(variant),
@@ -76,6 +82,7 @@ export function variantsCsv(results: Results): string {
       agent: variant.agent,
       tool_calls: toolCallsOf(variant),
       rereads: variant.rereads,
+      ...Object.fromEntries(answerColumns),
     };
   });
   return toCsv(rows, ["variant", "input_tokens", "output_tokens", "total_tokens"]);
@@ -101,6 +108,7 @@ export function stepsCsv(results: Results): string {
         hit_request_limit: step.hitRequestLimit,
         broke: step.broke.join(" "),
         blocked_by: step.blockedBy.join(" "),
+        cause: step.cause,
       }),
     );
   return toCsv(rows, ["trial", "variant", "step", "passed"]);

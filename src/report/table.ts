@@ -5,7 +5,7 @@ export interface Column {
   readonly header: string;
   /** Text goes left and may wrap; figures go right, which is the default, and never do. */
   readonly align?: "left" | "right";
-  /** For a first column of names: one that is too long gets a line of its own, as does a row with nothing else. */
+  /** For a first column of names: one that is too long gets a line of its own. */
   readonly spills?: boolean;
 }
 
@@ -58,7 +58,7 @@ function renderBlocks(
     .join("\n");
 }
 
-/** A wide table as two, each with the names. A row with nothing but its name stands in the second. */
+/** A wide table as two, each with the names. */
 function renderHalves(
   columns: readonly Column[],
   rows: readonly (readonly string[])[],
@@ -68,7 +68,7 @@ function renderHalves(
   const first = <Cell>(row: readonly Cell[]): Cell[] => row.slice(0, middle);
   const second = <Cell>(row: readonly Cell[]): Cell[] => [...row.slice(0, 1), ...row.slice(middle)];
   return [
-    renderTable(first(columns), rows.filter((row) => row.length > 1).map(first), width),
+    renderTable(first(columns), rows.map(first), width),
     renderTable(second(columns), rows.map(second), width),
   ].join("\n");
 }
@@ -102,12 +102,8 @@ export function renderTable(
         .split("\n"),
     ),
   );
-  const isRemark = (row: readonly (readonly string[])[]): boolean =>
-    Boolean(columns[0]?.spills) && row.slice(1).flat().join("") === "";
   const natural = columns.map((_, index) =>
-    cells
-      .filter((row) => !isRemark(row))
-      .reduce((most, row) => Math.max(most, ...(row[index] ?? []).map((line) => line.length)), 0),
+    cells.reduce((most, row) => Math.max(most, ...(row[index] ?? []).map((line) => line.length)), 0),
   );
   const widthsWith = (gap: string): number[] | undefined =>
     fitWidths(columns, natural, width - gap.length * (columns.length - 1));
@@ -121,10 +117,9 @@ export function renderTable(
     );
 
   const linesOf = (row: readonly (readonly string[])[]): string[] => {
-    const title = row[0]?.join(" ") ?? "";
-    if (isRemark(row)) return wrapText(title, width, "    ").split("\n");
-    if (columns[0]?.spills && title.length > (widths[0] ?? 0))
-      return [...wrapLine(title, width), ...linesOf([[], ...row.slice(1)])];
+    const [name = "", ...under] = row[0] ?? [];
+    if (columns[0]?.spills && name.length > (widths[0] ?? 0))
+      return [...wrapLine(name, width), ...linesOf([["", ...under], ...row.slice(1)])];
     const wrapped = widths.map((each, index) => (row[index] ?? []).flatMap((line) => wrapLine(line, each)));
     return Array.from({ length: Math.max(...wrapped.map((lines) => lines.length)) }, (_, lineIndex) =>
       widths

@@ -1,4 +1,4 @@
-import { isAgentFilePath, isProgram } from "./agent-names.ts";
+import { isProgram } from "./agent-names.ts";
 import { type Axis, PARTS } from "./parts.ts";
 import { completed, ONE_SHOT, type Recipe } from "./recipe.ts";
 
@@ -16,9 +16,6 @@ const PRESETS = new Map([
 ]);
 
 function describePart(axis: Axis, text: string): string {
-  if (axis === "agent" && isProgram(text))
-    return isAgentFilePath(text) ? `the program that ${text} describes` : `the program ${text}`;
-  if (axis === "add-on") return text;
   const [name, amount = ""] = text.split(":");
   const { usage = "", about = text } = PARTS[axis].find((entry) => entry.usage.split(":")[0] === name) ?? {};
   const unit = usage.split(":")[1];
@@ -26,7 +23,7 @@ function describePart(axis: Axis, text: string): string {
   return phrase.charAt(0).toLowerCase() + phrase.slice(1);
 }
 
-/** A strategy in plain words, from its name and its full recipe. */
+/** A strategy in plain words, from its name and its full recipe. Empty where the name says it all. */
 export function describeRecipe(name: string, recipe: string): string {
   const preset = PRESETS.get(name);
   if (preset) return preset;
@@ -36,10 +33,12 @@ export function describeRecipe(name: string, recipe: string): string {
   const phrases = (Object.entries(parts) as [Axis, string][])
     .filter(([axis, text]) => text !== usual[axis])
     .map(([axis, text]) => {
+      if (axis === "add-on" || (axis === "agent" && isProgram(text)))
+        return name.includes(text) ? "" : `runs ${text}`;
       const described = (axis === "history" ? text.split("+") : [text]).map((each) =>
         describePart(axis, each),
       );
       return `${axis === "select" ? "files" : axis}: ${described.join(", then ")}`;
     });
-  return phrases.join("; ") || (PRESETS.get("naive") as string);
+  return phrases.length > 0 ? phrases.filter(Boolean).join("; ") : (PRESETS.get("naive") as string);
 }

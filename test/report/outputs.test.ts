@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { packagePath } from "../../src/core/package-path.ts";
 import { report } from "../../src/index.ts";
 import { stepsCsv, variantsCsv } from "../../src/report/csv.ts";
-import { renderRun } from "../../src/report/run-text.ts";
+import { renderRun } from "../../src/report/run/report.ts";
 import { renderTable } from "../../src/report/table.ts";
 import { folderWith, QUIZ, quizScenario, runQuietly, serve } from "../support/workspace.ts";
 
@@ -35,7 +36,10 @@ describe("the terminal report", () => {
   test.each([100, 60, 36])("fits %i columns with long recipes and several trials", async (width) => {
     const { results } = await runQuietly({ scenario: quizScenario(), ablate: true, trials: 2 });
     for (const all of [false, true]) {
-      const withoutFlags = renderRun(results, { width, all }).replace(/^ {2}--.*$/gm, "");
+      const withoutFlags = renderRun(results, { width, all }).replace(
+        /^(Run it with|Repeat this run): .*$/gm,
+        "",
+      );
       expect(widthOf(withoutFlags)).toBeLessThanOrEqual(width);
     }
   });
@@ -48,29 +52,29 @@ describe("the terminal report", () => {
     });
     for (const width of [80, 100])
       expect(renderRun(results, { width }).split("\n").length).toBeLessThanOrEqual(40);
-    expect(renderRun(results, { width: 80 })).toMatch(/failed step-0: .*And \d+ more: add --all/s);
-    expect(renderRun(results, { width: 80, all: true })).toContain("failed step-29");
+    expect(renderRun(results, { width: 80 })).toMatch(/failed step-0: .*--all shows \d+ more failures/s);
+    expect(renderRun(results, { width: 80, all: true })).toMatch(/^select=search:1 +step-29 /m);
   });
 
-  test("labels its figures, names what was lost, and ends with the answer", async () => {
+  test("labels its figures, names what was lost, and gives the answer", async () => {
     const { results } = await runQuietly({
       scenario: quizScenario(),
       strategy: ["naive", "select=search:1"],
       price: ["gpt-4o-mini", "claude-haiku-4.5"],
     });
     const text = flat(renderRun(results, { width: 100 }));
-    expect(text).toMatch(/no model is measured.*At gpt-4o-mini prices, projected/);
+    expect(text).toMatch(/no model is measured.*Projected cost with cache.* gpt-4o-mini claude-haiku-4.5/);
     expect(text).toContain('alpha: the strategy never sent "ALPHA = 11"');
     expect(text).toMatch(
-      /At claude-haiku-4.5 prices, keep the baseline, naive\. It passed 4 of 4 .* under 4,096 tokens\. --strategy naive /,
+      /At claude-haiku-4.5 prices, keep the baseline, naive\. It passed 4 of 4 .* under 4,096 tokens\. Run it with: --strategy naive /,
     );
     expect(text).toContain(
       "select=search:1: files: the definitions that the task's words lead to, up to 1 tokens",
     );
-    expect(text).toContain("not like for like: it did worse, passing 0 of 4 steps against 4");
+    expect(text).toMatch(/select=search:1 0\/4 .* failed more steps/);
   });
 
-  test("marks an arm that lost steps in the ablation and trials tables", async () => {
+  test("marks an arm that failed more steps in the ablation and trials tables", async () => {
     const { results } = await runQuietly({
       scenario: quizScenario(),
       strategy: ["naive", "select=search:1,layout=stable"],
@@ -82,9 +86,9 @@ describe("the terminal report", () => {
       /What each technique|Across trials/,
     );
     expect(ablation).toMatch(
-      /search:1 alone \(lost steps\).*stable alone [-\d].*all together \(lost steps\)/,
+      /search:1 alone [^a-z]+(less|more).*? failed more steps layout=stable alone (?:(?!failed).)* all together .* failed more steps Tokens/,
     );
-    expect(trials).toContain("select=search:1,layout=stable (lost steps)");
+    expect(trials).toMatch(/select=search:1,layout=stable 0\.0% [\d,]+ failed more steps/);
   });
 
   test("says that offline passes show nothing for steps with no needs", async () => {
@@ -101,8 +105,25 @@ describe("the terminal report", () => {
   test("never advises an arm that traded one step for another", async () => {
     const { options } = await serve((_, index) => `ANSWER: ${[11, 22, 33, 0, 0, 22, 33, 44][index]}`);
     const { results } = await runQuietly({ ...options, scenario: quizScenario() });
-    expect(results.savings[0]).toMatchObject({ parity: true, mark: "lost steps" });
+    expect(results.savings[0]).toMatchObject({ parity: true, mark: "failed different steps" });
     expect(results.recommendation.map(({ variant }) => variant)).toEqual(["naive", "naive"]);
+  });
+
+  test("a saving stands with its range at every price, and every output names the same winner", async () => {
+    const results = await report(packagePath("results/published/runs/six-step-one-shot"), {
+      resultsDir: folderWith(),
+    });
+    const screen = renderRun(results, { width: 100 });
+    expect(screen.split("\n").length).toBeLessThanOrEqual(40);
+    for (const { costWithCachePct, costWithCacheInterval } of results.savings[0].byPrice) {
+      const [low, high] = costWithCacheInterval.map(Math.round);
+      expect(screen).toContain(`${costWithCachePct.toFixed(1)}% less`);
+      expect(screen).toContain(`(${-low}% more to ${high}% less)`);
+    }
+    expect(flat(screen)).toMatch(/no strategy can be advised.* naive failed the smoke test in 2 of 3 trials/);
+    expect(results.cheapest.map(({ variant }) => variant)).toEqual([null, null]);
+    expect(variantsCsv(results)).toMatch(/,recommended,recommended_2,.*\r\n(.*,false,false,[-\d.]*\r\n){3}$/);
+    expect(stepsCsv(results)).toMatch(/,cause\r\n.*,wrong\r\n/s);
   });
 
   test("a table fits its width and keeps every figure whole", () => {

@@ -61,13 +61,16 @@ test("a repo that cannot fit the window is warned of before the first call", asy
   expect(results.conclusion).toContain("Raise --context-window");
 });
 
-test("where the first steps rank two whole arms otherwise than their totals, both winners are named", async () => {
+test("where the first steps rank two whole arms otherwise than their totals, the totals name the winner", async () => {
   const { results, folder } = await runQuietly({
     scenario: "long-session",
     contextWindow: 20_000,
     price: ["gpt-4o-mini", "claude-haiku-4.5"],
   });
-  expect(results.cheapest[1]).toMatchObject({ variant: "cache-aware", overAllSteps: "optimized" });
+  expect(results.cheapest.map(({ variant }) => variant)).toEqual(
+    results.recommendation.map(({ variant }) => variant),
+  );
+  expect(results.cheapest[1].variant).not.toBe("cache-aware");
   const [header, baseline, optimized] = readFileSync(join(folder, "results.csv"), "utf8").split("\r\n");
   const cell = (row: string, name: string) => row.split(",")[header.split(",").indexOf(name)];
   expect([cell(baseline, "overflow"), cell(optimized, "steps_compared")]).toEqual(["true", "6"]);

@@ -49,6 +49,7 @@ test("a sweep that runs out of tokens keeps the baseline, and an offline one cla
     strategy: "append-only",
     advice: expect.stringContaining("unproved"),
   });
+  expect(short.results.recommendation[0].variant).toBe("append-only");
   expect(short.results.run.tokensUsed).toBeLessThanOrEqual(8000);
 
   const { sweep } = await runSweep(

@@ -86,7 +86,8 @@ export function armTrialOf(attempt: Attempt, arm: string, accounting: Accounting
   const { cacheMinPrefix } = header.settings;
   const calls = attempt.calls.filter((call) => call.arm === arm);
   const bill = billCalls(accounting);
-  const rereadsIn = findRereads();
+  const baseline = header.strategies[0]?.name;
+  const rereadsIn = findRereads(attempt.calls.filter((call) => call.arm === baseline && arm !== baseline));
   const charges = calls.flatMap((call): Charge[] => {
     const { outcome: reply } = call;
     if (reply.kind !== "reply") return [];

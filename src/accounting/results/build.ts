@@ -3,9 +3,8 @@ import { isSampled } from "../../core/sampling.ts";
 import { sum } from "../../core/sum.ts";
 import { allCalls, countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
 import { armTrialOf, callTokens } from "./arm-trial.ts";
-import { cheapestFor } from "./cheapest.ts";
 import { notesOf } from "./notes.ts";
-import { conclusionOf, recommendationOf } from "./recommendation.ts";
+import { cheapestOf, conclusionOf, recommendationOf } from "./recommendation.ts";
 import { repeatCommand } from "./repeat-command.ts";
 import { type Arm, savingOf } from "./saving.ts";
 import type { Results } from "./types.ts";
@@ -30,7 +29,6 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
   const savings = baseline
     ? others.map((arm) => savingOf(baseline, arm, accounting, backend.measuresModel))
     : [];
-  const cheapest = baseline ? prices.map(({ name }) => cheapestFor(name, variants, savings)) : [];
 
   const answered = allCalls(record.attempts).filter(({ outcome }) => outcome.kind === "reply");
   const run: Results["run"] = {
@@ -50,15 +48,17 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
     callsMade: answered.length,
     tokensUsed: sum(answered, (call) => callTokens(call, tokenizer)),
     ablation: header.ablation,
+    ...(header.screen !== undefined && { sweep: true }),
     settings: header.settings,
     ...(header.scenario.rules && { rules: header.scenario.rules }),
     command: repeatCommand(header, plan, backend),
   };
-  const figures = { run, prices, variants, savings, cheapest };
+  const figures = { run, prices, variants, savings };
   const recommendation = recommendationOf(figures);
   return {
     schemaVersion: 1,
     ...figures,
+    cheapest: cheapestOf(recommendation, figures),
     recommendation,
     conclusion: conclusionOf(recommendation, figures),
     ...notesOf(record, counted, figures),

@@ -34,17 +34,22 @@ export function whyNoCandidate(
   price: number,
   { savings, run, variants }: Figures,
 ): string | undefined {
-  const { name, stepsPassed, stepsTotal, smokePassed, costs } = variant;
+  const { name, stepsPassed, stepsTotal, smokePassed, costs, trials } = variant;
   const saving = savings.find((each) => each.variant === name);
   const problem = costs[price]?.problem;
   if (hasOverflowed(variant)) return "sent a request that was too long for the model";
   if (2 * stepsPassed <= stepsTotal) return `passed only ${formatMean(stepsPassed)} of ${stepsTotal} steps`;
-  if (smokePassed === false) return "failed the smoke test";
+  if (smokePassed === false) {
+    const failures = trials.filter((trial) => !trial.smokePassed).length;
+    return `failed the smoke test${trials.length > 1 ? ` in ${failures} of ${trials.length} trials` : ""}`;
+  }
   if (saving?.didWorse || saving?.verdict === "fail") return `failed steps that ${saving.baseline} passed`;
   const longest = Math.max(...Object.values(variant.longestResults));
   if (!run.measuresModel && longest <= USELESS_RESULT_CHARACTERS && getsShorterResults(variant, variants))
     return `saw at most ${longest} characters of any tool result, which only the script can work from`;
-  return problem && problem !== "breakpoints" ? PRICE_PROBLEMS[problem].clause : undefined;
+  if (problem && problem !== "breakpoints") return PRICE_PROBLEMS[problem].clause;
+  const isUnproved = run.sweep && run.measuresModel && saving?.verdict === "inconclusive";
+  return isUnproved ? `is unproved, as ${saving.verdictReason}` : undefined;
 }
 
 export const savingPctOf = (variant: Variant, other: Variant, price: number): number =>

@@ -1,4 +1,4 @@
-import { formatDuration, formatMean, formatPercent } from "../../core/format.ts";
+import { formatDuration, formatMean, formatUsd } from "../../core/format.ts";
 import { OWN_PRICE } from "../../core/price-card.ts";
 import { plural, shellQuote } from "../../core/text.ts";
 import {
@@ -10,13 +10,14 @@ import {
   usdAt,
   whyNoCandidate,
 } from "./candidates.ts";
-import type { Recommended, Results, Variant } from "./types.ts";
+import { changeInWords, rangeInWords } from "./change-words.ts";
+import type { Cheapest, Recommended, Results, Variant } from "./types.ts";
 import { hasOverflowed } from "./variant.ts";
 import { cacheConditions, whyCheaper } from "./why.ts";
 
 const MAX_NAMED_ARMS = 3;
 
-export const UNTESTED = "A script stood in for the model, so quality is untested.";
+const UNTESTED = "A script stood in for the model, so quality is untested.";
 
 function certaintyOf({ run }: Figures): string {
   if (!run.measuresModel) return UNTESTED;
@@ -70,6 +71,23 @@ function whyNone(price: number, figures: Figures): string {
     : `No strategy passed a step.${fix}`;
 }
 
+/** In the figure that the tables give, which is always against the baseline. */
+function costAgainst(best: Variant, rival: Variant, price: number, { savings }: Figures): string {
+  const saving = savings.find(({ variant, baseline }) =>
+    [best, rival].every(({ name }) => name === variant || name === baseline),
+  );
+  const saved = saving?.byPrice[price];
+  if (!saving || !saved)
+    return `costs ${formatUsd(usdAt(best, price))} against ${formatUsd(usdAt(rival, price))} for ${rival.name}`;
+  const change = changeInWords(saved.costWithCachePct);
+  const range = saved.costWithCacheInterval
+    ? ` (95% range: ${rangeInWords(saved.costWithCacheInterval)})`
+    : "";
+  return saving.variant === best.name
+    ? `costs ${change} than ${rival.name}${range}`
+    : `${rival.name} costs ${change}${range}`;
+}
+
 function whyBest(best: Variant, baseline: Variant, price: number, figures: Figures): string[] {
   const byCost = figures.variants.toSorted((a, b) => usdAt(a, price) - usdAt(b, price));
   const isOut = (variant: Variant): boolean => whyNoCandidate(variant, price, figures) !== undefined;
@@ -78,16 +96,12 @@ function whyBest(best: Variant, baseline: Variant, price: number, figures: Figur
   const passedOver = byCost.filter(
     (each) => isOut(each) && (each === baseline || usdAt(each, price) < usdAt(best, price)),
   );
-  const passed = `${formatMean(best.stepsPassed)} of ${best.stepsTotal} steps`;
-  const percent = rival ? savingPctOf(best, rival, price) : 0;
+  const passed = `passed ${formatMean(best.stepsPassed)} of ${best.stepsTotal} steps`;
   const standing = !rival
-    ? [`It passed ${passed}.`]
-    : percent >= LEAST_SAVING_PCT
-      ? [
-          `It costs ${formatPercent(percent)} less than ${rival.name}, and passed ${passed}.`,
-          whyCheaper(best, rival, price),
-        ]
-      : [`It passed ${passed}, and ${rival.name} costs the same to within ${LEAST_SAVING_PCT}%.`];
+    ? [`It ${passed}.`]
+    : savingPctOf(best, rival, price) >= LEAST_SAVING_PCT
+      ? [`It ${passed}, and ${costAgainst(best, rival, price, figures)}.`, whyCheaper(best, rival, price)]
+      : [`It ${passed}, and ${rival.name} costs the same to within ${LEAST_SAVING_PCT}%.`];
   return [
     ...standing,
     ...(passedOver.length > 0 ? [`Ruled out: ${ruledOut(passedOver, price, figures)}.`] : []),
@@ -122,6 +136,17 @@ export function recommendationOf(figures: Figures): Recommended[] {
       flags: best ? `${agent}--strategy ${shellQuote(best.name)}` : null,
     };
   });
+}
+
+export function cheapestOf(
+  recommendation: readonly Recommended[],
+  { variants, savings }: Figures,
+): Cheapest[] {
+  return (variants.length === 0 ? [] : recommendation).map(({ model, variant }) => ({
+    model,
+    variant,
+    atParity: savings.some((saving) => saving.variant === variant && !saving.parity) ? null : variant,
+  }));
 }
 
 /** "keep the baseline, naive". Only a model's run can say what to use. */

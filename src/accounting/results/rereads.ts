@@ -16,6 +16,7 @@ export interface FoundReread {
   readonly firstReadIn: string;
   /** Its part of the results that the request brought. */
   readonly share: number;
+  readonly alsoInBaseline: boolean;
 }
 
 const linesOf = (messages: readonly Message[]): string[] =>
@@ -31,11 +32,24 @@ function fileOf({ name, arguments: given }: ToolCall): string {
   );
 }
 
+const afterLastReply = (added: readonly Message[]): readonly Message[] =>
+  added.slice(added.findLastIndex(({ role }) => role === "assistant") + 1);
+
+const isMostOf = (part: readonly string[], whole: readonly string[]): boolean =>
+  2 * sum(part, (line) => line.length) > sum(whole, (line) => line.length);
+
+/** The lines that an arm's tools gave it in one step. */
+function linesReadIn(step: string, calls: readonly Call[]): Set<string> {
+  const requests = calls.filter((call) => call.step === step && call.purpose === "step");
+  return new Set(requests.flatMap(({ added }) => linesOf(afterLastReply(added))));
+}
+
 /**
  * Call the result with each of an agent's requests in turn. It gives those of the new tool results that mostly repeat
- * lines that an earlier result gave, and that the request which asked for them no longer held.
+ * lines that an earlier result gave, and that the request which asked for them no longer held. `ofBaseline` are the
+ * baseline's calls in the same trial.
  */
-export function findRereads(): (request: Call) => FoundReread[] {
+export function findRereads(ofBaseline: readonly Call[]): (request: Call) => FoundReread[] {
   const follow = followRequests();
   const held = openHeldLines<string>();
   const firstReadIn = new Map<string, string>();
@@ -43,17 +57,21 @@ export function findRereads(): (request: Call) => FoundReread[] {
 
   return (request) => {
     const { removed, added } = follow(request);
-    const lastReply = added.findLastIndex(({ role }) => role === "assistant");
-    const calls = added[lastReply]?.calls ?? [];
-    const rereads = added.slice(lastReply + 1).flatMap((result) => {
+    const calls = added.findLast(({ role }) => role === "assistant")?.calls ?? [];
+    const rereads = afterLastReply(added).flatMap((result) => {
       const call = calls.find(({ id, name }) => id === result.callId && !WRITING_TOOL.test(name));
       const given = call ? linesOf([result]) : [];
       const lost = given.filter((line) => firstReadIn.has(line) && held.lacks(line));
-      if (!call || 2 * sum(lost, (line) => line.length) <= sum(given, (line) => line.length)) return [];
+      if (!call || !isMostOf(lost, given)) return [];
+      const inBaseline = linesReadIn(request.step, ofBaseline);
       return {
         file: fileOf(call),
         firstReadIn: firstReadIn.get(lost[0] ?? "") ?? "",
         share: 1 / calls.length,
+        alsoInBaseline: isMostOf(
+          lost.filter((line) => inBaseline.has(line)),
+          lost,
+        ),
       };
     });
     const lines = linesOf(added);

@@ -53,10 +53,15 @@ function standingOf(
       ? baseline.steps.some(({ passed }, index) => passed && !variant.steps[index]?.passed)
       : variant.stepsPassed < baseline.stepsPassed || losing.length > 0;
   const lostSmoke = smokesPassed(variant) < smokesPassed(baseline);
+  const trials = variant.trials.length;
   const marks = [
     hasOverflowed(variant) && "overflowed",
-    lostSteps && "lost steps",
-    lostSmoke && "failed the smoke test",
+    lostSteps &&
+      (variant.stepsPassed < baseline.stepsPassed ? "failed more steps" : "failed different steps"),
+    lostSmoke &&
+      (trials > 1
+        ? `failed ${trials - smokesPassed(variant)} of ${trials} smoke tests`
+        : "failed the smoke test"),
     variant.stepsPassed === 0 && "passed nothing",
     hasOverflowed(baseline) && "until the baseline overflowed",
     baseline.stepsPassed === 0 && "the baseline passed nothing",

@@ -1,8 +1,8 @@
-import { formatCount, formatPercent } from "../../core/format.ts";
+import { formatCount } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
-import { plural, shellQuote } from "../../core/text.ts";
-import { LEAST_SAVING_PCT, whyNoCandidate } from "./candidates.ts";
-import type { Results, StepResult, Variant } from "./types.ts";
+import { plural } from "../../core/text.ts";
+import { atPrices, choiceOf } from "./recommendation.ts";
+import type { Recommended, Results, StepResult, Variant } from "./types.ts";
 
 export interface Screened {
   readonly name: string;
@@ -20,9 +20,11 @@ export interface Screened {
   readonly costsUsd: readonly number[];
 }
 
+/** The results' own recommendation, in short. */
 export interface Recommendation {
   readonly model: string;
-  readonly strategy: string;
+  /** Null where every strategy is ruled out. */
+  readonly strategy: string | null;
   /** A model's trials showed it to be no worse than the baseline, or it is a baseline that nothing rules out. */
   readonly held: boolean;
   readonly savingPct: number;
@@ -93,47 +95,16 @@ export function screen({ variants, prices }: Results): Screened[] {
   });
 }
 
-function recommend(results: Results, model: string, price: number): Recommendation[] {
-  const { run, variants, savings } = results;
-  const [baseline] = variants;
-  if (!baseline) return [];
-  const cheaper = savings
-    .map((saving) => ({ ...saving, savingPct: saving.byPrice[price]?.costWithCachePct ?? 0 }))
-    .filter(
-      ({ savingPct }, at) =>
-        savingPct >= LEAST_SAVING_PCT && !whyNoCandidate(variants[at + 1] as Variant, price, results),
-    )
-    .sort((a, b) => b.savingPct - a.savingPct);
-  const flag = (strategy: string): string => `--strategy ${shellQuote(strategy)}`;
-  const less = (percent: number): string =>
-    `a projected ${formatPercent(percent)} less than ${baseline.name}`;
-
-  const winner = cheaper.find(
-    ({ verdict, mark }) => mark === null && (verdict === "pass" || !run.measuresModel),
-  );
-  if (winner) {
-    const standing = run.measuresModel
-      ? `the cheapest that held on ${run.model}`
-      : "the cheapest offline, with its quality untested";
-    const advice = `${model}: ${standing}, at ${less(winner.savingPct)}: ${flag(winner.variant)}`;
-    return [
-      { model, strategy: winner.variant, held: run.measuresModel, savingPct: winner.savingPct, advice },
-    ];
-  }
-  const open = cheaper.find(({ verdict }) => verdict === "inconclusive");
-  const unproved = open
-    ? ` (${open.variant}, at ${less(open.savingPct)}, is unproved: ${open.verdictReason})`
-    : "";
-  const advice = `${model}: nothing cheaper held${unproved}, so keep the baseline: ${flag(baseline.name)}`;
-  return [
-    {
-      model,
-      strategy: baseline.name,
-      held: run.measuresModel && !whyNoCandidate(baseline, price, results),
-      savingPct: 0,
-      advice,
-    },
-  ];
+function recommend(advised: Recommended, results: Results): Recommendation {
+  const { model, variant, tested, savingPct, why, flags } = advised;
+  const advice = [`${atPrices([model], results)}, ${choiceOf(advised, results)}.`, why, flags];
+  return {
+    model,
+    strategy: variant,
+    held: tested && variant !== null,
+    savingPct: savingPct ?? 0,
+    advice: advice.filter(Boolean).join(" "),
+  };
 }
 
 export function sweepOf(screened: readonly Screened[], results: Results): Sweep {
@@ -143,6 +114,6 @@ export function sweepOf(screened: readonly Screened[], results: Results): Sweep 
   const summary =
     `Model calls used: ${formatCount(used)}. The full grid of ${screened.length} would take a projected ` +
     `${formatCount(fullGrid)} for ${plural(trials, "trial")}.`;
-  const recommendations = results.prices.flatMap(({ name }, price) => recommend(results, name, price));
+  const recommendations = results.recommendation.map((advised) => recommend(advised, results));
   return { schemaVersion: 1, screened, recommendations, calls: { used, fullGrid, summary }, results };
 }

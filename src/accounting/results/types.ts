@@ -61,6 +61,8 @@ export interface Reread {
   readonly firstReadIn: string;
   /** At the primary price: its share of the request that brought it back. */
   readonly usd: number;
+  /** The baseline read the same in that step, so the strategy is not the cause. */
+  readonly alsoInBaseline: boolean;
 }
 
 /**
@@ -165,7 +167,7 @@ export interface Saving extends Omit<CostSaving, "model"> {
   readonly parityNote: string | null;
   /** It lost a step that the baseline passed (over several trials: on average, or again and again), or the smoke test. */
   readonly didWorse: boolean;
-  /** A few words that must stand beside the saving, such as "lost steps". Null where it is clean. */
+  /** A few words that must stand beside the saving, such as "failed more steps". Null where it is clean. */
   readonly mark: string | null;
   readonly verdict: Verdict;
   readonly verdictReason: string;
@@ -173,14 +175,12 @@ export interface Saving extends Omit<CostSaving, "model"> {
   readonly keepsLosing: readonly { readonly id: string; readonly lost: number; readonly of: number }[];
 }
 
+/** The names in `Recommended`, alone. */
 export interface Cheapest {
   readonly model: string;
-  /** By cost with cache, whatever it passed. */
-  readonly variant: string;
-  /** The cheapest of the baseline and the variants at parity with it. */
-  readonly atParity: string;
-  /** Where an overflow cut the comparison short, and another of the arms that never overflowed is cheapest in all. */
-  readonly overAllSteps?: string;
+  readonly variant: string | null;
+  /** The same, if it is the baseline or at parity with it. */
+  readonly atParity: string | null;
 }
 
 /** The answer at one price. */
@@ -222,6 +222,8 @@ export interface Results {
     readonly callsMade: number;
     readonly tokensUsed: number;
     readonly ablation: boolean;
+    /** The last round of a sweep, which advises only what a model's trials have shown to be as correct. */
+    readonly sweep?: true;
     readonly settings: Settings;
     /** What `broke` was judged by. */
     readonly rules?: Rules;

@@ -17,7 +17,7 @@ async function run(
 ): Promise<void> {
   const [{ report }, { renderRun }] = await Promise.all([
     import("../../library/report.ts"),
-    import("../../report/run-text.ts"),
+    import("../../report/run/report.ts"),
   ]);
   const results = await report(folders, options);
   notifySaved(options.resultsDir ?? DEFAULT_RESULTS_DIR, options);

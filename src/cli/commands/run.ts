@@ -53,7 +53,7 @@ async function run({
     import("../../library/run.ts"),
     import("../host.ts"),
     import("../heap.ts"),
-    import("../../report/run-text.ts"),
+    import("../../report/run/report.ts"),
   ]);
   keepHeapLevel();
   const saved = await runAndPublish(options, terminalHost(interruptSignal()));

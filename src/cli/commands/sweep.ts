@@ -20,16 +20,18 @@ async function run({
   all,
   ...options
 }: SweepOptions & { json?: boolean; all?: boolean }): Promise<void> {
-  const [{ runSweep }, { terminalHost }, { keepHeapLevel }, { renderSweep }] = await Promise.all([
+  const [{ runSweep }, { terminalHost }, { keepHeapLevel }, { renderRun }] = await Promise.all([
     import("../../library/sweep.ts"),
     import("../host.ts"),
     import("../heap.ts"),
-    import("../../report/sweep-text.ts"),
+    import("../../report/run/report.ts"),
   ]);
   keepHeapLevel();
   const saved = await runSweep(options, terminalHost(interruptSignal()));
   finishRun(saved, options, () =>
-    json ? printJson(saved.sweep) : print(renderSweep(saved.sweep, { width: outputWidth(), all })),
+    json
+      ? printJson(saved.sweep)
+      : print(renderRun(saved.results, { width: outputWidth(), all, sweep: saved.sweep })),
   );
 }
 

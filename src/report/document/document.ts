@@ -1,4 +1,4 @@
-import type { Html } from "../html/markup.ts";
+import type { Content, Html } from "../html/markup.ts";
 import type { Column } from "../table.ts";
 
 // What a report says, once. `terminal.ts` and `page.ts` print it, and add no sentence or figure of their own.
@@ -28,8 +28,8 @@ export type Cell =
   | {
       readonly text: string;
       readonly link?: string;
-      readonly remark?: string;
-      readonly tone?: "pass" | "fail";
+      readonly remark?: string | undefined;
+      readonly tone?: "pass" | "fail" | undefined;
     };
 
 export interface List {
@@ -67,16 +67,22 @@ export interface Chart {
   readonly blocks?: readonly Block[];
 }
 
+/** What only a page can have, such as a legend. */
+export interface Markup {
+  readonly kind: "markup";
+  draw(): Content;
+}
+
 export interface Group {
   readonly kind: "group";
   readonly title?: string | undefined;
   readonly id?: string | undefined;
-  /** On the page: closed until it is clicked; side by side; or hidden until a link leads to it. */
-  readonly layout?: "folded" | "panels" | "linked" | undefined;
+  /** On the page: closed until it is clicked; side by side; boxed; or hidden until a link leads to it. */
+  readonly layout?: "folded" | "panels" | "card" | "linked" | undefined;
   readonly blocks: readonly Block[];
 }
 
-export type Block = (Text | List | Table | Paste | Chart | Group) & Placement;
+export type Block = (Text | List | Table | Paste | Chart | Markup | Group) & Placement;
 
 export interface Document {
   readonly title: string;
@@ -112,6 +118,14 @@ export const paste = (label: string, text: string, options?: Placement): Block =
   text,
   ...options,
 });
+
+export const chart = (caption: string, draw: Chart["draw"]): Block => ({ kind: "chart", caption, draw });
+
+export const markup = (draw: Markup["draw"]): Block => ({ kind: "markup", draw, only: "page" });
+
+/** Columns in sets of `size`, for as many tables, where one would be too wide. */
+export const inBands = <Item>(items: readonly Item[], size: number): Item[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 
 /** An empty group, list or table is left out of the group that holds it. */
 export const group = (options: Options<Group>, ...blocks: Blocks[]): Group & Placement => ({

@@ -9,7 +9,7 @@ function cellOf(cell: Cell): Content {
   if (typeof cell === "string") return wrappable(cell);
   const { text, link, remark, tone = "" } = cell;
   const name = link ? html`<a href="#${link}">${text}</a>` : wrappable(text);
-  return html`<span class="${remark ? "described " : ""}${tone}">${name}${remark && html`<small>${remark}</small>`}</span>`;
+  return html`<span class="${remark ? "described " : ""}${tone}">${name}${remark && html` <small>${remark}</small>`}</span>`;
 }
 
 async function groupOf({ title, id, layout, blocks }: Group): Promise<Content> {
@@ -23,7 +23,7 @@ async function groupOf({ title, id, layout, blocks }: Group): Promise<Content> {
 async function blockOf(block: Block): Promise<Content> {
   switch (block.kind) {
     case "text":
-      return html`<p${block.tone && html` class="${block.tone}"`}>${block.text}</p>\n`;
+      return html`<p${block.tone && html` class="${block.tone}"`}>${wrappable(block.text)}</p>\n`;
     case "list": {
       const items = block.items.map((item) => html`<li>${cellOf(item)}</li>`);
       return block.isNumbered ? html`<ol>${items}</ol>\n` : html`<ul class="notes">${items}</ul>\n`;
@@ -32,9 +32,11 @@ async function blockOf(block: Block): Promise<Content> {
       return pasteBox(block.label, block.text);
     case "chart":
       return figure(block.caption, [await block.draw(), await contentOf(block.blocks ?? [])]);
+    case "markup":
+      return block.draw();
     case "table": {
       const columns = block.columns.map(({ header, align }, at) => ({
-        header: header.replaceAll("\n", " "),
+        header: wrappable(header.replace(/(?<=-)\n/g, "").replaceAll("\n", " ")),
         prose: at > 0 && align === "left",
         cell: (row: readonly Cell[]) => cellOf(row[at] ?? ""),
       }));
@@ -48,11 +50,8 @@ async function blockOf(block: Block): Promise<Content> {
 const contentOf = (blocks: readonly Block[]): Promise<Content[]> =>
   Promise.all(blocks.filter(isForPage).map(blockOf));
 
-/** One self-contained file. `more` is markup that only a page can have, and `script` works on it. */
-export async function printPage(
-  { title, subtitle, sections }: Document,
-  { more, script }: { readonly more?: Content; readonly script?: string } = {},
-): Promise<string> {
+/** One self-contained file. `script` works on its markup blocks. */
+export async function printPage({ title, subtitle, sections }: Document, script?: string): Promise<string> {
   const shown = sections.filter((each) => isForPage(each) && each.blocks.some(isForPage));
   const body = await Promise.all(
     shown.map(async ({ id = "", title, blocks }) => {
@@ -60,5 +59,5 @@ export async function printPage(
       return title ? section(id, title, content) : html`<section id="${id}">${content}</section>\n`;
     }),
   );
-  return renderDocument({ title, subtitle, body: [body, more], script });
+  return renderDocument({ title, subtitle, body, script });
 }

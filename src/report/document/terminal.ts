@@ -19,6 +19,8 @@ function linesOf(block: Block, width: number, indent: string, isShown: IsShown):
       return [prose(block.text)];
     case "chart":
       return block.inWords ? [prose(`${block.caption}: ${block.inWords}.`)] : [];
+    case "markup":
+      return [];
     case "paste": {
       const text = block.text.includes("\n")
         ? `\n${block.text}`.replaceAll("\n", `\n${indent}  `)

@@ -58,10 +58,10 @@ function labelsOf(names: readonly string[]): string[] {
   return cut.map((label, at) => (cut.indexOf(label) < at ? `${label} (${at + 1})` : label));
 }
 
-export function armsOf({ variants, savings, cheapest, recommendation }: Results): Arm[] {
+export function armsOf({ variants, savings, recommendation }: Results): Arm[] {
   const names = variants.map(({ name }) => name);
   const labels = labelsOf(names);
-  const winners = [...recommendation, ...cheapest].flatMap(({ variant }) => variant ?? []);
+  const winners = recommendation.flatMap(({ variant }) => variant ?? []);
   const chosen = [...new Set([names[0], ...winners, ...names])].slice(0, LOOKS.length);
   const featured = names.filter((name) => chosen.includes(name));
   return variants.map((variant, index) => {
@@ -78,7 +78,7 @@ export function armsOf({ variants, savings, cheapest, recommendation }: Results)
   });
 }
 
-export function armName({ look, variant: { name } }: Arm): Html {
+function armName({ look, variant: { name } }: Arm): Html {
   const glyph = html`<span class="glyph" data-glyph="${look.glyph}" style="color:${look.color}" aria-hidden="true"></span>`;
   return html`<span class="arm">${glyph}<span>${wrappable(name)}</span></span>`;
 }

@@ -1,4 +1,3 @@
-import { formatCount } from "../../core/format.ts";
 import { type Content, type Html, html } from "./markup.ts";
 
 export interface Column<Row> {
@@ -34,26 +33,8 @@ export function table<Row>(
 </table></div>`;
 }
 
-/** A table's caption and rows, cut to `count` rows and saying so. */
-export function firstRows<Row>(
-  caption: string,
-  rows: readonly Row[],
-  count: number,
-): [string, readonly Row[]] {
-  if (rows.length <= count) return [caption, rows];
-  return [`${caption}: ${formatCount(count)} of ${formatCount(rows.length)}`, rows.slice(0, count)];
-}
-
 export const section = (id: string, heading: string, body: Content): Html =>
   html`<section id="${id}"><h2>${heading}</h2>\n${body}</section>\n`;
-
-export const paragraph = (text: Content): Content => text && html`<p>${text}</p>\n`;
-
-/** What a reader must not miss, such as that no model was measured. */
-export const caveat = (text: Content): Html => html`<p class="caveat">${text}</p>\n`;
-
-export const list = (items: readonly Content[]): Content =>
-  items.length > 0 && html`<ul class="notes">${items.map((item) => html`<li>${item}</li>`)}</ul>\n`;
 
 export const folded = (summary: string, body: Content): Html =>
   html`<details><summary>${summary}</summary>${body}</details>\n`;
@@ -66,25 +47,9 @@ export const panels = (figures: readonly Content[]): Html => html`<div class="pa
 export const legend = (items: readonly Content[]): Html =>
   html`<ul class="legend">${items.map((item) => html`<li>${item}</li>`)}</ul>\n`;
 
-export function facts(pairs: readonly (readonly [term: string, value: Content])[]): Html {
-  const given = pairs.filter(([, value]) => value || value === 0);
-  return html`<dl>${given.map(([term, value]) => html`<dt>${term}</dt><dd>${value}</dd>`)}</dl>\n`;
-}
-
-export const card = (label: string, headline: Content, lines: readonly Content[]): Html =>
-  html`<div class="card"><p class="label">${label}</p><p class="headline">${headline}</p>${lines.map(paragraph)}</div>`;
-
 /** A recipe has no spaces, so it is given places to wrap. */
 export const wrappable = (text: string): Content =>
   text.split(/(?<=,)(?=[a-z])/).map((part, index) => html`${index > 0 && html`<wbr>`}${part}`);
-
-/** A command to paste. Its lines break between words, never at a flag's hyphens. */
-export function command(text: string): Html {
-  const words = text
-    .split(" ")
-    .map((word, index) => html`${index > 0 && " "}<span>${wrappable(word)}</span>`);
-  return html`<pre class="command"><code>${words}</code></pre>\n`;
-}
 
 /** A box that holds exactly the text to paste, under a label that says where. */
 export const pasteBox = (label: Content, text: string): Html =>

@@ -114,18 +114,19 @@ function openCell(cell) {
   body.focus();
 }
 
-const buttons = [...document.querySelectorAll("button[data-cell]")];
-const columns = buttons[0].closest("tr").querySelectorAll("button").length;
-const MOVES = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns };
-
-for (const [index, button] of buttons.entries()) {
-  button.addEventListener("click", () => openCell(data.cells[index]));
-  button.addEventListener("keydown", (event) => {
-    const next = !event.altKey && !event.metaKey && buttons[index + MOVES[event.key]];
-    if (!next) return;
-    event.preventDefault();
-    next.focus();
-  });
+for (const grid of document.querySelectorAll(".grid table")) {
+  const buttons = [...grid.querySelectorAll("button")];
+  const columns = grid.rows[0].cells.length - 1;
+  const moves = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns };
+  for (const [index, button] of buttons.entries()) {
+    button.addEventListener("click", () => openCell(data.cells[button.dataset.cell]));
+    button.addEventListener("keydown", (event) => {
+      const next = !event.altKey && !event.metaKey && buttons[index + moves[event.key]];
+      if (!next) return;
+      event.preventDefault();
+      next.focus();
+    });
+  }
 }
 
 // A drag that starts in the text and ends outside is a click on the dialog too, so both ends must be on the backdrop.

@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { report } from "../../../src/index.ts";
-import { renderRun } from "../../../src/report/run-text.ts";
+import { renderRun } from "../../../src/report/run/report.ts";
 import { perfectModel } from "../../support/perfect-model.ts";
 import { standIn } from "../../support/stand-in.ts";
 import { folderWith, QUIZ, quizScenario, runQuietly, serve } from "../../support/workspace.ts";

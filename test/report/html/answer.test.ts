@@ -30,24 +30,26 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
       await pageOf("results/published/runs/offline-long-session"),
       PHONE,
     );
-    expect(await page.locator(".card .headline").allTextContents()).toEqual(
-      Array(2).fill("Keep the baseline, append-only"),
+    expect(await page.locator(".card .strong").allTextContents()).toEqual(
+      Array(2).fill(expect.stringMatching(/keep the baseline, append-only\.$/)),
     );
     expect(await page.textContent(".card .command")).toBe("--strategy append-only");
 
     const cells = await page
-      .locator("#answer tbody tr > :is(:nth-child(2), :nth-child(3))")
+      .locator("#answer table")
+      .first()
+      .locator("tbody tr > :is(:nth-child(2), :nth-child(3))")
       .evaluateAll((all) =>
         all.map((cell) => [cell.textContent, cell.getBoundingClientRect().right <= innerWidth]),
       );
     expect(cells).toEqual(
-      ["24/24", "16/24 lost steps", "22/24 lost steps"].flatMap((steps) => [
-        [expect.stringMatching(/^\$0\.0?\d\d$/), true],
+      ["24/24", "16/24 failed more steps", "22/24 failed more steps"].flatMap((steps) => [
         [steps, true],
+        [expect.stringMatching(/^\$0\.0?\d\d( [\d.]+% (less|more))?$/), true],
       ]),
     );
     for (const chart of ["#tokens .legend", "#costs svg", "#trade-offs .legend"])
-      expect(await page.textContent(chart)).toContain("lost steps");
+      expect(await page.textContent(chart)).toContain("failed more steps");
   });
 
   test("names the arm that passed everything where only the baseline overflows", async () => {
@@ -57,7 +59,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
     expect(await page.textContent(".card")).toMatch(
       /Optimized is the cheapest.*passed 4 of 4 steps.*naive sent a request that was too long/is,
     );
-    expect(await page.textContent("#answer table")).not.toMatch(/lost/);
+    expect(await page.textContent("#answer table")).not.toMatch(/failed/);
   });
 
   test("opens a step on its reason and task, says that no check ran, and names a helper's answer", async () => {
@@ -94,7 +96,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
     expect((await page.locator("dialog h4").allTextContents()).join()).toBe(
       "Task,Request 1 of 3,Reply,Result of list,Result of grep,Request 2 of 3,Reply,Result of read,Request 3 of 3,Reply,Diff",
     );
-    expect(await page.textContent("#answer thead")).toContain("RequestsTool callsRe-reads");
+    expect(await page.textContent("#tokens > .scroll thead")).toContain("RequestsTool callsRe-reads");
   });
 
   test("marks a re-read and says what it cost, and tells a dropped fact from one never looked at", async () => {
@@ -112,11 +114,34 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
     const { page } = await openFile(browser, pageIn(resultsDir), PHONE);
     await page.getByRole("button", { name: "again, fresh: pass, with a re-read" }).click();
     expect(await page.textContent("#cell-body")).toMatch(
-      /brings back alpha\.py, first read in step alpha, for \$0\.0+\d\d\./,
+      /brings back alpha\.py, first read in step alpha\. That read's share of this request is \$0\.0+\d\d\./,
     );
     expect(await page.textContent("#grid")).toContain(
       'the strategy dropped "plan Z", which the model was given in step alpha',
     );
+  });
+
+  test("does not put a read down to a strategy where the baseline makes it too", async () => {
+    const { options } = await serve(({ messages }) =>
+      messages.at(-1).role === "tool" ? "ANSWER: 11" : { calls: [["read", { path: "alpha.py" }]] },
+    );
+    const scenario = quizScenario(
+      { steps: [QUIZ.steps[0], { ...QUIZ.steps[0], id: "again" }] },
+      { "repo/alpha.py": "ALPHA = 11  # the first of the four values in this quiz\n" },
+    );
+    const { resultsDir, results } = await runQuietly({
+      ...options,
+      scenario,
+      agent: "tools",
+      strategy: ["native", "fresh"],
+    });
+    expect(results.variants[1].steps[1].rereadFiles).toMatchObject([
+      { file: "alpha.py", alsoInBaseline: true },
+    ]);
+    const { page } = await openFile(browser, pageIn(resultsDir));
+    expect(await page.textContent(".grid")).not.toContain("re-read");
+    expect(await page.locator("#rereads table").count()).toBe(0);
+    expect(await page.textContent("#rereads")).toContain("1 re-read of what native also read");
   });
 
   test("links to its sections, sorts a table, and keeps names and headers in view on a phone", async () => {
@@ -125,20 +150,22 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
       await pageOf("results/published/runs/offline-long-session"),
       PHONE,
     );
-    const names = () => page.locator("#answer tbody th").allTextContents();
-    await page.getByRole("button", { name: "Total tokens" }).click();
+    const rows = page.locator("#answer table").nth(1).locator("tbody th");
+    const names = async () => (await rows.allTextContents()).map((text) => text.split(" ")[0]);
+    await page.getByRole("button", { name: "Total", exact: true }).click();
     expect(await names()).toEqual(["append-only", "cache-aware", "optimized"]);
-    await page.getByRole("button", { name: "Total tokens" }).click();
+    await page.getByRole("button", { name: /^Total/ }).click();
     expect(await names()).toEqual(["optimized", "cache-aware", "append-only"]);
-    expect((await page.locator("#answer tbody th").first().boundingBox()).x).toBeGreaterThan(0);
+    expect((await rows.first().boundingBox()).x).toBeGreaterThan(0);
 
     await page.getByRole("link", { name: "What passed and what failed" }).click();
-    await page.locator(".cell").last().scrollIntoViewIfNeeded();
-    const [box, header] = [
-      await page.locator(".grid .scroll").boundingBox(),
-      await page.locator(".grid th").first().boundingBox(),
-    ];
-    expect(header.y).toBeCloseTo(box.y, -1);
+    await page
+      .locator(".cell")
+      .last()
+      .evaluate((cell) => cell.scrollIntoView({ block: "end" }));
+    expect((await page.locator(".grid table").boundingBox()).y).toBeLessThan(-100);
+    expect((await page.locator(".grid th").first().boundingBox()).y).toBeCloseTo(0, -1);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
 
     await page.locator(".cell").nth(30).click();
     const offset = await page

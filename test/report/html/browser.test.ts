@@ -37,7 +37,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
   afterAll(() => browser?.close());
 
   test("the default run's page draws its charts, agrees with results.json, and opens a cell by keyboard", async () => {
-    const { resultsDir, folder } = await runQuietly({});
+    const { resultsDir, folder } = await runQuietly({ price: ["gpt-4o-mini", "claude-haiku-4.5"] });
     const results: Results = JSON.parse(readFileSync(join(resultsDir, "results.json"), "utf8"));
     const { page, disturbances } = await openFile(browser, pageIn(resultsDir));
 
@@ -49,17 +49,22 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
       "grid",
       "method",
     ]);
-    for (const { why } of results.recommendation) expect(await page.textContent(".cards")).toContain(why);
-    expect(await page.textContent("#trade-offs")).toContain(`${results.savings[0].verdict}: an offline run`);
+    for (const { why } of results.recommendation)
+      expect(await page.textContent("#answer .panels")).toContain(why.split(". ")[0]);
+    expect(await page.textContent("#answer")).toContain(`${results.savings[0].verdict} (an offline run`);
     expect(results.variants[0].passRateInterval).toBeNull();
     expect(await page.textContent(".caveat")).toContain("quality is untested");
     expect(await page.textContent("#method .command")).toBe(results.run.command);
-    expect(await rowsOf(page, "#answer")).toMatchObject(
-      results.variants.map(({ name, firstRequestTokens, totalTokens }, index) => ({
+    const saved = ` ${formatPercent(results.savings[0].totalPct)} less`;
+    expect(await rowsOf(page, "#answer", 1)).toMatchObject(
+      results.variants.map(({ name, totalTokens }, index) => ({
         Strategy: name,
-        "First request, tokens": formatCount(firstRequestTokens),
-        "Total tokens": formatCount(totalTokens),
-        "Token saving": index === 0 ? "baseline" : formatPercent(results.savings[0].totalPct),
+        Total: formatCount(totalTokens) + (index === 0 ? "" : saved),
+      })),
+    );
+    expect(await rowsOf(page, "#tokens", 1)).toMatchObject(
+      results.variants.map(({ firstRequestTokens }) => ({
+        "First request": formatCount(firstRequestTokens),
       })),
     );
     expect(await rowsOf(page, "#tokens")).toMatchObject(
@@ -73,8 +78,8 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
       const costs = results.variants.map((variant) => variant.costs[price]);
       expect(await rowsOf(page, "#costs", price)).toMatchObject(
         costs.map(({ withCacheUsd, noCacheUsd, breakdown }) => ({
-          "With cache": formatUsd(withCacheUsd),
-          "No cache": formatUsd(noCacheUsd),
+          "With cache": expect.stringContaining(formatUsd(withCacheUsd)),
+          "No cache": expect.stringContaining(formatUsd(noCacheUsd)),
           "Cache writes": formatUsd(breakdown.cacheWriteUsd),
           "Helper calls": formatUsd(breakdown.helperUsd),
         })),
@@ -118,7 +123,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     const framed = shaded.map((content, at) => messageTokens({ ...messages[at], content }, tokenizer).length);
     const read = framed.reduce((sum, tokens) => sum + tokens, -1);
     expect(read % 128).toBe(0);
-    expect(await page.textContent("dialog")).toContain(`The first ${formatCount(read)} are read`);
+    expect(await page.textContent("dialog")).toContain(`: ${formatCount(read)} tokens.`);
 
     await page.keyboard.press("Escape");
     for (const key of ["ArrowUp", "Enter"]) await page.keyboard.press(key);
@@ -135,7 +140,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     expect(await page.textContent(".subtitle")).toContain(results.run.model);
     expect(await rowsOf(page, "#trade-offs details")).toMatchObject(
       results.variants.map(({ passRateInterval }) => ({
-        "Pass rate, 95% interval": formatInterval(passRateInterval, 100),
+        "Pass rate, 95% range": formatInterval(passRateInterval, 100),
       })),
     );
 
@@ -175,6 +180,18 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
     );
     expect(labels.length).toBeGreaterThan(360);
     expect(labels.filter(({ pixels, right }) => pixels < 11 || right > 375)).toEqual([]);
+
+    await page.setViewportSize({ width: 1280, height: 800 });
+    const cut = await page
+      .locator(".scroll")
+      .evaluateAll((all) =>
+        all
+          .filter((box) => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight + 1)
+          .map((box) => box.ariaLabel),
+      );
+    expect(cut).toEqual([]);
+    await page.locator(".cell").last().click();
+    expect(await page.textContent("#cell-title")).toBe(`hotel · ${strategy.at(-1)}`);
     expect(disturbances).toEqual([]);
   });
 

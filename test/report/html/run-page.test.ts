@@ -143,7 +143,7 @@ test("a sweep's page has its recommendations, its call count and every screened 
   };
   const { sweep } = await runSweep(options, hostOf({}));
   const expected = [
-    ...sweep.recommendations.map(({ advice }) => advice),
+    ...sweep.results.recommendation.flatMap(({ why, flags }) => [why.split(". ")[0], flags]),
     sweep.calls.summary,
     ...sweep.screened.map(({ name }) => name),
   ];

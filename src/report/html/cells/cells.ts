@@ -43,8 +43,7 @@ export function cellRows(
   return [...steps, smoke];
 }
 
-export const firstFailure = ({ outcomes }: Cell): number =>
-  outcomes.findIndex((outcome) => outcome !== "pass");
+const firstFailure = ({ outcomes }: Cell): number => outcomes.findIndex((outcome) => outcome !== "pass");
 
 /** Most worth showing first: the first trial, each cell's first failure, the next trials, other failures, the rest. */
 export function visitsByInterest(cells: readonly Cell[]): Visit[] {

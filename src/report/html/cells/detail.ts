@@ -58,7 +58,7 @@ export interface DetailSources {
 }
 
 /** Why a cell failed in a trial, in words that may quote code. */
-export function failureOf(
+function failureOf(
   { arm: { variant }, stepIndex }: Cell,
   trial: number,
   { run }: Results,
@@ -78,7 +78,7 @@ function cacheUse(
     return {
       tokens: read,
       shading: "cached",
-      note: `The first ${formatCount(read)} are read from ${cache}.`,
+      note: `Read from ${cache}: ${plural(read, "token")}.`,
     };
   }
   if (eligible === 0) return { tokens: 0, note: `None is read from ${cache}.` };
@@ -87,8 +87,8 @@ function cacheUse(
     ? "its cache rules are not known"
     : eligible < minimum
       ? `that is under its minimum of ${formatCount(minimum)}`
-      : "they have expired from it, or were never stored";
-  const note = `The first ${formatCount(eligible)} repeat the previous request, but ${cache} reads none, as ${cause}.`;
+      : "that has expired from it, or was never stored";
+  const note = `It opens with the same ${plural(eligible, "token")} as the request before, but nothing is read from ${cache}, as ${cause}.`;
   return { tokens: eligible, shading: "eligible", note };
 }
 
@@ -142,8 +142,8 @@ function changeDetail(
 const rereadNotes = ({ rereads, bills }: Charge, namesFiles: boolean): string =>
   rereads
     .map(
-      ({ file, firstReadIn, share }) =>
-        ` It brings back ${namesFiles ? shown(file) : "a file"}, first read in step ${shown(firstReadIn)}, for ${formatUsd(share * (bills[0]?.withCacheUsd ?? 0))}.`,
+      ({ file, firstReadIn, share, alsoInBaseline }) =>
+        ` It brings back ${namesFiles ? shown(file) : "a file"}, first read in step ${shown(firstReadIn)}${alsoInBaseline ? ", which the baseline also read in this step" : ""}. That read's share of this request is ${formatUsd(share * (bills[0]?.withCacheUsd ?? 0))}.`,
     )
     .join("");
 
