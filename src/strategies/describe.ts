@@ -35,6 +35,7 @@ export function describeRecipe(name: string, recipe: string): string {
     .map(([axis, text]) => {
       if (axis === "add-on" || (axis === "agent" && isProgram(text)))
         return name.includes(text) ? "" : `runs ${text}`;
+      if (axis === "agent") return "runs the built-in tool loop";
       const described = (axis === "history" ? text.split("+") : [text]).map((each) =>
         describePart(axis, each),
       );

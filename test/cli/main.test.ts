@@ -15,7 +15,7 @@ test("with no flags and no backend, the offline demo runs and saves every output
   const { code, stdout, stderr } = await cli([], cwd, { OLLAMA_HOST: await closedAddress() });
   expect(code).toBe(0);
   expect(stderr).toContain("Running the offline demo");
-  expect(stdout).toMatch(/^optimized .* 6\/6 +PASS +PASS$/m);
+  expect(stdout).toMatch(/^optimized +6\/6 .* PASS +PASS$/m);
   expect(readdirSync(join(cwd, "results")).sort()).toEqual([...OUTPUTS, "runs"]);
   const [id] = readdirSync(join(cwd, "results/runs"));
   expect(readdirSync(join(cwd, "results/runs", id)).sort()).toEqual(["journal.jsonl", ...OUTPUTS]);

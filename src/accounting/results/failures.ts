@@ -3,6 +3,10 @@ import type { StepResult, Variant } from "./types.ts";
 
 const MAX_NEED_LENGTH = 80;
 
+/** Saved journals hold this reason in words that few understand. */
+export const inPlainWords = (reason: string): string =>
+  reason.replace("its value is that of something else", "it gives a value that the task did not ask for");
+
 function whyLacking(
   { missingNeeds, needsUnmeetable, firstHeldIn, lackedFiles }: StepResult,
   hasTools: boolean,

@@ -5,6 +5,7 @@ import type { Bill } from "../prices/charge.ts";
 import { passRateInterval } from "../statistics/intervals.ts";
 import { type ArmTrial, billed, type Charge } from "./arm-trial.ts";
 import type { Accounting } from "./bill-calls.ts";
+import { inPlainWords } from "./failures.ts";
 import { idlePartsOf } from "./idle-parts.ts";
 import type { Cost, StepResult, TokenCounts, TrialResult, Variant } from "./types.ts";
 
@@ -36,10 +37,11 @@ function toolCallsByName(charges: readonly Charge[], trials: number): Variant["t
 function stepResults({ trial, charges: all, grades, conduct, causes, firstHeldIn }: ArmTrial): StepResult[] {
   return grades.map((grade, index) => {
     const { blockedBy = [] } = grade;
+    const own = grade.reason && inPlainWords(grade.reason);
     const reason =
       blockedBy.length > 0
-        ? `it rests on an earlier step that failed (${oneLine(blockedBy.join(" or "), 100)}): ${grade.reason}`
-        : grade.reason;
+        ? `it rests on an earlier step that failed (${oneLine(blockedBy.join(" or "), 100)}): ${own}`
+        : own;
     const { step, passed, overflow, missingNeeds, needsUnmeetable = false, filesSent } = grade;
     const charges = all.filter(({ stepIndex }) => stepIndex === index);
     return {

@@ -45,7 +45,7 @@ export function runDocument(results: Results, { sweep, content = true, viewer }:
     group({ id: "costs", title: "Cost for each provider", rank: DETAIL }, costBlocks(arms, results)),
     group({ id: "trade-offs", title: "Cost against pass rate", rank: DETAIL }, tradeOffBlocks(arms, results)),
     group(
-      { id: "grid", title: viewer ? "What passed and what failed" : "What failed" },
+      { id: "grid", title: viewer ? "What passed and what failed" : undefined },
       viewer,
       content && failureBlocks(results),
     ),
