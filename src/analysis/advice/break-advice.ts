@@ -1,7 +1,7 @@
 import { sum } from "../../core/sum.ts";
 import { plural } from "../../core/text.ts";
-import { SKILLS_KEEP_CACHE_FROM } from "../../logs/formats/claude-code.ts";
 import { isBefore } from "../../logs/formats/plain-fields.ts";
+import { SKILLS_KEEP_CACHE_FROM } from "../../logs/formats/signs.ts";
 import type { Advice, CacheBreak } from "../findings.ts";
 import type { SessionCosts } from "../session/costs.ts";
 import { command, type HowTo } from "./paste.ts";

@@ -10,7 +10,7 @@ import { createRequestLog, REQUEST_LINES } from "./claude-requests.ts";
 import { callsBehind, createReconciler, reportCosts } from "./claude-usage.ts";
 import { argumentsOf, asList, asText, isBefore, isFields, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
-import { asInTools, serverChanges, serverOf, someOf, watchSetting } from "./signs.ts";
+import { asInTools, SKILLS_KEEP_CACHE_FROM, serverChanges, serverOf, someOf, watchSetting } from "./signs.ts";
 import { createThread, type OpenRequest, type Thread } from "./thread.ts";
 
 /** Lines that the client keeps for itself. */
@@ -21,9 +21,6 @@ const BOOKKEEPING = new Set(
    rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion cost-state api-request-route
    atis-latch tools-used call-started`.split(/\s+/),
 );
-
-/** In real logs, 41 of 70 skills broke the cache in the 2.1 releases before this one, and 1 of 25 from it on. */
-export const SKILLS_KEEP_CACHE_FROM = "2.1.40";
 
 const RESUME_HOOK = "SessionStart:resume";
 

@@ -6,6 +6,9 @@ import type { Thread } from "./thread.ts";
 const MAX_NAME_LENGTH = 40;
 const MAX_NAMES = 3;
 
+/** In real logs, 41 of 70 skills broke the cache in Claude Code's 2.1 releases before this one, and 1 of 25 from it on. */
+export const SKILLS_KEEP_CACHE_FROM = "2.1.40";
+
 export const REWOUND: Sign = { kind: "rewound", text: "the conversation was rewound" };
 
 /** "a, b, c and 2 more" */
