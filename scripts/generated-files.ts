@@ -70,7 +70,7 @@ async function generateIn(resultsDir: string): Promise<Map<string, string>> {
     headline.push(await offline([baseline, "optimized"], DEFAULT_PRICES, scenario));
   const commands = HEADLINE.map(
     ([scenario, baseline]) =>
-      `npx tsx benchmark.ts --provider offline --scenario ${scenario} --strategy ${baseline} --strategy optimized --all`,
+      `npx tsx benchmark.ts --provider offline --scenario ${scenario} --strategy ${baseline} --strategy optimized`,
   );
   const parts = await offline(["append-only", "naive", "optimized", "cache-aware", ...SINGLE_PARTS]);
   const onOpenAi = await offline(MASKING, [PREFIX_PRICE, ...DEFAULT_PRICES.slice(1)]);

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { fileProblem, InputError } from "../core/errors.ts";
+import { geminiPlaceOf } from "./gemini-place.ts";
 import { readChunks } from "./lines.ts";
 import { isStore, listStore } from "./opencode-store.ts";
 
@@ -36,9 +37,9 @@ const HEAD_BYTES = 2 ** 14;
 const JSON_LINES = /\.jsonl(\.zst)?$/;
 /** Claude Code keeps its compaction calls in a file with the second ending. */
 const LOG_NAME = /\.jsonl(\.zst|\.record)?$/;
-/** What Claude Code and opencode keep beside a session that is no conversation. */
+/** What the clients keep beside a session that is no conversation. */
 const SIDE_FILES =
-  /[\\/](tool-results[\\/][^\\/]+|agent-[^\\/]+\.meta\.json|sessions-index\.json)$|\.db-(wal|shm)$/;
+  /[\\/](tool-results[\\/][^\\/]+|agent-[^\\/]+\.meta\.json|sessions-index\.json|\.project_root)$|\.(db|sqlite3?)-(wal|shm)$/;
 
 /** Where the clients keep their logs, and which files there are logs. */
 export function usualPlaces(): { readonly folder: string; readonly logs: RegExp }[] {
@@ -47,7 +48,16 @@ export function usualPlaces(): { readonly folder: string; readonly logs: RegExp 
   const claude = CLAUDE_CONFIG_DIR
     ? [CLAUDE_CONFIG_DIR]
     : [join(home, ".claude"), join(home, ".config", "claude")];
-  const data = process.env.XDG_DATA_HOME || join(home, ".local", "share");
+  const opencode = join(process.env.XDG_DATA_HOME || join(home, ".local", "share"), "opencode");
+  const named = (path: string | undefined, from = "."): string[] =>
+    path ? [resolve(from, path.replace(/^~(?=$|[\\/])/, home))] : [];
+  // Each release channel has a store of its own. The rest of that folder is too large to search.
+  const channels = existsSync(opencode)
+    ? readdirSync(opencode).filter((name) => /^opencode-.+\.db$/.test(name))
+    : [];
+  const stores = ["opencode.db", ...channels, process.env.OPENCODE_DB].flatMap((name) =>
+    named(name, opencode),
+  );
   const codex = CODEX_HOME || join(home, ".codex");
   return [
     ...[
@@ -55,10 +65,11 @@ export function usualPlaces(): { readonly folder: string; readonly logs: RegExp 
       join(codex, "sessions"),
       join(codex, "archived_sessions"),
       join(PI_CODING_AGENT_DIR || join(home, ".pi", "agent"), "sessions"),
+      ...named(process.env.PI_CODING_AGENT_SESSION_DIR),
     ].map((folder) => ({ folder, logs: LOG_NAME })),
     { folder: join(GEMINI_CLI_HOME || home, ".gemini", "tmp"), logs: /[\\/]chats[\\/].*\.jsonl?$/ },
     { folder: join(COPILOT_HOME || join(home, ".copilot"), "session-state"), logs: /[\\/]events\.jsonl$/ },
-    { folder: join(data, "opencode", "opencode.db"), logs: /\.db$/ },
+    ...stores.map((folder) => ({ folder, logs: /./ })),
   ];
 }
 
@@ -81,6 +92,13 @@ async function place(file: LogFile): Promise<Placed> {
   }
   const field = (name: string): string | undefined =>
     new RegExp(`"${name}": ?"([^"]{1,80})"`).exec(head)?.[1];
+  if (head.includes('"projectHash"') && field("sessionId"))
+    return {
+      ...file,
+      started: field("startTime") ?? field("timestamp") ?? "",
+      id: field("sessionId"),
+      spawnedBy: geminiPlaceOf(file.path).parentId,
+    };
   const isRollout = head.includes('"session_meta"');
   const isSubagent = isRollout ? head.includes('"thread_spawn"') : basename(file.path).startsWith("agent-");
   return {

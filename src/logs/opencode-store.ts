@@ -1,4 +1,15 @@
-import { constants, copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdtempSync,
+  openSync,
+  readSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Database } from "node-sqlite3-wasm";
@@ -21,20 +32,34 @@ type Select = (table: string, sql: string, ...values: string[]) => Row[];
 
 /** The write-ahead log beside the store holds its newest rows. */
 const ENDINGS = ["", "-wal"];
-const COPY_ATTEMPTS = 5;
+const COPY_ATTEMPTS = 20;
+const WAL_HEADER_BYTES = 32;
 /** Version 2 has a table of its own, and copies earlier sessions into it. */
 const SESSION_TABLES = ["session", "session_v2"];
 
-export const isStore = (path: string): boolean => path.endsWith(".db");
-export const isStoredSession = (path: string): boolean => /\.db#[\w-]+$/.test(path);
+export const isStore = (path: string): boolean => /\.(db|sqlite3?)$/.test(path);
+export const isStoredSession = (path: string): boolean => /\.(db|sqlite3?)#[\w-]+$/.test(path);
 
+/**
+ * What must stay the same while the store and then its write-ahead log are copied. Until that log starts again, which
+ * changes its header, it holds every page that has changed in the store, so opencode may go on writing.
+ */
 function stampOf(file: string): string {
-  const stats = ENDINGS.map((ending) => statSync(file + ending, { throwIfNoEntry: false }));
-  return JSON.stringify([file, ...stats.map((each) => [each?.size, each?.mtimeMs])]);
+  const header = Buffer.alloc(WAL_HEADER_BYTES);
+  if (statSync(`${file}-wal`, { throwIfNoEntry: false })?.size) {
+    const descriptor = openSync(`${file}-wal`, "r");
+    readSync(descriptor, header);
+    closeSync(descriptor);
+    return header.toString("hex");
+  }
+  const { size, mtimeMs } = statSync(file);
+  return `${size} ${mtimeMs}`;
 }
 
 /** SQLite locks and writes beside a file that it opens, so it gets a private copy, which is unlinked once it is open. */
-async function openCopy(file: string): Promise<Database> {
+async function openCopy(path: string): Promise<Database> {
+  // The write-ahead log lies beside the store itself, and not beside a link to it.
+  const file = realpathSync(path);
   const { default: sqlite } = await import("node-sqlite3-wasm");
   for (let attempt = 0; attempt < COPY_ATTEMPTS; attempt++) {
     const folder = mkdtempSync(join(tmpdir(), "token-bench-"));

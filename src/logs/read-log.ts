@@ -190,7 +190,8 @@ export async function readLog(path: string, reading: LogReading): Promise<LogRes
     return await readByFormat(path, reading);
   } catch (error) {
     if (error instanceof RangeError) return { skipped: "its JSON is nested too deeply" };
-    if (error instanceof InputError) return { skipped: error.message };
+    if (error instanceof InputError)
+      return { skipped: error.message, ...(isStoredSession(path) && { mayPass: true }) };
     if (error instanceof Error && "syscall" in error) return { skipped: fileProblem(error), mayPass: true };
     throw error;
   }

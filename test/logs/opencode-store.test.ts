@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sqlite from "node-sqlite3-wasm";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -73,6 +73,7 @@ test("a store is found without a path, with its subagents and newest rows, and i
     "PI_CODING_AGENT_DIR",
     "GEMINI_CLI_HOME",
     "COPILOT_HOME",
+    "PI_CODING_AGENT_SESSION_DIR",
   ])
     vi.stubEnv(name, home);
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -85,6 +86,19 @@ test("a store is found without a path, with its subagents and newest rows, and i
   store.reply("ses_a", 3000);
   expect(await figures()).toEqual([[3, 4200, 1]]);
   expect(readdirSync(join(home, "opencode")).sort()).toEqual(["opencode.db", "opencode.db-wal"]);
+
+  const [beta, own] = [folderWith(), folderWith()];
+  for (const [folder, input] of [
+    [beta, 70],
+    [own, 80],
+  ] as const) {
+    const other = openStore(folder);
+    other.session(`ses_${input}`);
+    other.reply(`ses_${input}`, input);
+  }
+  symlinkSync(join(beta, "opencode.db"), join(home, "opencode", "opencode-beta.db"));
+  vi.stubEnv("OPENCODE_DB", join(own, "opencode.db"));
+  expect((await figures()).map(([, input]) => input).sort()).toEqual([4200, 70, 80]);
 });
 
 test("a session that version 2 took over is counted once", async () => {

@@ -12,7 +12,6 @@ const ROWS: Readonly<Record<string, readonly Row[]>> = {
     ["claude-sonnet-5-6", 2, 0.1, 10, 1_000_000],
   ],
   google: [
-    ["gemini-4-argon", 4, 0.2, 20, 1_048_576],
     ["gemini-4-carbon", 4, 0.2, 20, 1_048_576],
     ["gemini-4-hydrogen", 1.5, 0.075, 7.5, 1_048_576],
     ["gemini-4-neon", 3, 0.15, 15, 1_048_576],

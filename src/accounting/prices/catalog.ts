@@ -6,8 +6,8 @@ import { familyOf, normalName, SNAPSHOT_SUFFIX } from "./model-names.ts";
 /** The installed release and the day it was published. A test keeps the version in step with package.json. */
 export const CATALOG = { source: "@pydantic/genai-prices 0.1.13", date: "2026-10-15" } as const;
 
-/** Rates are read at a fixed moment, so that they do not drift. The hour avoids DeepSeek's off-peak discounts. */
-const PINNED_AT = new Date(`${CATALOG.date}T02:00:00Z`);
+/** Where no time is given, today's rates hold. The hour avoids DeepSeek's off-peak discounts. */
+const today = (): Date => new Date(`${new Date().toISOString().slice(0, 10)}T02:00:00Z`);
 
 export interface Listing {
   readonly provider: Provider;
@@ -109,7 +109,7 @@ export async function loadCatalog(): Promise<Catalog> {
     guess(name) {
       const bedrockId = BEDROCK_ID.exec(name)?.[1];
       const seller = bedrockId ? { providerId: "aws" } : {};
-      return calcPrice({}, bedrockId ?? name, { timestamp: PINNED_AT, ...seller }) ?? undefined;
+      return calcPrice({}, bedrockId ?? name, { timestamp: today(), ...seller }) ?? undefined;
     },
     findAtMaker: (name) =>
       /\db\b/.test(name) ? undefined : makers.map((maker) => findIn(maker, name)).find(Boolean),
@@ -122,7 +122,7 @@ export async function loadCatalog(): Promise<Catalog> {
         .sort((a, b) => versionOf(b) - versionOf(a))[0];
     },
     origin: ({ model }) => ([...ADDED_MODELS.values()].flat().includes(model) ? ADDITIONS : CATALOG),
-    prices({ provider, model }, at = PINNED_AT) {
+    prices({ provider, model }, at = today()) {
       const only = { ...provider, models: [{ ...model, match: { equals: "it" } }] };
       return calcPrice({}, "it", { provider: only, timestamp: at })?.model_price ?? {};
     },

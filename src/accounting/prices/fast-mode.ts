@@ -20,11 +20,15 @@ const FAST_FACTORS: readonly (readonly [RegExp, number])[] = [
   [/^gpt-4\.1(-mini)?$/, 1.75],
 ];
 
-export const inFastMode = (card: PriceCard): PriceCard =>
-  times(FAST_FACTORS.find(([models]) => models.test(card.model))?.[1] ?? 2, card, "fast");
-
-/** OpenAI's slower tier. */
-export const inFlexTier = (card: PriceCard): PriceCard => times(0.5, card, "flex");
+/** A faster or slower service. `ultrafast` and `flex` are OpenAI's. */
+export function inTier(card: PriceCard, tier: "fast" | "ultrafast" | "flex"): PriceCard {
+  const factors = {
+    fast: FAST_FACTORS.find(([models]) => models.test(card.model))?.[1] ?? 2,
+    ultrafast: card.model.startsWith("gpt-6.2") ? 3 : 6,
+    flex: 0.5,
+  };
+  return times(factors[tier], card, tier);
+}
 
 /** Claude with `inference_geo: "us"`. */
 export const inUsOnly = (card: PriceCard): PriceCard => times(1.1, card, "US only");

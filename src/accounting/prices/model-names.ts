@@ -28,3 +28,10 @@ export function familyOf(name: string): { family: string; version: number } | un
   if (!head || /\db\b/.test(rest)) return undefined;
   return { family: `${head}#${rest}`, version: Number(major) + Number(minor) / 100 };
 }
+
+/** The model behind a name under which Codex logs work of its own, as ccusage and codeburn report it. */
+export function modelBehind(name: string, at = new Date()): string {
+  if (name === "gpt-reserve") return "gpt-5.6-luna";
+  if (name === "codex-auto-review") return at < new Date("2026-07-30") ? "gpt-5.4" : "gpt-5.6-luna";
+  return name;
+}

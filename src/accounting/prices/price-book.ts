@@ -4,7 +4,15 @@ import type { PriceCard, Rates } from "../../core/price-card.ts";
 import { oneLine } from "../../core/text.ts";
 import { findCacheRules, LIFETIME_OPTIONS, type LifetimeOption } from "../cache/rules.ts";
 import { type Catalog, type Listing, loadCatalog, toRates } from "./catalog.ts";
-import { bareName, familyOf, isFree, isLocal, normalName, SNAPSHOT_SUFFIX } from "./model-names.ts";
+import {
+  bareName,
+  familyOf,
+  isFree,
+  isLocal,
+  modelBehind,
+  normalName,
+  SNAPSHOT_SUFFIX,
+} from "./model-names.ts";
 import type { OwnPrice } from "./prices-file.ts";
 import { type PricesSource, readPricesSource } from "./prices-source.ts";
 import { nearestNames } from "./suggest.ts";
@@ -219,7 +227,9 @@ export async function loadPriceBook(prices?: string | PricesSource): Promise<Pri
         `The model "${bare}" has no listed rates for input and output tokens. Choose another, ${OWN_RATES_HINT}.`,
       );
     },
-    logged(model, at, hourLong) {
+    logged(named, at, hourLong) {
+      const meant = modelBehind(named, at);
+      const model = meant === named || lookUp(named, undefined) ? named : meant;
       // Clients add a window size, as in "claude-opus-4-6[1m]".
       if (!loggedModels.has(model))
         loggedModels.set(model, lookUpLogged(model.slice(0, 200).replace(/\[\w+\]$/, "")));

@@ -45,9 +45,13 @@ async function costGroups(
   options: JobOptions,
   { cache = true, onProgress }: ReadOptions,
 ): Promise<LogCosts[]> {
+  // A named price has the rates of today, which can change overnight.
+  const day = options.price.length > 0 ? new Date().toISOString().slice(0, 10) : undefined;
   // A module may depend on anything, and may keep state from one log to the next.
   const slotOf =
-    cache && !options.analysis?.hasPlugin && !options.analysis?.showText ? openCache(options) : undefined;
+    cache && !options.analysis?.hasPlugin && !options.analysis?.showText
+      ? openCache({ ...options, day })
+      : undefined;
   const slots = groups.map((group) => slotOf?.(group));
   const results = slots.map((slot) => slot && loadCosts(slot));
   const totalBytes = sum(groups, (group) => bytesOf({ group }));

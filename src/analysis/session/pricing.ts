@@ -1,7 +1,7 @@
 import { findCacheRules, LIFETIME_OPTIONS } from "../../accounting/cache/rules.ts";
 import { billOf, type Terms } from "../../accounting/ledger.ts";
 import { type Bill, NO_BILL, ratesFor } from "../../accounting/prices/charge.ts";
-import { inFastMode, inFlexTier, inUsOnly } from "../../accounting/prices/fast-mode.ts";
+import { inTier, inUsOnly } from "../../accounting/prices/fast-mode.ts";
 import { isLocal } from "../../accounting/prices/model-names.ts";
 import type { PriceBook } from "../../accounting/prices/price-book.ts";
 import type { CacheRules, PriceCard, Rates } from "../../core/price-card.ts";
@@ -126,8 +126,8 @@ function pricingByCost({ usage, usd, usdByKind }: RecordedCost, asked: Asked, li
 export function loggedPricing(book: PriceBook): Pricing {
   const listed = remembered(({ model = FALLBACK_PRICE, sentMs, hourLong, tier, isUsOnly }) => {
     const card = book.logged(model, sentMs === undefined ? undefined : new Date(sentMs), hourLong);
-    const inTier = card && tier ? (tier === "fast" ? inFastMode : inFlexTier)(card) : card;
-    return inTier && isUsOnly ? inUsOnly(inTier) : inTier;
+    const served = card && tier ? inTier(card, tier) : card;
+    return served && isUsOnly ? inUsOnly(served) : served;
   });
   const byCost = new WeakMap<RecordedCost, Pricing>();
   return (asked) => {

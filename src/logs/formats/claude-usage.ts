@@ -25,6 +25,8 @@ export interface LoggedUsage {
   readonly iterations: readonly Call[];
 }
 
+const FALLBACK = "fallback_message";
+
 type Billing = Omit<RequestFacts, "ids">;
 
 /** The writes for an hour, where the log splits any writes by lifetime. */
@@ -84,9 +86,16 @@ export function callsBehind(
     hourLong,
     usage,
   });
-  const messages = iterations.filter(({ type = "message" }) => type === "message");
-  const own = messages.length > 1 ? messages.at(-1) : undefined;
-  const others = iterations.filter((call) => (own ? call !== own : !messages.includes(call)));
+  const attempts = iterations.filter(({ type = "message" }) => type === "message" || type === FALLBACK);
+  const own = attempts.length > 1 ? attempts.at(-1) : undefined;
+  // An attempt that is declined before any output, and handed to a fallback model, is free.
+  const isFree = (call: Call): boolean =>
+    !call.usage?.outputTokens &&
+    attempts.includes(call) &&
+    attempts[attempts.indexOf(call) + 1]?.type === FALLBACK;
+  const others = iterations.filter((call) =>
+    own ? call !== own && !isFree(call) : !attempts.includes(call),
+  );
   return [bill(own ?? overall, own?.model), ...others.map((call) => bill(call, call.model))];
 }
 

@@ -72,6 +72,7 @@ const UNSEEN_LINES = new Set(["event_msg", "world_state", "inter_agent_communica
 const TIERS: ReadonlyMap<string | undefined, RequestFacts["tier"]> = new Map([
   ["priority", "fast"],
   ["fast", "fast"],
+  ["ultrafast", "ultrafast"],
   ["flex", "flex"],
 ]);
 const CLIENT_CONTEXT =

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Message } from "../../conversation/messages.ts";
+import { geminiProjectOf } from "../gemini-place.ts";
 import { anything, listOf, optional, text, timeMs, tokens } from "./fields.ts";
 import { argumentsOf, checkedUsage, isFields, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, ValueReader } from "./reader.ts";
@@ -91,7 +92,8 @@ function addPrompt({ content, timestamp }: Logged, thread: Thread, sink: LogSink
   return [{ role: "user", content: said, isNote }];
 }
 
-function open(sink: LogSink): ValueReader {
+function open(sink: LogSink, path: string): ValueReader {
+  const project = geminiProjectOf(path);
   /** A message is written again as it grows, so none is final before the end. */
   const messages = new Map<string, Logged>();
   /** Each message's id as it first came, and between them the ids that left the history at that point. */
@@ -148,7 +150,7 @@ function open(sink: LogSink): ValueReader {
     const ids = new Set(listed.map(({ id }) => id));
     if ($set && ids.size > 0) drop(held.filter((id) => !ids.has(id)));
     for (const each of listed) keep(each);
-    sink.describe({ id: head.sessionId, project: head.projectHash?.slice(0, 8) });
+    sink.describe({ id: head.sessionId, project: project ?? head.projectHash?.slice(0, 8) });
   }
 
   return {

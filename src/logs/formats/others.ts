@@ -5,7 +5,7 @@ import { copilotCli } from "./copilot-cli.ts";
 import { geminiCli } from "./gemini-cli.ts";
 import { journal } from "./journal.ts";
 import { opencode } from "./opencode.ts";
-import { pi } from "./pi.ts";
+import { pi, piTranscript } from "./pi.ts";
 import type { LogFormat } from "./reader.ts";
 import { sweAgent } from "./swe-agent.ts";
 
@@ -19,6 +19,7 @@ export const OTHER_FORMATS: readonly LogFormat[] = [
   opencode,
   atif,
   sweAgent,
+  piTranscript,
   miniSweAgent,
   chatMessages,
 ];

@@ -209,3 +209,31 @@ const signature = z.union([
 ]);
 
 export const pi: LogFormat = { name: "pi", recognizes: (line) => signature.safeParse(line).success, open };
+
+const withMessages = z.object({ cwd: text, prompt: text, messages: z.array(z.unknown()) });
+const ownMessage = z.union([
+  z.object({ role: z.literal("toolResult") }),
+  z.object({ role: z.literal("assistant"), stopReason: z.string(), usage: z.object({ input: z.number() }) }),
+]);
+const transcriptOf = (value: unknown) =>
+  withMessages.safeParse(Array.isArray(value) ? { messages: value } : value).data;
+
+/** pi's messages in one document, as programs that are built on it save them. They look like OpenAI's, and are not. */
+export const piTranscript: LogFormat = {
+  name: "pi",
+  recognizes: (value) =>
+    transcriptOf(value)?.messages.some((each) => ownMessage.safeParse(each).success) ?? false,
+  open(sink) {
+    const reader = open(sink);
+    return {
+      finish: reader.finish,
+      read(value) {
+        const { cwd, prompt, messages = [] } = transcriptOf(value) ?? {};
+        sink.describe({ project: cwd });
+        const lacksPrompt = prompt && messageSchema.safeParse(messages[0]).data?.role !== "user";
+        for (const message of [...(lacksPrompt ? [{ role: "user", content: prompt }] : []), ...messages])
+          reader.read({ type: "message", message });
+      },
+    };
+  },
+};

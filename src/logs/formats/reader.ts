@@ -52,7 +52,7 @@ export interface RequestFacts {
   /** Whether the client asked for a one-hour cache, where this request shows it. */
   readonly hourLong?: boolean | undefined;
   /** A faster or slower service, and one kept to the US. Each multiplies every rate. */
-  readonly tier?: "fast" | "flex" | undefined;
+  readonly tier?: "fast" | "ultrafast" | "flex" | undefined;
   readonly isUsOnly?: boolean | undefined;
   /** The git branch, where the log gives it for each request. */
   readonly branch?: string | undefined;

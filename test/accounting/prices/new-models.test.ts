@@ -1,8 +1,10 @@
 import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { inTier } from "../../../src/accounting/prices/fast-mode.ts";
 import { loadPriceBook } from "../../../src/accounting/prices/price-book.ts";
 import { describePrice, resolvePrices } from "../../../src/accounting/prices/resolve.ts";
 
+vi.setSystemTime("2026-12-31T12:00:00Z");
 const book = await loadPriceBook();
 const logged = (name, from = book) => {
   const card = from.logged(name, undefined, false);
@@ -90,4 +92,15 @@ test("a URL may hold your own rates, and its errors show no secret", async () =>
     expect(message).toMatch(/prices file http:\/\/127[\d.:]+\/prices.json: /);
     expect(message).not.toContain("hunter2");
   }
+});
+
+test("a typed model has today's rates, and Codex's own names have those of the model of their day", () => {
+  const input = (card) => card.rates[0].input;
+  expect(input(book.typed("gemini-3.8-flash"))).toBe(0.75);
+  vi.setSystemTime("2027-01-01T12:00:00Z");
+  expect(input(book.typed("gemini-3.8-flash"))).toBe(1.5);
+  const review = (day) => book.logged("codex-auto-review", new Date(day), false).model;
+  expect([review("2026-07-29"), review("2026-07-30")]).toEqual(["gpt-5.4", "gpt-5.6-luna"]);
+  const ultrafast = (name) => input(inTier(book.typed(name), "ultrafast")) / input(book.typed(name));
+  expect([ultrafast("gpt-6-astra"), ultrafast("gpt-6.2-sol")]).toEqual([6, 3]);
 });
