@@ -5,7 +5,7 @@ import type { PricesSource } from "../accounting/prices/prices-source.ts";
 import { buildResults } from "../accounting/results/build.ts";
 import { sweepOf } from "../accounting/results/sweep.ts";
 import type { Results } from "../accounting/results/types.ts";
-import { loadTokenizer } from "../conversation/tokenizer.ts";
+import { loadTokenizer, type Tokenizer } from "../conversation/tokenizer.ts";
 import { writeWhole } from "../journal/folders.ts";
 import type { RunRecord } from "../journal/record.ts";
 import { stepsCsv, variantsCsv } from "../report/csv.ts";
@@ -21,6 +21,16 @@ export async function preloadCharts(): Promise<void> {
   ]);
 }
 
+/** A run's figures, with what a page needs beside them. */
+export async function derive(
+  saved: RunRecord,
+  prices?: PricesSource,
+): Promise<{ record: RunRecord; tokenizer: Tokenizer; results: Results }> {
+  const record = await withNamedPrices(saved, prices);
+  const tokenizer = await loadTokenizer(record.header.settings.encoding);
+  return { record, tokenizer, results: buildResults(record, tokenizer) };
+}
+
 /** Derives a run's results, and writes every output into each folder. `content` puts prompts, code and paths in them. */
 export async function publish(
   saved: RunRecord,
@@ -28,9 +38,7 @@ export async function publish(
   { content = true }: Pick<RunOptions, "content">,
   prices?: PricesSource,
 ): Promise<Results> {
-  const record = await withNamedPrices(saved, prices);
-  const tokenizer = await loadTokenizer(record.header.settings.encoding);
-  const all = buildResults(record, tokenizer);
+  const { record, tokenizer, results: all } = await derive(saved, prices);
   const results = content ? all : withoutCode(all);
   const screenFolder = record.header.screen && join(record.folder, record.header.screen);
   const sweep =

@@ -1,8 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../../src/core/package-path.ts";
-import { isolatedEnv, TSX } from "../support/cli.ts";
+import { COMMAND, isolatedEnv } from "../support/cli.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { perfectModel } from "../support/perfect-model.ts";
 import { editReply, folderWith, quizScenario, runQuietly, SMOKED, serve } from "../support/workspace.ts";
@@ -175,18 +174,8 @@ test.skipIf(spawnSync("prlimit", ["--version"]).error).each([
   "with room for %i bytes a file, the run exits %i and leaves nothing half written (needs prlimit)",
   (bytes, code, message) => {
     const cwd = folderWith();
-    const command = [
-      process.execPath,
-      "--import",
-      TSX,
-      packagePath("benchmark.ts"),
-      "--provider",
-      "offline",
-      "--scenario",
-      quizScenario(),
-    ];
-    // What tsx would cache under the limit would be cut short too.
-    const env = isolatedEnv({ TSX_DISABLE_CACHE: "1" });
+    const command = [process.execPath, ...COMMAND, "--provider", "offline", "--scenario", quizScenario()];
+    const env = isolatedEnv();
     const { status, stderr } = spawnSync("prlimit", [`--fsize=${bytes}`, ...command], {
       cwd,
       env,

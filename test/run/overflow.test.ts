@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { perfectModel } from "../support/perfect-model.ts";
-import { quizScenario, runQuietly, serve } from "../support/workspace.ts";
+import { quizScenario, runQuietly, runWithReports, serve } from "../support/workspace.ts";
 
 const strategy = ["naive", "history=none"];
 
@@ -62,7 +62,7 @@ test("a repo that cannot fit the window is warned of before the first call", asy
 });
 
 test("where the first steps rank two whole arms otherwise than their totals, the totals name the winner", async () => {
-  const { results, folder } = await runQuietly({
+  const { results, folder } = await runWithReports({
     scenario: "long-session",
     contextWindow: 20_000,
     price: ["gpt-4o-mini", "claude-haiku-4.5"],

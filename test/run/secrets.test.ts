@@ -6,7 +6,7 @@ import { editOf } from "../../src/scenarios/grader.ts";
 import { loadScenario } from "../../src/scenarios/load.ts";
 import { gitRepo, mineQuietly } from "../support/git-repo.ts";
 import { standIn } from "../support/stand-in.ts";
-import { quizScenario, runQuietly, serve } from "../support/workspace.ts";
+import { quizScenario, runWithReports, serve } from "../support/workspace.ts";
 
 const TOKEN = `ghp_${"tEsT42".repeat(6)}`;
 const config = (retries: number, token = TOKEN) => `TOKEN = "${token}"\nRETRIES = ${retries}\n`;
@@ -26,12 +26,12 @@ const savedIn = ({ folder }: { folder: string }): string =>
 test("whichever agent edits a file with a secret, the file stays whole and nothing saved holds the secret", async () => {
   const scenario = quizScenario({ steps: [STEP] }, FILES);
   const strategy = ["naive", "optimized", "agent=tools", `agent=${standIn()}`];
-  const run = await runQuietly({ scenario, strategy, allowCommands: true });
+  const run = await runWithReports({ scenario, strategy, allowCommands: true });
   expect(run.results.variants.map(({ passed }) => passed)).toEqual([true, true, true, true]);
   expect(savedIn(run)).not.toMatch(/tEsT42|plum-7/);
   expect(run.said).toMatch(/secret: prod.tfvars\. Secrets are masked in config.ini\. .*notSecret/);
 
-  const replayed = await runQuietly({ provider: "replay", from: run.folder, allowCommands: true });
+  const replayed = await runWithReports({ provider: "replay", from: run.folder, allowCommands: true });
   expect(replayed.results.variants.map(({ passed }) => passed)).toEqual([true, true, true, true]);
 }, 60_000);
 
@@ -56,7 +56,7 @@ test.each([
       return [{ calls: [read] }, { calls: [write(config(2, mask ?? "lost"))] }][index] ?? "Done.";
     });
     const scenario = quizScenario({ steps: [STEP] }, FILES);
-    const run = await runQuietly({
+    const run = await runWithReports({
       ...options,
       scenario,
       strategy: [`agent=${agent()}`],
@@ -74,7 +74,7 @@ test("notSecret lets files in, to the model and to the checks", async () => {
     { steps: [{ ...STEP, check }], notSecret: ["config.ini", "*.tfvars"] },
     FILES,
   );
-  const run = await runQuietly({ scenario, strategy: ["naive"], allowCommands: true });
+  const run = await runWithReports({ scenario, strategy: ["naive"], allowCommands: true });
   expect(run.results.variants[0].passed).toBe(true);
   expect(savedIn(run)).toMatch(/tEsT42.*plum-7/s);
 });
@@ -86,7 +86,7 @@ test("a mined step whose fix and tests hold a secret passes, and saves none", as
     "test_config.sh": `grep ${TOKEN} config.ini && grep '= 2' config.ini`,
   });
   const { out } = await mineQuietly({ repo: root, test: "sh {tests}", steps: 1 });
-  const run = await runQuietly({ scenario: out, strategy: ["native", "naive"], allowCommands: true });
+  const run = await runWithReports({ scenario: out, strategy: ["native", "naive"], allowCommands: true });
   expect(run.results.variants.map(({ passed }) => passed)).toEqual([true, true]);
   expect(savedIn(run)).not.toContain("tEsT42");
 }, 60_000);

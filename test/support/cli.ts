@@ -10,7 +10,7 @@ export interface Finished {
   readonly stderr: string;
 }
 
-export const TSX = new URL("../../node_modules/tsx/dist/loader.mjs", import.meta.url).href;
+const TSX = new URL("../../node_modules/tsx/dist/loader.mjs", import.meta.url).href;
 
 /** A loopback address that nothing listens on. */
 export async function closedAddress(): Promise<string> {
@@ -31,13 +31,18 @@ export function isolatedEnv(extra: Record<string, string> = {}): NodeJS.ProcessE
   return { ...Object.fromEntries(kept), PATH, ...extra };
 }
 
+/** `npm test` compiles the command first. Other suites start it as a clone's user does. */
+export const COMMAND = process.env.TEST_BUILD
+  ? [join(process.env.TEST_BUILD, "cli/bin.js")]
+  : ["--import", TSX, packagePath("benchmark.ts")];
+
 /** Starts the real command as a process of its own. */
 export function startCli(
   args: string[],
   cwd: string,
   env?: Record<string, string>,
 ): { child: ChildProcess; finished: Promise<Finished> } {
-  const child = spawn(process.execPath, ["--import", TSX, packagePath("benchmark.ts"), ...args], {
+  const child = spawn(process.execPath, [...COMMAND, ...args], {
     cwd,
     env: isolatedEnv(env),
   });

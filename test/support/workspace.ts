@@ -3,8 +3,12 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { runAndPublish } from "../../src/library/run.ts";
-import type { Host, RunOptions } from "../../src/run/options.ts";
+import { readJournal } from "../../src/journal/read.ts";
+import { derive } from "../../src/library/publish.ts";
+import { runAndPublish, type SavedRun } from "../../src/library/run.ts";
+import { executeRun } from "../../src/run/execute.ts";
+import { checkOptions, type Host, type RunOptions } from "../../src/run/options.ts";
+import { prepareRun } from "../../src/run/setup.ts";
 import { type ModelServerOptions, startModelServer } from "./model-server.ts";
 
 /** A folder with these files, removed when the test ends. */
@@ -52,16 +56,30 @@ export async function serve(respond: ModelServerOptions["respond"], models?: str
   return { ...server, options: { provider: "openai-compatible", baseUrl: `${server.url}/v1` } };
 }
 
-/** Runs in this process, offline unless told otherwise, with none of the machine's keys. */
-export async function runQuietly(options: RunOptions, host: Partial<Host> = {}) {
+async function quietly(run: typeof runAndPublish, options: RunOptions, host: Partial<Host>) {
   const said: string[] = [];
   const resultsDir = options.resultsDir ?? folderWith();
-  const saved = await runAndPublish(
+  const saved = await run(
     { ...(options.resume ? {} : { provider: "offline" }), ...options, resultsDir },
     { env: {}, notify: (line) => said.push(line), progress: () => ({ update() {}, finish() {} }), ...host },
   );
   return { ...saved, resultsDir, said: said.join("\n") };
 }
+
+async function runUnpublished(given: RunOptions, host: Host): Promise<SavedRun> {
+  const options = checkOptions(given);
+  const folder = await executeRun(await prepareRun(options), options, host);
+  const { record, results } = await derive(readJournal(folder));
+  return { results, folder, stoppedBecause: results.run.complete ? undefined : record.end?.detail };
+}
+
+/** Runs in this process, offline unless told otherwise, with none of the machine's keys. It saves only the journal. */
+export const runQuietly = (options: RunOptions, host: Partial<Host> = {}) =>
+  quietly(runUnpublished, options, host);
+
+/** The same, and writes the page, the JSON and the CSV files, which takes several times as long. */
+export const runWithReports = (options: RunOptions, host: Partial<Host> = {}) =>
+  quietly(runAndPublish, options, host);
 
 /** One edit, and a smoke test that the same reply can break. `editReply(22)` keeps it whole. */
 export const SMOKED = {

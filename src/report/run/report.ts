@@ -38,8 +38,8 @@ export function runDocument(results: Results, { sweep, content = true, viewer }:
   const { run } = results;
   const arms = armsOf(results);
   const title = `Context strategies on ${run.scenario}`;
-  const where = run.measuresModel ? `${run.model} on ${run.provider}` : "offline (no model is measured)";
-  const subtitle = `${where}, ${run.trials > 1 ? "means of " : ""}${plural(run.trials, "trial")}`;
+  const where = run.measuresModel ? `on ${run.provider}, ${run.model}` : "offline (no model is measured)";
+  const subtitle = `${where}: ${run.trials > 1 ? "means of " : ""}${plural(run.trials, "trial")}`;
   const figures = [
     group({ id: "tokens", title: "Requests and input tokens", rank: DETAIL }, tokenBlocks(arms, results)),
     group({ id: "costs", title: "Cost for each provider", rank: DETAIL }, costBlocks(arms, results)),
@@ -53,9 +53,10 @@ export function runDocument(results: Results, { sweep, content = true, viewer }:
   ];
   return {
     title,
-    subtitle: `${subtitle}, ${run.startedAt.slice(0, 10)}`,
+    subtitle: `Run ${subtitle}, ${run.startedAt.slice(0, 10)}`,
     sections: [
-      group({ only: "terminal" }, text(`${run.scenario}: ${subtitle}`)),
+      // The loader of repos knows a saved screen by this line, and leaves it out.
+      group({ only: "terminal" }, text(`${run.scenario} ${subtitle}`)),
       group(
         { id: "answer" },
         answerBlocks(arms, results),

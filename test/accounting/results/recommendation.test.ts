@@ -5,7 +5,14 @@ import { report } from "../../../src/index.ts";
 import { renderRun } from "../../../src/report/run/report.ts";
 import { perfectModel } from "../../support/perfect-model.ts";
 import { standIn } from "../../support/stand-in.ts";
-import { folderWith, QUIZ, quizScenario, runQuietly, serve } from "../../support/workspace.ts";
+import {
+  folderWith,
+  QUIZ,
+  quizScenario,
+  runQuietly,
+  runWithReports,
+  serve,
+} from "../../support/workspace.ts";
 
 const twoSteps = (files = {}) => quizScenario({ steps: QUIZ.steps.slice(0, 2) }, files);
 const resultsOf = async (options) => (await runQuietly({ scenario: twoSteps(), ...options })).results;
@@ -22,7 +29,7 @@ test("a saving that may come from another agent says so", async () => {
 });
 
 test("offline, a strategy that forgets is only called the cheapest, with why and the way to test it", async () => {
-  const { results, folder } = await runQuietly({ scenario: twoSteps(), strategy: ["naive", "none"] });
+  const { results, folder } = await runWithReports({ scenario: twoSteps(), strategy: ["naive", "none"] });
   expect(results.recommendation[0]).toMatchObject({
     variant: "none",
     tested: false,

@@ -6,7 +6,7 @@ import { packagePath } from "../../../src/core/package-path.ts";
 import { report } from "../../../src/index.ts";
 import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
 import { quizModel } from "../../support/tool-model.ts";
-import { folderWith, QUIZ, quizScenario, runQuietly, SMOKED, serve } from "../../support/workspace.ts";
+import { folderWith, QUIZ, quizScenario, runWithReports, SMOKED, serve } from "../../support/workspace.ts";
 import { pageIn } from "./runs.ts";
 
 const PHONE = { viewport: { width: 390, height: 800 } };
@@ -54,7 +54,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
 
   test("names the arm that passed everything where only the baseline overflows", async () => {
     const scenario = quizScenario({}, { "repo/long.txt": "word ".repeat(300) });
-    const { resultsDir } = await runQuietly({ scenario, contextWindow: 700 });
+    const { resultsDir } = await runWithReports({ scenario, contextWindow: 700 });
     const { page } = await openFile(browser, pageIn(resultsDir));
     expect(await page.textContent(".card")).toMatch(
       /Optimized is the cheapest.*passed 4 of 4 steps.*naive sent a request that was too long/is,
@@ -67,7 +67,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
     const scenario = quizScenario({
       steps: [QUIZ.steps[0], { ...SMOKED.steps[0], check: { command: ["true"] } }],
     });
-    const { resultsDir } = await runQuietly({
+    const { resultsDir } = await runWithReports({
       ...options,
       scenario,
       strategy: ["history=summary:0"],
@@ -90,7 +90,11 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
 
   test("shows a loop's whole trace", async () => {
     const { options } = await serve(quizModel);
-    const { resultsDir } = await runQuietly({ ...options, scenario: quizScenario(), strategy: ["native"] });
+    const { resultsDir } = await runWithReports({
+      ...options,
+      scenario: quizScenario(),
+      strategy: ["native"],
+    });
     const { page } = await openFile(browser, pageIn(resultsDir));
     await page.locator(".cell").first().click();
     expect((await page.locator("dialog h4").allTextContents()).join()).toBe(
@@ -110,7 +114,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
       { steps: [...steps, { ...second, id: "plan", needs: ["plan Z"] }] },
       { "repo/alpha.py": "ALPHA = 11  # the first of the four values in this quiz\n" },
     );
-    const { resultsDir } = await runQuietly({ scenario, agent: "tools", strategy: ["native", "fresh"] });
+    const { resultsDir } = await runWithReports({ scenario, agent: "tools", strategy: ["native", "fresh"] });
     const { page } = await openFile(browser, pageIn(resultsDir), PHONE);
     await page.getByRole("button", { name: "again, fresh: pass, with a re-read" }).click();
     expect(await page.textContent("#cell-body")).toMatch(
@@ -129,7 +133,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
       { steps: [QUIZ.steps[0], { ...QUIZ.steps[0], id: "again" }] },
       { "repo/alpha.py": "ALPHA = 11  # the first of the four values in this quiz\n" },
     );
-    const { resultsDir, results } = await runQuietly({
+    const { resultsDir, results } = await runWithReports({
       ...options,
       scenario,
       agent: "tools",
@@ -201,7 +205,7 @@ test("with --no-content, no report holds code", async () => {
   const { options } = await serve(() => "alpha.py\n```python\nALPHA = 13\n```");
   const steps = [{ ...SMOKED.steps[0], needs: ["private_need"], check: { python: "assert private_check" } }];
   const scenario = quizScenario({ steps, smoke: { python: "assert private_smoke" } });
-  const { resultsDir, results } = await runQuietly({
+  const { resultsDir, results } = await runWithReports({
     ...options,
     scenario,
     strategy: ["naive"],

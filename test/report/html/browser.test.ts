@@ -11,7 +11,7 @@ import { readJournal } from "../../../src/journal/read.ts";
 import { noAdvice } from "../../../src/report/analysis/advice.ts";
 import { writeAnalysisPage } from "../../../src/report/analysis/page.ts";
 import { launchBrowser, openFile, skipsBrowser } from "../../support/browser.ts";
-import { folderWith, quizScenario, runQuietly } from "../../support/workspace.ts";
+import { folderWith, quizScenario, runWithReports } from "../../support/workspace.ts";
 import { HOSTILE, hostileRun, pageIn } from "./runs.ts";
 
 const PHONE = { viewport: { width: 375, height: 700 }, colorScheme: "dark" } as const;
@@ -37,7 +37,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
   afterAll(() => browser?.close());
 
   test("the default run's page draws its charts, agrees with results.json, and opens a cell by keyboard", async () => {
-    const { resultsDir, folder } = await runQuietly({ price: ["gpt-4o-mini", "claude-haiku-4.5"] });
+    const { resultsDir, folder } = await runWithReports({ price: ["gpt-4o-mini", "claude-haiku-4.5"] });
     const results: Results = JSON.parse(readFileSync(join(resultsDir, "results.json"), "utf8"));
     const { page, disturbances } = await openFile(browser, pageIn(resultsDir));
 
@@ -167,7 +167,7 @@ describe.skipIf(skipsBrowser())("in Chromium", () => {
       "claude-sonnet-4.5",
       "gemini-2.5-flash",
     ];
-    const { resultsDir } = await runQuietly({ scenario: quizScenario(), strategy, price });
+    const { resultsDir } = await runWithReports({ scenario: quizScenario(), strategy, price });
     const { page, disturbances } = await openFile(browser, pageIn(resultsDir), PHONE);
     await page.locator("details").evaluateAll((all) => all.map((each) => each.setAttribute("open", "")));
     expect(await scrollsSideways(page)).toBe(false);

@@ -9,7 +9,7 @@ import { stepCurve } from "../../../src/report/html/charts/tokens.ts";
 import { tradeOffsOf } from "../../../src/report/html/charts/trade-offs.ts";
 import { inputTokensChart } from "../../../src/report/html/readme-chart.ts";
 import { perfectModel } from "../../support/perfect-model.ts";
-import { folderWith, quizScenario, runQuietly, serve } from "../../support/workspace.ts";
+import { folderWith, quizScenario, runWithReports, serve } from "../../support/workspace.ts";
 import { hostileRun, readPage } from "./runs.ts";
 
 const textOf = (page: string): string => page.replace(/<\/?[a-z][^>]*>/g, "");
@@ -34,7 +34,7 @@ test("without content, no prompt, reply, code, reason, path or address is in the
     call < 2 ? "```python\nMARK_REPLY = 2\n```" : { status: 401, body: "MARK_ERROR" },
   );
   const strategy = ["naive", join(dirname(scenario), "mark_folder", "mine.mjs")];
-  const { folder, resultsDir } = await runQuietly({ ...options, scenario, strategy, trials: 2 });
+  const { folder, resultsDir } = await runWithReports({ ...options, scenario, strategy, trials: 2 });
   const marks = ["TASK", "NEED", "OUTPUT", "REASON", "SMOKE", "CODE", "REPLY", "ERROR"].map(
     (name) => `MARK_${name}`,
   );
@@ -50,7 +50,7 @@ test("without content, no prompt, reply, code, reason, path or address is in the
 
 test("without content, the page holds no folder of an add-on in a recipe", async () => {
   const file = join(folderWith({ "big deal/trim.yaml": "filter: [cat]\n" }), "big deal", "trim.yaml");
-  const { resultsDir } = await runQuietly({
+  const { resultsDir } = await runWithReports({
     scenario: quizScenario(),
     provider: "offline",
     strategy: [`agent=tools,add-on=${file}`],
@@ -71,7 +71,7 @@ test("200 trials of long, distinct replies stay under 10 MB, keeping the first t
       );
     return `${filler}\n${request.body.seed === 200 ? "ANSWER: 0" : perfect(request)}`;
   });
-  const { resultsDir } = await runQuietly({
+  const { resultsDir } = await runWithReports({
     ...options,
     scenario,
     trials: 200,
@@ -90,7 +90,7 @@ test("200 trials of long, distinct replies stay under 10 MB, keeping the first t
 
 test("a run with no complete trial gets a page that says so, with no chart", async () => {
   const { options } = await serve(() => ({ status: 401 }));
-  const page = readPage((await runQuietly({ ...options, scenario: quizScenario() })).resultsDir);
+  const page = readPage((await runWithReports({ ...options, scenario: quizScenario() })).resultsDir);
   expect(page).toContain("No trial is complete");
   expect(page).not.toContain("<svg");
 });
@@ -100,16 +100,16 @@ test.each([
   ["an overflow at every step", { contextWindow: 10 }],
   ["an ablation", { ablate: true }],
 ])("the page of %s has every chart and no broken figure", async (_, options) => {
-  const page = readPage((await runQuietly({ scenario: quizScenario(), ...options })).resultsDir);
+  const page = readPage((await runWithReports({ scenario: quizScenario(), ...options })).resultsDir);
   expect(page.match(/<svg/g)).toHaveLength(6);
   expect(page.slice(0, page.indexOf("<script"))).not.toMatch(/NaN|undefined|Infinity|\[object/);
 });
 
 test("an overflow is neither drawn as a drop in tokens nor marked as a best trade-off", async () => {
   const given = { scenario: quizScenario(), strategy: ["naive", "history=none"] };
-  const [, { steps }] = (await runQuietly(given)).results.variants;
+  const [, { steps }] = (await runWithReports(given)).results.variants;
   const contextWindow = Math.max(...steps.map(({ inputTokens }) => inputTokens));
-  const { results, resultsDir } = await runQuietly({ ...given, contextWindow });
+  const { results, resultsDir } = await runWithReports({ ...given, contextWindow });
   const arms = armsOf(results);
   expect(stepCurve(arms[0], results.run.stepIds).tokens).toEqual([steps[0].inputTokens, null, null, null]);
   const [naive, lean] = tradeOffsOf(arms, 0);

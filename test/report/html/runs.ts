@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { perfectModel } from "../../support/perfect-model.ts";
-import { QUIZ, quizScenario, runQuietly, serve } from "../../support/workspace.ts";
+import { QUIZ, quizScenario, runWithReports, serve } from "../../support/workspace.ts";
 
 export const HOSTILE = `</p></script><script>alert("x")</script><img src=x onerror=alert(1)><!-- &amp; '`;
 
@@ -21,7 +21,7 @@ export async function hostileRun() {
     },
     [model],
   );
-  return runQuietly({
+  return runWithReports({
     ...options,
     model,
     scenario,

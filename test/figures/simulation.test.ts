@@ -12,7 +12,7 @@ import {
   savingCoverage,
   simulateGate,
   simulateVerdicts,
-} from "../../../bench/simulation.ts";
+} from "../../bench/simulation.ts";
 
 const LENGTHS = [3, 10, "auto"] as const;
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { PUBLISHED } from "../scripts/generated-files.ts";
-import { packagePath } from "../src/core/package-path.ts";
-import { runQuietly } from "./support/workspace.ts";
+import { PUBLISHED } from "../../scripts/generated-files.ts";
+import { packagePath } from "../../src/core/package-path.ts";
+import { runQuietly } from "../support/workspace.ts";
 
 const read = (path: string) => readFileSync(packagePath(path), "utf8");
 
