@@ -249,10 +249,16 @@ export const suite: Suite = async () => {
     target,
     met,
   });
-  const { falseVerdicts, found } = await simulateHalves(200, process.env.TOKEN_BENCH_CLAUDE_LOGS);
+  const { falseVerdicts, falseAnswers, falseSettings, found, answered } = await simulateHalves(
+    200,
+    process.env.TOKEN_BENCH_CLAUDE_LOGS,
+  );
   return [
     row("a verdict on random halves of logs", percent(falseVerdicts), "at most 15%", falseVerdicts <= 0.15),
     row("a cut of 30% found in one half", percent(found), "at least 80%", found >= 0.8),
+    row("lower or higher on random halves", percent(falseAnswers), "at most 15%", falseAnswers <= 0.15),
+    row("a setting seen in random halves", percent(falseSettings), "at most 1%", falseSettings <= 0.01),
+    row("lower, after a cut of 60%", percent(answered), "at least 80%", answered >= 0.8),
     ...errorRates.map(([name, rate]) => row(name, percent(rate), "at most 5% ± 1", rate <= ERROR_LIMIT)),
     ...lengths.map(([name, trials, most]) =>
       row(name, `${trials} trials`, `at most ${most}`, trials <= most),

@@ -9,6 +9,7 @@ import type { Analysis, DailySpend, Overview, SessionSummary } from "./findings.
 import { assumedPricesIn, busiestModel, localDate, modelName, projectLabels, sessionNames } from "./names.ts";
 import { notesOnAnalysis } from "./notes.ts";
 import type { AnalyzeOptions } from "./options.ts";
+import { checkProjects } from "./projects.ts";
 import type { SessionCosts } from "./session/costs.ts";
 import { addBreakdowns } from "./session/spending.ts";
 
@@ -50,6 +51,7 @@ function summaryOf(costs: SessionCosts, name: string): SessionSummary {
   const { requests, recorded, totalsOnly, cacheBreaks } = costs;
   const [{ edits, fit, whatIf }] = costs.atEachPrice;
   const isPriced = requests.some((each) => each.isPriced);
+  const missing = requests.flatMap((each) => each.missing ?? []);
   const main = requests.filter(({ depth, isSubagent }) => depth > 0 && !isSubagent);
   return {
     source: costs.source,
@@ -64,7 +66,11 @@ function summaryOf(costs: SessionCosts, name: string): SessionSummary {
     recordedUsd: recorded && isPriced ? recorded.withCacheUsd : null,
     simulated: costs.simulated,
     simulatedUsd: isPriced && !totalsOnly ? costs.simulatedUsd : null,
-    placeholderOutputs: costs.placeholderOutputs,
+    placeholderOutputs: {
+      requests: missing.length,
+      tokens: sum(missing, ({ tokens }) => tokens),
+      usd: sum(missing, ({ usd }) => usd),
+    },
     fit,
     whatIf,
     cacheBreaks,
@@ -90,6 +96,8 @@ export async function analyzeLogs(options: AnalyzeOptions = {}, showsStrategies 
       ? (await import("./change/change.ts")).prepareComparison(options, costSessions)
       : undefined;
   const logs = await costSessions(options, showsStrategies);
+  // With --versus, a project may be on either side.
+  if (!options.versus?.length) checkProjects(options, logs);
   const costs = logs.sessions;
   const strategies = costs.every((each) => each.strategies.length > 0) ? (costs[0]?.strategies ?? []) : [];
   const priceNames = [...new Set(options.price)];
@@ -108,7 +116,7 @@ export async function analyzeLogs(options: AnalyzeOptions = {}, showsStrategies 
   return {
     schemaVersion: 1,
     ...advise(costs, results, options),
-    ...(compare && { change: await compare(costs) }),
+    ...(compare && { change: await compare(logs) }),
     ...(weigh && { addOns: await weigh(costs) }),
     ...overviewOf(costs),
     prices: [...new Set(costs.flatMap(({ prices }) => prices))],

@@ -15,5 +15,15 @@ export const DEFAULT_WHAT_IFS: readonly string[] = [
 /** A summary that an agent can go on from takes pages, not sentences. */
 export const DEFAULT_SUMMARY_TOKENS = 3000;
 
-export const GROUPINGS = ["project", "model", "client", "branch", "day", "week", "month"] as const;
+export const GROUPINGS = [
+  "project",
+  "model",
+  "client",
+  "branch",
+  "folder",
+  "effort",
+  "day",
+  "week",
+  "month",
+] as const;
 export type Grouping = (typeof GROUPINGS)[number];

@@ -176,6 +176,8 @@ export interface Totals
     readonly unpricedRequests: number;
     readonly recorded: Usage;
     readonly recordedUsd: number;
+    /** What `recordedUsd` at least lacks, where requests logged less output than their replies hold. */
+    readonly missingOutputUsd: number;
   }[];
 }
 
@@ -327,8 +329,11 @@ export interface Effect {
   /** Holds 95%, with a session as the unit. */
   readonly rangePct: readonly [low: number, high: number] | null;
   readonly verdict: "lower" | "higher" | "unclear";
-  /** Where it is unclear: about how many more sessions on each side would show a change of `pct` percent. */
-  readonly needs?: { readonly moreSessions: number; readonly pct: number };
+  /**
+   * Where a change that counts is still possible: about how many more sessions after it would show one of `pct`
+   * percent. Null where none would, as those before it are too few or too varied.
+   */
+  readonly needs?: { readonly moreSessions: number | null; readonly pct: number };
 }
 
 export interface Side {
@@ -342,14 +347,24 @@ export interface Side {
 /** One client's sessions before and after a change. */
 export interface Change {
   readonly client: string;
+  /** A local date, with any time of day. Null with `versus`. */
+  readonly changedOn: string | null;
   readonly before: Side;
   readonly after: Side;
+  /** Of `taskCost`. `no change` is a range that holds zero, and lies within 10% of it. */
+  readonly answer: "lower" | "higher" | "no change" | "too early";
+  /** `usdPerRequest` times `requestsPerTask`. Every effect prices both sides at the same rates. */
+  readonly taskCost: Effect;
   /** Like for like: the same model, at the same depth in a session. */
   readonly usdPerRequest: Effect;
   readonly requestsPerTask: Effect;
   readonly usdPerTask: Effect;
-  /** What the logs show outright, as sentences. */
+  readonly sessionsPerWeek: number;
+  /** What the logs show outright, as sentences. The first `settingsShown` of them are of settings. */
   readonly observed: readonly string[];
+  readonly settingsShown: number;
+  /** The input of the largest request on each side. */
+  readonly largestRequests: readonly [before: number, after: number];
 }
 
 /** What an add-on would have done to the logs. */

@@ -8,6 +8,10 @@ const ID_LENGTH = 8;
 
 export const modelName = (model: string | undefined): string => oneLine(model ?? "unknown", MAX_NAME_LENGTH);
 
+export const UNKNOWN_EFFORT = "unknown";
+export const effortName = (effort: string | undefined): string =>
+  oneLine(effort || UNKNOWN_EFFORT, MAX_NAME_LENGTH);
+
 /** The model that took the most input. */
 export function busiestModel({ requests }: RecordedCosts): string {
   const input = new Map<string | undefined, number>();
@@ -22,10 +26,13 @@ const twoDigits = (value: number): string => String(value).padStart(2, "0");
 export const localDate = (at: Date): string =>
   `${at.getFullYear()}-${twoDigits(at.getMonth() + 1)}-${twoDigits(at.getDate())}`;
 
+export const localTime = (at: Date): string =>
+  `${localDate(at)} ${twoDigits(at.getHours())}:${twoDigits(at.getMinutes())}`;
+
 const projects = new WeakMap<RecordedCosts, string>();
 
 /** The project that the agent worked in, or else where its log lies. */
-function projectFolder(session: RecordedCosts): string {
+export function projectFolder(session: RecordedCosts): string {
   const { project, source } = session;
   const folder =
     projects.get(session) ?? (project === undefined ? dirname(resolve(source)) : projectOf(project));

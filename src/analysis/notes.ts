@@ -8,7 +8,7 @@ import { modelName } from "./names.ts";
 import type { SessionCosts } from "./session/costs.ts";
 
 export const THINKING_WARNING =
-  "On Claude Fable 5.1 and the 5.5 models, changing an earlier tool result invalidates the signed thinking after it.";
+  "From Claude Fable 5.1 and the 5.5 models on, changing an earlier tool result invalidates the signed thinking after it.";
 
 /** One or two can be bad luck. */
 const LEAST_MISSES = 3;
@@ -42,6 +42,15 @@ const notesOnCopies = ({ copiedRequests }: CostedLogs): (string | false)[] => [
     `Counted once: ${plural(copiedRequests, "request")} repeated in resumed or forked logs.`,
 ];
 
+function noteOnMissingOutput({ sessions }: CostedLogs): string | false {
+  const missing = sessions.flatMap(({ requests }) => requests.flatMap((each) => each.missing ?? []));
+  return (
+    missing.length > 0 &&
+    `The total is about ${formatUsd(sum(missing, ({ usd }) => usd))} too low: ` +
+      `${plural(missing.length, "request")} logged fewer output tokens than their replies hold.`
+  );
+}
+
 export function notesOnTotals(logs: CostedLogs, isOwnPrice: boolean): string[] {
   const unrecorded = logs.sessions.filter(({ recorded }) => !recorded).length;
   const damaged = logs.sessions.filter((session) => unreadIn(session).length > 0).length;
@@ -49,6 +58,7 @@ export function notesOnTotals(logs: CostedLogs, isOwnPrice: boolean): string[] {
     unrecorded > 0 && `Left out: ${plural(unrecorded, "log")} with no recorded usage.`,
     damaged > 0 && `Lines were passed over in ${plural(damaged, "log")}. analyze --all names them.`,
     ...notesOnPrices(logs, isOwnPrice),
+    noteOnMissingOutput(logs),
     ...notesOnCopies(logs),
   ].filter((note) => note !== false);
 }
@@ -61,8 +71,6 @@ export function notesOnAnalysis(
   hasVersus: boolean,
 ): string[] {
   const { sessions } = logs;
-  const placeholders = sessions.map(({ placeholderOutputs }) => placeholderOutputs);
-  const requests = sum(placeholders, (each) => each.requests);
   const journals = sessions.filter(({ client }) => client === "journal").length;
   const unrecorded = sessions.filter(({ recorded }) => !recorded).length - journals;
   const uncached = sessions.filter(
@@ -89,9 +97,7 @@ export function notesOnAnalysis(
         "from a count that is exact only for OpenAI's models.",
     journals > 0 &&
       "A journal's tokens are counted locally and its dollars are simulated, as in the run's own report.",
-    requests > 0 &&
-      `The total is about ${formatUsd(sum(placeholders, ({ usd }) => usd))} too low: ` +
-        `${plural(requests, "request")} logged fewer output tokens than their replies hold.`,
+    noteOnMissingOutput(logs),
     totalsOnly.length > 0 &&
       `No saving can be simulated for ${plural(totalsOnly.length, "log")} (${distinct(totalsOnly.map(({ client }) => client))}) ` +
         "with totals alone.",

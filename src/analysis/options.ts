@@ -11,6 +11,8 @@ export interface ReadOptions {
   readonly since?: string;
   /** As `since`, and exclusive. */
   readonly until?: string;
+  /** Only these projects, as `--by project` names them. */
+  readonly project?: readonly string[];
   /** False neither reads nor writes the cache of each log's costs. */
   readonly cache?: boolean;
   readonly onProgress?: (doneBytes: number, totalBytes: number, largestLogBytes: number) => void;
@@ -42,6 +44,7 @@ const optionsSchema = z.strictObject({
   paths: names,
   strategy: names,
   price: names,
+  project: names,
   prices: z.string().min(1).optional(),
   since: z.string().optional(),
   until: z.string().optional(),

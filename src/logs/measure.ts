@@ -7,7 +7,7 @@ import { estimateTokens } from "./estimate-tokens.ts";
 import type { LoggedConversation, LoggedRequest } from "./formats/reader.ts";
 import { createLineFinder } from "./line-finder.ts";
 import { createPart, piecesOf, resized, tokensOf } from "./parts.ts";
-import { quotedLines } from "./quoted-lines.ts";
+import { quotedLines, writesByShell } from "./quoted-lines.ts";
 import type { Conversation, Mark, Part, Sizes } from "./session.ts";
 
 // Here a conversation's messages become numbers, and their text is left behind.
@@ -42,7 +42,22 @@ const blankSizes = (inputTokens = 0): OpenSizes => ({
   revised: NONE,
   isRewritten: false,
   edits: NONE,
+  unseenEdits: 0,
 });
+
+const UNMEASURED = blankSizes();
+const USUAL_CHARACTERS_PER_TOKEN = 4;
+
+/** For totals, a reply is measured only if it is too long for its recorded output. */
+function sizesOfReply({ outcome, usage }: LoggedRequest): Sizes {
+  const characters = outcome.text.length + sum(outcome.calls ?? NONE, (call) => call.arguments.length);
+  if (!usage || characters <= USUAL_CHARACTERS_PER_TOKEN * usage.outputTokens) return UNMEASURED;
+  const pieces = entriesOf(asMessage(outcome), NONE).answer.flatMap(piecesOf);
+  return {
+    ...UNMEASURED,
+    replyTokens: sum(pieces, ([role, text]) => (role === "result" ? 0 : estimateTokens(text))),
+  };
+}
 
 /** The growth of recorded input over the local count of what was added: a median, weighted by that count. */
 function estimateRatio(requests: readonly LoggedRequest[], turns: readonly Sizes[]): number | undefined {
@@ -161,6 +176,9 @@ function reduce(
     turn.answer = partsOf(answer, at < lastEdit);
     turn.startsTask = opened.some(({ kind }) => kind === "task");
     turn.replyTokens = Math.max(0, tokensOf(turn.answer.filter(({ role }) => role !== "result")) - framing);
+    turn.unseenEdits = sum(outcome.calls ?? NONE, (call) =>
+      Number(writesByShell(call) && !quotedLines(call)),
+    );
     opened = opening;
     return turn;
   });
@@ -184,7 +202,7 @@ export async function measure(
       count: estimateTokens,
       ratio: 1,
       text: undefined,
-      sizes: Array(requests.length).fill(blankSizes()),
+      sizes: requests.map(sizesOfReply),
     };
   }
   const count = requests.some(({ usage }) => usage)

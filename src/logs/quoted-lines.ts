@@ -63,6 +63,14 @@ function quotesIn(value: unknown, key: string, depth: number): string[] {
   );
 }
 
+const SHELL_TOOL = /bash|shell|exec|command|terminal/i;
+const WRITES_FILE =
+  /\b(?:sed|perl) +(?:-\w+ +){0,3}-\w*i\b|\b(?:cat|echo|printf)\b[^|;&>\n]{0,200}(?<![2&])>>? *(?!\/dev\/|\/tmp\/)[\w./~-]+\.\w|\.write(?:_text|lines)?\(/;
+
+/** A shell command that looks as if it writes a file. */
+export const writesByShell = ({ name, arguments: given }: ToolCall): boolean =>
+  SHELL_TOOL.test(name) && WRITES_FILE.test(given);
+
 /** For a call that changes a file by quoting its lines: those long enough to look for, trimmed. Else undefined. */
 export function quotedLines({ arguments: given }: Pick<ToolCall, "arguments">): string[] | undefined {
   if (!MAY_QUOTE.test(given)) return undefined;

@@ -6,6 +6,7 @@ import { sum } from "../core/sum.ts";
 import { claudeCode } from "./formats/claude-code.ts";
 import { addCosts } from "./formats/plain-fields.ts";
 import type {
+  LimitReading,
   LogFacts,
   LogFormat,
   LoggedConversation,
@@ -25,6 +26,7 @@ export interface ReadLog extends LogFacts {
   readonly format: string;
   readonly conversations: readonly LoggedConversation[];
   readonly sideBills: readonly SideBill[];
+  readonly limits: readonly LimitReading[];
   /** Each tool or server that was offered, with its text in the prompt. */
   readonly offered: ReadonlyMap<string, string>;
   readonly preamble: Request | undefined;
@@ -59,6 +61,7 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
   const passedOver = new Map<string, number>();
   const offered = new Map<string, string>();
   const sideBills: SideBill[] = [];
+  const limits: LimitReading[] = [];
   const conversations: LoggedConversation[] = [];
   const costs = new Map<string, RecordedCost>();
   let preamble: Request | undefined;
@@ -67,6 +70,7 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
     wantsText,
     conversation: (conversation) => conversations.push(conversation),
     bill: (bill) => sideBills.push(bill),
+    limit: (reading) => limits.push(reading),
     offer: (name, text) => offered.set(name, text),
     preamble(request) {
       preamble ??= request;
@@ -118,6 +122,7 @@ function openReading(format: LogFormat, path: string, wantsText: boolean) {
       branch,
       conversations,
       sideBills,
+      limits,
       offered,
       preamble,
       costs,

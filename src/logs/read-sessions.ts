@@ -9,7 +9,16 @@ import type { LoggedConversation, RecordedCost } from "./formats/reader.ts";
 import { type Detail, measure } from "./measure.ts";
 import { quotedLines } from "./quoted-lines.ts";
 import { type LogReading, type ReadLog, readLog } from "./read-log.ts";
-import type { Billed, Conversation, Request, Session, SessionFacts, SideCall, Sizes } from "./session.ts";
+import type {
+  Billed,
+  Conversation,
+  HeldLimit,
+  Request,
+  Session,
+  SessionFacts,
+  SideCall,
+  Sizes,
+} from "./session.ts";
 
 type Open<T> = { -readonly [Key in keyof T]: T[Key] };
 
@@ -58,9 +67,17 @@ function timed(
   clock.hourLong ??= requests.find((request) => request.hourLong !== undefined)?.hourLong;
   clock.model ??= requests.find((request) => request.model !== undefined)?.model;
   return requests.map((logged, at) => {
-    const { inputTokens, opening, answer, startsTask, replyTokens, revised, isRewritten, edits } = sizes[
-      at
-    ] as Sizes;
+    const {
+      inputTokens,
+      opening,
+      answer,
+      startsTask,
+      replyTokens,
+      revised,
+      isRewritten,
+      edits,
+      unseenEdits,
+    } = sizes[at] as Sizes;
     const lastMs = clock.lastMs === undefined ? undefined : (logged.warmedMs ?? clock.lastMs);
     const modelChanged = logged.model !== undefined && logged.model !== clock.model;
     const idleSeconds = lastMs === undefined ? 0 : Math.max(0, (logged.atMs ?? lastMs) - lastMs) / 1000;
@@ -79,6 +96,7 @@ function timed(
       hourLong: clock.hourLong ?? false,
       tier: logged.tier,
       isUsOnly: logged.isUsOnly,
+      effort: logged.effort,
       modelCost: undefined,
       usage: logged.usage,
       branch: clock.branch,
@@ -100,6 +118,7 @@ function timed(
       revised,
       isRewritten,
       edits,
+      unseenEdits,
     };
   });
 }
@@ -111,6 +130,18 @@ function attachCost(cost: RecordedCost, own: readonly Open<Billed>[]): void {
   const usage = { ...cost.usage, hourWriteTokens: cost.usage.cacheWriteTokens * hourShare };
   const modelCost = { ...cost, usage };
   for (const billed of own) billed.modelCost = modelCost;
+}
+
+/** Codex logs its limits with every request, and they seldom move. */
+function heldLimits({ limits }: ReadLog, fileMs: number): HeldLimit[] {
+  const held = new Map<string, HeldLimit>();
+  for (const { atMs = fileMs, ...reading } of limits) {
+    const key = Object.values(reading).join() + (reading.resetsMs === undefined ? atMs : "");
+    const same = held.get(key);
+    if (same) same.lastMs = atMs;
+    else held.set(key, { ...reading, firstMs: atMs, lastMs: atMs });
+  }
+  return [...held.values()];
 }
 
 function numberRequests({ conversations }: Session): void {
@@ -128,7 +159,7 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
   const claimants: { billed: Open<Billed>; facts: Open<SessionFacts> }[] = [];
 
   function sessionFor({ format: client }: ReadLog, label?: string): OpenSession {
-    const facts = { source, client, label, id: undefined, project: undefined, passedOver: {} };
+    const facts = { source, client, label, id: undefined, project: undefined, passedOver: {}, limits: [] };
     const empty = { conversations: [], sideCalls: [], offered: {}, preamble: [], run: undefined };
     const session = byLabel.get(label) ?? { facts: { ...facts, copies: 0, tooEarly: 0 }, ...empty };
     byLabel.set(label, session);
@@ -190,6 +221,7 @@ export async function readSessions({ source, files }: LogGroup, reading: Reading
       const earlier = costs.get(model);
       costs.set(model, earlier ? addCosts(earlier, cost) : cost);
     }
+    first.facts.limits = [...first.facts.limits, ...heldLimits(log, fileMs)];
     const { passedOver } = first.facts;
     const sums = [...log.passedOver].map(([reason, count]) => [reason, count + (passedOver[reason] ?? 0)]);
     first.facts.passedOver = { ...passedOver, ...Object.fromEntries(sums) };

@@ -1,6 +1,7 @@
 import type { Part as PrefixPart } from "../conversation/itemise.ts";
 import type { Entry } from "../conversation/transcript.ts";
 import type {
+  LimitReading,
   LoggedRequest,
   RecordedCost,
   RecordedRun,
@@ -42,7 +43,7 @@ export interface Need {
 }
 
 /** Something that a provider billed: a request, or a call that the log holds no messages of. */
-export interface Billed extends Pick<RequestFacts, "tier" | "isUsOnly" | "branch"> {
+export interface Billed extends Pick<RequestFacts, "tier" | "isUsOnly" | "effort" | "branch"> {
   /** The log's format, such as `claude-code`. */
   readonly client: string;
   readonly model: string | undefined;
@@ -75,6 +76,8 @@ export interface Sizes {
   readonly isRewritten: boolean;
   /** What each edit in its reply needed. */
   readonly edits: readonly (readonly Need[])[];
+  /** Its shell commands that write a file without quoting it, so that what they needed is unknown. */
+  readonly unseenEdits: number;
 }
 
 export interface Request extends Billed, Sizes, Pick<LoggedRequest, "signs" | "missReason"> {
@@ -112,6 +115,9 @@ export interface Conversation {
   readonly text: { readonly system: string; findMarks(text: string): readonly Mark[] } | undefined;
 }
 
+/** A reading of a limit, from when it was first logged to when it last was. */
+export type HeldLimit = Omit<LimitReading, "atMs"> & { readonly firstMs: number; lastMs: number };
+
 /** What is known of a session apart from its requests. It holds no text of a prompt. */
 export interface SessionFacts {
   readonly source: string;
@@ -127,6 +133,7 @@ export interface SessionFacts {
   readonly branch?: string | undefined;
   /** Lines and images that were left out, by reason. */
   readonly passedOver: Readonly<Record<string, number>>;
+  readonly limits: readonly HeldLimit[];
   /** Requests that are not counted, by reason. */
   readonly copies: number;
   readonly tooEarly: number;

@@ -3,6 +3,7 @@ import { sum } from "../../core/sum.ts";
 import { countOnce, type Share } from "../../logs/count-once.ts";
 import { findLogs, type LogGroup, type Skipped, usualPlaces } from "../../logs/find-logs.ts";
 import type { Period, ReadOptions } from "../options.ts";
+import { isInProjects } from "../projects.ts";
 import type { RecordedCosts } from "../session/recorded.ts";
 import { type LogCosts, loadCosts, openCache, pruneCache } from "./cache.ts";
 import type { DoJob, Job, JobOptions } from "./job.ts";
@@ -11,6 +12,9 @@ import { bytesOf, runJobs } from "./threads.ts";
 export interface CostedLogs<Costs extends RecordedCosts = RecordedCosts> {
   /** Oldest first. Each has something counted. */
   readonly sessions: readonly Costs[];
+  /** Those too that have nothing counted, or are of another project. */
+  readonly found: readonly RecordedCosts[];
+  readonly period: Period;
   readonly skipped: readonly Skipped[];
   readonly copiedRequests: number;
 }
@@ -139,16 +143,17 @@ export async function costLogs(options: ReadOptions, analysis?: JobOptions["anal
     options,
   );
 
-  const all = logs.flatMap(({ sessions }) => sessions);
+  const read = logs.flatMap(({ sessions }) => sessions);
+  const all = read.filter((session) => isInProjects(session, options));
   const sessions = all.filter(({ requests }) => requests.length > 0);
   for (const log of logs) skipped.push(...log.skipped);
   for (const session of all)
     if (session.requests.length === 0)
       skipped.push({ source: session.source, reason: whyEmpty(session, outsidePeriod) });
   if (
-    sessions.length === 0 &&
-    !skipped.some(({ reason }) => reason === BEFORE_SINCE || reason === outsidePeriod)
+    read.every(({ requests, tooEarly }) => requests.length + tooEarly === 0) &&
+    !skipped.some(({ reason }) => reason === BEFORE_SINCE)
   )
     throw nothingFound(paths, skipped);
-  return { sessions, skipped, copiedRequests: sum(all, ({ copies }) => copies) };
+  return { sessions, found: read, period, skipped, copiedRequests: sum(all, ({ copies }) => copies) };
 }

@@ -1,15 +1,20 @@
 import { resolve } from "node:path";
 import { InputError } from "../../core/errors.ts";
 import { sum } from "../../core/sum.ts";
-import type { Change, Side } from "../findings.ts";
+import type { CostedLogs } from "../batch/cost-logs.ts";
+import type { Change, Effect, Side } from "../findings.ts";
+import { localTime } from "../names.ts";
 import { type AnalyzeOptions, parseSince } from "../options.ts";
+import { checkProjects } from "../projects.ts";
 import type { SessionCosts } from "../session/costs.ts";
 import type { RequestCost } from "../session/recorded.ts";
-import { effectOf, type Tallies } from "./effect.ts";
+import { effectOf, showsNoChange, type Tallies } from "./effect.ts";
 import { observe } from "./observed.ts";
 
+type Logs = CostedLogs<SessionCosts>;
 type Sessions = readonly SessionCosts[];
 
+const WEEK_MS = 7 * 86_400_000;
 const BANDS_PER_DOUBLING = 8;
 
 /**
@@ -19,14 +24,30 @@ const BANDS_PER_DOUBLING = 8;
 const groupOf = ({ model, depth, isSubagent }: RequestCost): string =>
   `${model} ${isSubagent} ${Math.floor(BANDS_PER_DOUBLING * Math.log2(depth))}`;
 
-export function requestTallies(requests: readonly RequestCost[]): Tallies {
+function requestTallies({ requests, levelledUsd }: SessionCosts): Tallies {
   const tallies = new Map<string, { amount: number; count: number }>();
-  for (const request of requests.filter(({ depth, isPriced, usage }) => depth > 0 && isPriced && usage)) {
+  for (const [at, request] of requests.entries()) {
+    if (request.depth === 0 || !request.isPriced || !request.usage) continue;
     const { amount = 0, count = 0 } = tallies.get(groupOf(request)) ?? {};
-    tallies.set(groupOf(request), { amount: amount + request.usd, count: count + 1 });
+    tallies.set(groupOf(request), { amount: amount + (levelledUsd[at] ?? 0), count: count + 1 });
   }
   return tallies;
 }
+
+const perTask = ({ tasks }: SessionCosts, amount: number): Tallies =>
+  new Map([["", { amount, count: tasks.length }]]);
+
+const requestsPerTask = (session: SessionCosts): Tallies =>
+  perTask(
+    session,
+    sum(session.requests, (each) => each.requests),
+  );
+
+/** Dollars that leave a model out would pass for a saving. */
+const usdPerTask = (session: SessionCosts): Tallies =>
+  session.requests.every((each) => each.isPriced && each.usage)
+    ? perTask(session, sum(session.levelledUsd))
+    : new Map();
 
 const sideOf = (sessions: Sessions): Side => ({
   sessions: sessions.length,
@@ -35,37 +56,52 @@ const sideOf = (sessions: Sessions): Side => ({
   usd: sum(sessions, ({ requests }) => sum(requests, ({ usd }) => usd)),
 });
 
-function changeOf(client: string, before: Sessions, after: Sessions): Change {
-  const compare = (talliesOf: (session: SessionCosts) => Tallies) => {
+/** The cost of a task, like for like, and its parts. */
+export function effectsBetween(
+  before: Sessions,
+  after: Sessions,
+): Pick<Change, "answer" | "taskCost" | "usdPerRequest" | "requestsPerTask" | "usdPerTask"> {
+  const compare = (...factors: ((session: SessionCosts) => Tallies)[]): Effect => {
     const [was = [], is = []] = [before, after].map((side) =>
-      side.map(talliesOf).filter(({ size }) => size > 0),
+      side
+        .map((session) => factors.map((of) => of(session)))
+        .filter((all) => all.every(({ size }) => size > 0)),
     );
     return effectOf(was, is);
   };
-  const perTask = (session: SessionCosts, field: "requests" | "usd"): Tallies => {
-    const side = sideOf([session]);
-    return new Map([["", { amount: side[field], count: side.tasks }]]);
-  };
-  // Dollars that leave a model out would pass for a saving.
-  const isPriced = ({ requests }: SessionCosts): boolean =>
-    requests.every((each) => each.isPriced && each.usage);
+  const taskCost = compare(requestTallies, requestsPerTask);
+  const open = showsNoChange(taskCost) ? "no change" : "too early";
   return {
-    client,
-    before: sideOf(before),
-    after: sideOf(after),
-    usdPerRequest: compare(({ requests }) => requestTallies(requests)),
-    requestsPerTask: compare((session) => perTask(session, "requests")),
-    usdPerTask: compare((session) => (isPriced(session) ? perTask(session, "usd") : new Map())),
-    observed: observe(before, after),
+    answer: taskCost.verdict === "unclear" ? open : taskCost.verdict,
+    taskCost,
+    usdPerRequest: compare(requestTallies),
+    requestsPerTask: compare(requestsPerTask),
+    usdPerTask: compare(usdPerTask),
   };
 }
 
+/** Over the time that they span, or a week if that is less. */
+function sessionsPerWeek(sessions: Sessions): number {
+  const starts = sessions.map(({ requests }) => requests[0]?.atMs ?? 0).sort((a, b) => a - b);
+  return sessions.length / Math.max(1, ((starts.at(-1) ?? 0) - (starts[0] ?? 0)) / WEEK_MS);
+}
+
 /** One for each client on either side. */
-function changesBetween(before: Sessions, after: Sessions): Change[] {
-  const of = (side: Sessions, name: string): Sessions => side.filter(({ client }) => client === name);
-  return [...new Set([...before, ...after].map(({ client }) => client))]
-    .sort()
-    .map((client) => changeOf(client, of(before, client), of(after, client)));
+function changesBetween(earlier: Sessions, later: Sessions, changedOn: string | null): Change[] {
+  return [...new Set([...earlier, ...later].map(({ client }) => client))].sort().map((client) => {
+    const [before = [], after = []] = [earlier, later].map((side) =>
+      side.filter((each) => each.client === client),
+    );
+    return {
+      client,
+      changedOn,
+      before: sideOf(before),
+      after: sideOf(after),
+      ...effectsBetween(before, after),
+      sessionsPerWeek: sessionsPerWeek([...before, ...after]),
+      ...observe(before, after),
+    };
+  });
 }
 
 /** By when each session began. */
@@ -74,14 +110,15 @@ function changesAt(changedMs: number, sessions: Sessions): Change[] {
   return changesBetween(
     sessions.filter(beganBefore),
     sessions.filter((session) => !beganBefore(session)),
+    localTime(new Date(changedMs)).replace(" 00:00", ""),
   );
 }
 
 /** Checks `changedOn` or `versus` before any log is read, and gives what compares the sessions once they are. */
 export function prepareComparison(
   options: AnalyzeOptions,
-  costSessions: (options: AnalyzeOptions) => Promise<{ readonly sessions: Sessions }>,
-): (sessions: Sessions) => Promise<Change[]> {
+  costSessions: (options: AnalyzeOptions) => Promise<Logs>,
+): (logs: Logs) => Promise<Change[]> {
   const { changedOn, versus = [] } = options;
   if (changedOn !== undefined && versus.length > 0)
     throw new InputError(
@@ -89,15 +126,18 @@ export function prepareComparison(
     );
   if (changedOn !== undefined) {
     const changedMs = parseSince(changedOn, Date.now(), "--changed-on");
-    return async (sessions) => changesAt(changedMs, sessions);
+    return async ({ sessions }) => changesAt(changedMs, sessions);
   }
-  return async (sessions) => {
-    const after = (await costSessions({ ...options, paths: versus })).sessions;
+  return async (logs) => {
+    const others = await costSessions({ ...options, paths: versus });
+    checkProjects(options, logs, others);
+    const after = others.sessions;
     // The later logs may lie inside a folder of the earlier ones.
     const later = new Set(after.map(({ source }) => resolve(source)));
     return changesBetween(
-      sessions.filter(({ source }) => !later.has(resolve(source))),
+      logs.sessions.filter(({ source }) => !later.has(resolve(source))),
       after,
+      null,
     );
   };
 }

@@ -13,13 +13,12 @@ import { findCacheBreaks } from "./cache-breaks.ts";
 import { type LifetimeTally, tallyLifetimes } from "./cache-lifetime.ts";
 import type { NamedStrategy } from "./load-strategy.ts";
 import type { Pricing } from "./pricing.ts";
-import { type Priced, priceRecorded, type RecordedCosts, recordedCosts } from "./recorded.ts";
+import { type Priced, priceRecorded, type RecordedCosts, recordedCosts, usdIf } from "./recorded.ts";
 import { type Breakdown, breakdownOf } from "./spending.ts";
 import { type Baseline, baselineOf, whatIfOf } from "./what-if.ts";
 
-/** A text's tokens differ from their estimate by far less than this, so such an output count cannot be real. */
-const PLACEHOLDER_SHARE = 0.5;
-const LEAST_JUDGED_REPLY_TOKENS = 8;
+/** Later than every listed change of rates. Today's date would differ between entries of the cache. */
+const LATEST_RATES_MS = Date.UTC(2100, 0, 1, 12);
 
 /** All that a session's costs depend on, beside the session. */
 export interface Costing {
@@ -45,7 +44,7 @@ export interface TaskCost {
 export interface SessionCosts
   extends RecordedCosts,
     Breakdown,
-    Pick<SessionSummary, "totalsOnly" | "simulated" | "placeholderOutputs" | "cacheBreaks"> {
+    Pick<SessionSummary, "totalsOnly" | "simulated" | "cacheBreaks"> {
   readonly simulatedUsd: number;
   /** Those that were tried. */
   readonly strategies: readonly Pick<NamedStrategy, "name" | "about">[];
@@ -53,6 +52,8 @@ export interface SessionCosts
   readonly atEachPrice: readonly [SessionWhatIfs, ...SessionWhatIfs[]];
   readonly settings: readonly WhatIf[];
   readonly tasks: readonly TaskCost[];
+  /** Each of `requests` at the latest known rates, so that a change of price does not pass for one of the user's. */
+  readonly levelledUsd: readonly number[];
   /** In characters, by the name of the tool. */
   readonly longestResults: Readonly<Record<string, number>>;
   readonly lifetime: LifetimeTally;
@@ -100,25 +101,6 @@ function simulatedBill({ request, side, recorded = NO_BILL, card }: Priced, { si
   if (!side?.isWarming)
     return { ...recorded, cacheReadTokens: 0, cacheWriteTokens: 0, withCacheUsd: recorded.noCacheUsd };
   return billOf({ ...usageOf(recorded), cacheReadTokens: recorded.inputTokens, cacheWriteTokens: 0 }, card);
-}
-
-function placeholdersIn(priced: readonly Priced[]): SessionSummary["placeholderOutputs"] {
-  const found = { requests: 0, tokens: 0, usd: 0 };
-  // A closing total has already made up for them.
-  if (priced.some(({ side }) => side?.sums === 0)) return found;
-  for (const { request, recorded, outputUsdPerToken } of priced) {
-    const tokens = request?.replyTokens ?? 0;
-    if (
-      !recorded ||
-      tokens < LEAST_JUDGED_REPLY_TOKENS ||
-      recorded.outputTokens >= tokens * PLACEHOLDER_SHARE
-    )
-      continue;
-    found.requests++;
-    found.tokens += tokens - recorded.outputTokens;
-    found.usd += (tokens - recorded.outputTokens) * outputUsdPerToken;
-  }
-  return found;
 }
 
 const tasksIn = (priced: readonly Priced[]): TaskCost[] =>
@@ -192,7 +174,6 @@ export async function costSession(session: Session, costing: Costing): Promise<S
     totalsOnly: !priced.some(({ request }) => request),
     simulated: usageOf(simulated),
     simulatedUsd: simulated.withCacheUsd,
-    placeholderOutputs: placeholdersIn(priced),
     cacheBreaks: sent.flatMap((each) => findCacheBreaks(each, rates)),
     strategies: strategies.map(({ name, about }) => ({ name, about })),
     atEachPrice: atEachPrice as [SessionWhatIfs],
@@ -201,6 +182,7 @@ export async function costSession(session: Session, costing: Costing): Promise<S
       first,
     ),
     tasks: tasksIn(priced),
+    levelledUsd: priced.map((each) => usdIf(each, pricings[0], { sentMs: LATEST_RATES_MS })),
     longestResults: longestResults(requestsIn(session)),
     lifetime: tallyLifetimes(session, rates),
     prefix: prefixCostOf(session, first.paid),

@@ -9,7 +9,10 @@ import type { RecordedCost, RecordedUsage } from "../../logs/formats/reader.ts";
 import type { Billed } from "../../logs/session.ts";
 import { FALLBACK_PRICE } from "../defaults.ts";
 
-type Asked = Pick<Billed, "client" | "model" | "sentMs" | "hourLong" | "tier" | "isUsOnly" | "modelCost">;
+export type Asked = Pick<
+  Billed,
+  "client" | "model" | "sentMs" | "hourLong" | "tier" | "isUsOnly" | "modelCost"
+>;
 
 /** The cards of a request's five-minute and one-hour writes. One request can make both. */
 export interface Tariff {

@@ -10,7 +10,7 @@ import { describePrice } from "../../accounting/prices/resolve.ts";
 import type { PriceCard } from "../../core/price-card.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Conversation, Request, Session, SessionFacts, SideCall } from "../../logs/session.ts";
-import { atBaseRates, FROM_LOG, type Pricing, recordedBill } from "./pricing.ts";
+import { type Asked, atBaseRates, FROM_LOG, type Pricing, recordedBill } from "./pricing.ts";
 
 /** A counted request or side call, at one price. */
 export interface Priced {
@@ -36,11 +36,16 @@ export interface RequestCost extends Pick<Priced, "isSubagent" | "followsCompact
   readonly model: string | undefined;
   /** The git branch, where the log names one. */
   readonly branch: string | undefined;
+  readonly effort: string | undefined;
+  /** It paid for a faster service. */
+  readonly isFast: boolean;
   /** More or fewer than one for a total. */
   readonly requests: number;
   readonly usage: Usage | undefined;
   readonly usd: number;
   readonly isPriced: boolean;
+  /** Where its recorded output is far below its own reply: what is at least missing. */
+  readonly missing: { readonly tokens: number; readonly usd: number } | undefined;
 }
 
 /** What a session's log says that it cost. Plain data with no text of a prompt, as it is kept in the cache. */
@@ -54,6 +59,8 @@ export interface RecordedCosts extends SessionFacts {
   /** Some request names no model, and has no cost of its own. */
   readonly lacksModel: boolean;
 }
+
+export const isFast = ({ tier }: Pick<Asked, "tier">): boolean => tier !== undefined && tier !== "flex";
 
 /** At its own price, a total with no model costs what its client said. */
 export function priceRecorded(session: Session, pricing: Pricing, isOwnPrice: boolean): Priced[] {
@@ -97,6 +104,33 @@ export function priceRecorded(session: Session, pricing: Pricing, isOwnPrice: bo
   ];
 }
 
+/** What the same tokens would cost, had the request been made otherwise. With no rates for that, it is what they did cost. */
+export function usdIf(
+  { billed, side, card, recorded }: Priced,
+  pricing: Pricing,
+  change: Partial<Asked>,
+): number {
+  const { client, model, sentMs, hourLong, tier, isUsOnly, modelCost, usage } = billed;
+  const { tariff } = pricing(
+    Object.assign({ client, model, sentMs, hourLong, tier, isUsOnly, modelCost }, change),
+  );
+  if (!usage || !card || !tariff.card) return recorded?.withCacheUsd ?? 0;
+  return recordedBill(usage, side?.sums === undefined ? tariff : atBaseRates(tariff)).withCacheUsd;
+}
+
+/** A text's tokens differ from their estimate by far less than this, so such an output count cannot be real. */
+const PLACEHOLDER_SHARE = 0.5;
+const LEAST_JUDGED_REPLY_TOKENS = 8;
+
+function missingOutput({ request, recorded, outputUsdPerToken }: Priced): RequestCost["missing"] {
+  const replyTokens = request?.replyTokens ?? 0;
+  if (!recorded || replyTokens < LEAST_JUDGED_REPLY_TOKENS) return undefined;
+  const tokens = replyTokens - recorded.outputTokens;
+  return recorded.outputTokens < replyTokens * PLACEHOLDER_SHARE
+    ? { tokens, usd: tokens * outputUsdPerToken }
+    : undefined;
+}
+
 const describe = (card: PriceCard): string =>
   card.provider === FROM_LOG
     ? `${oneLine(card.name, 80)} = the cost that its client recorded in each log; where that is one sum, its split by kind of token is assumed`
@@ -109,20 +143,27 @@ export function recordedCosts(session: Session, atEachPrice: readonly (readonly 
   const [first = []] = atEachPrice;
   const bills = first.map(({ recorded }) => recorded).filter((bill) => bill !== undefined);
   const cards = [...new Set(atEachPrice.flat().map(({ card }) => card))].filter((card) => card !== undefined);
+  // A closing total makes up for output counts that are too low.
+  const hasTotal = first.some(({ side }) => side?.sums === 0);
   return {
     ...session.facts,
-    requests: first.map(({ billed, request, side, isSubagent, followsCompaction, recorded, isPriced }) => ({
-      depth: request?.depth ?? 0,
-      isSubagent,
-      followsCompaction,
-      atMs: billed.atMs,
-      model: billed.model,
-      branch: billed.branch ?? session.facts.branch,
-      requests: side?.sums ?? 1,
-      usage: recorded && usageOf(recorded),
-      usd: recorded?.withCacheUsd ?? 0,
-      isPriced,
-    })),
+    requests: first.map(
+      ({ billed, request, side, isSubagent, followsCompaction, recorded, isPriced }, at) => ({
+        depth: request?.depth ?? 0,
+        isSubagent,
+        followsCompaction,
+        atMs: billed.atMs,
+        model: billed.model,
+        branch: billed.branch ?? session.facts.branch,
+        effort: billed.effort,
+        isFast: isFast(billed),
+        requests: side?.sums ?? 1,
+        usage: recorded && usageOf(recorded),
+        usd: recorded?.withCacheUsd ?? 0,
+        isPriced,
+        missing: hasTotal ? undefined : missingOutput(first[at] as Priced),
+      }),
+    ),
     recorded: bills.length > 0 ? bills.reduce(addBills) : undefined,
     prices: cards.map(
       (card) => described.get(card) ?? (described.set(card, describe(card)).get(card) as string),

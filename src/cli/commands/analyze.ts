@@ -114,6 +114,7 @@ export function addAnalyzeCommand(program: Command): void {
     )
     .option("--since <when>", "only requests from this date, time or age on: 2026-06-01, 12h, 7d, 4w")
     .option("--until <when>", "only requests before this date, time or age")
+    .option("--project <name>", "repeatable; only this project, as --by project names it", repeatable)
     .addOption(
       new Option("--by <group>", "print only the totals of each group, with no advice")
         .choices(GROUPINGS)

@@ -1,13 +1,7 @@
-import {
-  type Attachment,
-  type ContentBlock,
-  contentBlocks,
-  type Line,
-  type LoggedMessage,
-  lineOf,
-} from "./claude-line.ts";
+import { type Attachment, contentBlocks, type Line, type LoggedMessage, lineOf } from "./claude-line.ts";
 import { createRequestLog, REQUEST_LINES } from "./claude-requests.ts";
 import { callsBehind, createReconciler, reportCosts } from "./claude-usage.ts";
+import { claudeLimit } from "./limits.ts";
 import { argumentsOf, asList, asText, isBefore, isFields, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, ValueReader } from "./reader.ts";
 import { asInTools, SKILLS_KEEP_CACHE_FROM, serverChanges, serverOf, someOf, watchSetting } from "./signs.ts";
@@ -93,7 +87,15 @@ function open(sink: LogSink): ValueReader {
         if (replyById.get(id) === reply) replyById.delete(id);
         for (const [index, { usage, ...call }] of reply.calls.slice(1).entries()) {
           const ids = request.ids.map((each) => `${each}:${index}`);
-          if (usage) sink.bill({ ...call, usage, ids, atMs: request.atMs, branch: request.branch });
+          if (usage)
+            sink.bill({
+              ...call,
+              usage,
+              ids,
+              atMs: request.atMs,
+              branch: request.branch,
+              effort: request.effort,
+            });
         }
       }
       sink.conversation(conversation);
@@ -111,8 +113,6 @@ function open(sink: LogSink): ValueReader {
     return thread;
   }
 
-  const blocksOf = (message: LoggedMessage): ContentBlock[] => (sink.wantsText ? contentBlocks(message) : []);
-
   const noticeSkill = (text: string, thread: Thread): void =>
     thread.notice({ kind: isBefore(version, SKILLS_KEEP_CACHE_FROM) ? "skill" : "other", text });
 
@@ -128,7 +128,8 @@ function open(sink: LogSink): ValueReader {
   }
 
   function readUser(line: Line, message: LoggedMessage, thread: Thread): void {
-    for (const block of blocksOf(message)) {
+    if (!sink.wantsText) return;
+    for (const block of contentBlocks(message)) {
       if (block.type === "tool_result") {
         thread.result(block.tool_use_id, textOf(block.content, sink), line.timestamp);
         const loaded = asList(block.content, (part) => (isFields(part) ? asText(part.tool_name) : undefined));
@@ -154,7 +155,8 @@ function open(sink: LogSink): ValueReader {
     if (!reply || !continues(reply, line, own.usage)) {
       const first = { id: message.id, requestId: line.requestId, uuid: line.uuid, timestamp: line.timestamp };
       for (const sign of requestLog.settle(thread.name)) thread.notice(sign);
-      const facts = Object.assign({ ids: idsOf(first, own.usage), branch: line.gitBranch }, own);
+      const effort = line.effort ?? requestLog.effortOf(thread.name);
+      const facts = Object.assign({ ids: idsOf(first, own.usage), branch: line.gitBranch, effort }, own);
       const request = thread.request(facts, line.timestamp);
       reply = { request, first, calls, lastUuid: undefined };
       replies.set(request, reply);
@@ -169,7 +171,8 @@ function open(sink: LogSink): ValueReader {
     reply.lastUuid = line.uuid;
     if (message.missReason) reply.request.missReason = message.missReason;
     if (reply !== newest.get(thread)) return;
-    for (const block of blocksOf(message)) {
+    // Totals need the reply too, to tell an output count that is too low.
+    for (const block of contentBlocks(message)) {
       if (block.type === "text") thread.reply(block.text ?? "");
       if (block.type === "tool_use") thread.call(block.id, block.name ?? "tool", argumentsOf(block.input));
       if (block.name === "Skill" && isFields(block.input))
@@ -230,9 +233,11 @@ function open(sink: LogSink): ValueReader {
     read(value) {
       if (isChatter(value)) return;
       if (isFields(value) && REQUEST_LINES.has(value.type))
-        return sink.wantsText ? requestLog.read(value) : undefined;
+        return sink.wantsText || value.type === "api-request" ? requestLog.read(value) : undefined;
       const line = lineOf(value);
       if (!line) return sink.passOver("unreadable line");
+      const limit = isFields(value) && claudeLimit(value);
+      if (limit) sink.limit(limit);
       const { cwd: project, gitBranch: branch } = line;
       sink.describe({ id: line.sessionId ?? line.session_id, project, version: line.version, branch });
       readLine(line);
@@ -264,7 +269,7 @@ function withoutResultCopy(line: Buffer): string | undefined {
 export const claudeCode: LogFormat = {
   name: "claude-code",
   recognizes,
-  bearsUsage: /[uU]sage"|_call"/,
+  bearsUsage: /[uU]sage"|_call"|"api-request"/,
   shorten: withoutResultCopy,
   open,
 };

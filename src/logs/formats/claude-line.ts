@@ -57,6 +57,7 @@ export interface Line {
   readonly cwd: Text;
   readonly gitBranch: Text;
   readonly permissionMode: Text;
+  readonly effort: Text;
   readonly isSidechain: boolean;
   readonly isMeta: boolean;
   readonly isCompactSummary: boolean;
@@ -149,6 +150,7 @@ export function lineOf(value: unknown): Line | undefined {
     cwd: asText(value.cwd),
     gitBranch: asText(value.gitBranch) || undefined,
     permissionMode: asText(value.permissionMode),
+    effort: asText(value.effort),
     isSidechain: value.isSidechain === true,
     isMeta: value.isMeta === true,
     isCompactSummary: value.isCompactSummary === true,

@@ -22,6 +22,8 @@ export interface RequestLog {
   read(line: Fields): void;
   /** Call when a thread's reply begins. It gives how that request differed from the thread's last. */
   settle(thread: string): Sign[];
+  /** That of the request which was last settled. */
+  effortOf(thread: string): string | undefined;
 }
 
 export const REQUEST_LINES: ReadonlySet<unknown> = new Set([
@@ -118,6 +120,7 @@ export function createRequestLog(sink: LogSink): RequestLog {
       else if (isFields(message)) blobs?.set(line.hash, clientTextsOf(message));
       else sink.passOver("unreadable line");
     },
+    effortOf: (thread) => answered.get(thread)?.effort,
     settle(thread) {
       const [before, sent] = [answered.get(thread), unanswered.get(thread)];
       if (thread === "" && blobs && shapes.size > 0) describePreamble(sent);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Message, ToolDefinition } from "../../conversation/messages.ts";
 import { asSent, toolsIn } from "./codex-items.ts";
 import { anything, optional, text, timeMs, tokens } from "./fields.ts";
+import { codexLimits } from "./limits.ts";
 import { argumentsOf, checkedUsage, servedBy, textOf, unknownType } from "./plain-fields.ts";
 import type { LogFormat, LogSink, RecordedUsage, RequestFacts, ValueReader } from "./reader.ts";
 import { watchSetting } from "./signs.ts";
@@ -42,6 +43,7 @@ const payloadSchema = z.object({
   action: anything,
   output: anything,
   tools: anything,
+  rate_limits: anything,
   replacement_history: optional(z.array(z.unknown())),
   info: optional(
     z.object({ total_token_usage: optional(usageSchema), last_token_usage: optional(usageSchema) }),
@@ -122,6 +124,7 @@ function open(sink: LogSink): ValueReader {
   let waiting: { item: Payload; atMs: number | undefined }[] = [];
   let total = NO_COUNTS;
   let model: string | undefined;
+  let effort: string | undefined;
   let tier: RequestFacts["tier"];
   const [watchEffort, watchMode] = [watchSetting("effort"), watchSetting("mode")];
   /** Newer clients log their tools, and then all else that opens each request, until the user speaks. */
@@ -174,6 +177,7 @@ function open(sink: LogSink): ValueReader {
       ids,
       model: servedBy(session?.model_provider, model),
       tier,
+      effort,
       usage,
       originalMs: isReplayed() ? mintedMs(turn) : undefined,
     };
@@ -240,6 +244,7 @@ function open(sink: LogSink): ValueReader {
       const { type, timestamp, payload, metadata } = lineSchema.safeParse(value).data ?? {};
       if (!payload)
         return sink.passOver(LINE_TYPES.includes(type ?? "") ? "unreadable line" : unknownType(type));
+      for (const reading of codexLimits(payload.rate_limits, timestamp)) sink.limit(reading);
       if (type === "session_meta") {
         session ??= payload;
         const { id, cwd: project, cli_version: version, git } = session;
@@ -251,6 +256,7 @@ function open(sink: LogSink): ValueReader {
         settleRecord();
         model = payload.model ?? model;
         turn = payload.turn_id;
+        effort = payload.effort;
         if (payload.service_tier) tier = TIERS.get(payload.service_tier);
         watchEffort(payload.effort, thread);
         watchMode(payload.approval_policy, thread);

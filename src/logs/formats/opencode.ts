@@ -18,6 +18,7 @@ const messageSchema = z.object({
     time: optional(z.object({ created: timeMs })),
     providerID: text,
     modelID: text,
+    variant: text,
     summary: anything,
     tokens: optional(countsSchema),
     cost: usd,
@@ -146,7 +147,7 @@ function readExport(value: unknown, sink: LogSink): void {
       continue;
     }
     const said = texts.map((part) => part.text).join("\n");
-    thread.request({ ids: idsByTime(atMs, usage), model, usage }, atMs);
+    thread.request({ ids: idsByTime(atMs, usage), model, usage, effort: info.variant }, atMs);
     thread.reply(said);
     for (const { callID, tool, state } of parts) {
       if (!tool) continue;

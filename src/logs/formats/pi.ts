@@ -95,6 +95,7 @@ function open(sink: LogSink): ValueReader {
   const watchEffort = watchSetting("effort");
   let leaf: Entry | undefined;
   let model: string | undefined;
+  let effort: string | undefined;
 
   function readUsage(counts: Line["usage"], model: string | undefined): RecordedUsage | undefined {
     if (!counts) return undefined;
@@ -118,7 +119,7 @@ function open(sink: LogSink): ValueReader {
     // A reply that was aborted before it began was never billed, and is not sent again.
     if (!usage && /^(aborted|error)$/.test(said.stopReason ?? "")) return undefined;
     model = named;
-    thread.request({ ids: idsByTime(atMs, usage), model, usage, hourLong: hourLongOf(usage) }, atMs);
+    thread.request({ ids: idsByTime(atMs, usage), model, usage, effort, hourLong: hourLongOf(usage) }, atMs);
     const parts = partsSchema.parse(said.content);
     const content = parts.flatMap((part) => (part.type === "text" && part.text) || []).join("\n");
     const calls = parts
@@ -181,6 +182,7 @@ function open(sink: LogSink): ValueReader {
       if (isWarming) thread.warm(atMs);
       if (type === "session") sink.describe({ id, project: line.cwd });
       watchEffort(line.thinkingLevel, thread);
+      effort = line.thinkingLevel ?? effort;
 
       const parent = (line.parentId && entries.get(line.parentId)) || leaf;
       // A usage entry can hang beside the conversation without moving it.

@@ -54,6 +54,8 @@ export interface RequestFacts {
   /** A faster or slower service, and one kept to the US. Each multiplies every rate. */
   readonly tier?: "fast" | "ultrafast" | "flex" | undefined;
   readonly isUsOnly?: boolean | undefined;
+  /** The reasoning effort that was asked for, in the client's own word. */
+  readonly effort?: string | undefined;
   /** The git branch, where the log gives it for each request. */
   readonly branch?: string | undefined;
   /** When the request was really made, where a fork has stamped its copy anew. */
@@ -116,6 +118,17 @@ export interface LogFacts {
   readonly branch?: string | undefined;
 }
 
+/** How full a subscription's limit was at one moment. Whatever the log does not say is undefined. */
+export interface LimitReading {
+  /** Tells it from the client's other limits of the same length. */
+  readonly name: string;
+  readonly atMs: number | undefined;
+  readonly windowMinutes: number | undefined;
+  readonly resetsMs: number | undefined;
+  readonly usedPct: number | undefined;
+  readonly isReached: boolean;
+}
+
 /** Where a reader puts what it finds. */
 export interface LogSink {
   /** False where only usage is wanted, so that a reader may leave the messages out. */
@@ -123,6 +136,7 @@ export interface LogSink {
   conversation(conversation: LoggedConversation): void;
   bill(bill: SideBill): void;
   describe(facts: LogFacts): void;
+  limit(reading: LimitReading): void;
   /** A tool or an MCP server that the model was offered, with whatever text of it the log shows in the prompt. */
   offer(name: string, text: string): void;
   /** What the main conversation opens with before the user speaks: system prompt, tools and instructions. */

@@ -2,7 +2,7 @@ import type { Analysis, Totals } from "../../analysis/findings.ts";
 import { toCsv } from "../csv.ts";
 
 export function totalsCsv({ by, groups }: Totals): string {
-  const rows = groups.map(({ key, requests, unpricedRequests, recorded, recordedUsd }) => ({
+  const rows = groups.map(({ key, requests, unpricedRequests, recorded, recordedUsd, missingOutputUsd }) => ({
     [by]: key,
     requests,
     input_tokens: recorded.inputTokens,
@@ -11,6 +11,7 @@ export function totalsCsv({ by, groups }: Totals): string {
     output_tokens: recorded.outputTokens,
     recorded_usd: recordedUsd,
     unpriced_requests: unpricedRequests,
+    missing_output_usd: missingOutputUsd,
   }));
   return toCsv(rows, [by, "requests", "input_tokens", "output_tokens", "recorded_usd"]);
 }

@@ -53,7 +53,7 @@ function answerBlocks(analysis: Analysis): Blocks {
   if (analysis.sessions.length === 0) return text("No request falls in that period.", { tone: "lead" });
   const [headline, ...basis] = totalSentences(analysis);
   return [
-    text(headline, { tone: "lead" }),
+    text(headline, { tone: analysis.change?.length ? "strong" : "lead" }),
     // The most important note limits the total.
     [...basis, ...analysis.notes.slice(0, 1)].map((sentence) => text(sentence, { tone: "muted" })),
     group({ layout: "panels", only: "page" }, tipTitles(analysis), contentChart(analysis)),
@@ -95,7 +95,6 @@ export function analysisDocument(analysis: Analysis, asksStrategies = false): Do
   const adviceRank = change || addOns ? DETAIL : undefined;
   const strategyRank = asksStrategies ? undefined : fixedPrefixes.length === 0 ? RANK.third : DETAIL;
   const findings = [
-    group({ id: "change", title: "Did the change work?" }, changeBlocks(analysis)),
     group({ id: "add-ons", title: "Is the add-on worth it?" }, addOnBlocks(analysis)),
     group(
       { id: "advice", title: advice.length > 0 ? "What to change" : undefined, rank: adviceRank },
@@ -117,7 +116,8 @@ export function analysisDocument(analysis: Analysis, asksStrategies = false): Do
   return {
     title: "What your coding agents cost",
     sections: [
-      group({ id: "answer" }, answerBlocks(analysis)),
+      group({ id: "change" }, changeBlocks(analysis)),
+      group({ id: "answer", title: change?.length ? "The whole bill" : undefined }, answerBlocks(analysis)),
       ...(sessions.length > 0 ? findings : []),
       group({ id: "notes", title: "Notes" }, noteBlocks(analysis)),
     ],
