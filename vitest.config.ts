@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-/** They play whole published runs, or thousands of simulated ones, to check what the docs claim. */
+/** They play long runs, or thousands of simulated ones, to check what the docs claim. */
 const FIGURES = ["test/figures/**/*.test.ts"];
 /** They drive other makers' test runners. */
 const TOOLCHAINS = ["test/scenarios/runners.test.ts"];

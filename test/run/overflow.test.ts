@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { perfectModel } from "../support/perfect-model.ts";
-import { quizScenario, runQuietly, runWithReports, serve } from "../support/workspace.ts";
+import { quizScenario, runQuietly, serve } from "../support/workspace.ts";
 
 const strategy = ["naive", "history=none"];
 
@@ -59,19 +57,4 @@ test("a repo that cannot fit the window is warned of before the first call", asy
   const { said, results } = await runQuietly({ scenario: quizScenario(), strategy, contextWindow: 10 });
   expect(said).toMatch(/over the context window of 10.*\[trial 1\]/s);
   expect(results.conclusion).toContain("Raise --context-window");
-});
-
-test("where the first steps rank two whole arms otherwise than their totals, the totals name the winner", async () => {
-  const { results, folder } = await runWithReports({
-    scenario: "long-session",
-    contextWindow: 20_000,
-    price: ["gpt-4o-mini", "claude-haiku-4.5"],
-  });
-  expect(results.cheapest.map(({ variant }) => variant)).toEqual(
-    results.recommendation.map(({ variant }) => variant),
-  );
-  expect(results.cheapest[1].variant).not.toBe("cache-aware");
-  const [header, baseline, optimized] = readFileSync(join(folder, "results.csv"), "utf8").split("\r\n");
-  const cell = (row: string, name: string) => row.split(",")[header.split(",").indexOf(name)];
-  expect([cell(baseline, "overflow"), cell(optimized, "steps_compared")]).toEqual(["true", "6"]);
 });

@@ -2,16 +2,11 @@ import { expect, test } from "vitest";
 import { createGrader } from "../../src/scenarios/grader.ts";
 import { loadScenario } from "../../src/scenarios/load.ts";
 import { validateScenario } from "../../src/scenarios/validate.ts";
+import { validated } from "../support/validate.ts";
 import { quizScenario } from "../support/workspace.ts";
 
-async function validate(source: string) {
-  const scenario = loadScenario(source);
-  const grader = createGrader(scenario);
-  return validateScenario(scenario, grader).finally(() => grader.close());
-}
-
-test.each(["six-step", "long-session"])("%s is valid", async (name) => {
-  const { steps, smoke, valid } = await validate(name);
+test("six-step is valid", async () => {
+  const { steps, smoke, valid } = await validated("six-step");
   expect([steps.flatMap(({ problems }) => problems), smoke, valid]).toEqual([[], { problems: [] }, true]);
 });
 
@@ -23,7 +18,7 @@ test("each way in which a step proves nothing is named", async () => {
     { id: "stale", task: "ALPHA?", check: { equals: 12 }, needs: ["ALPHA = 11"], reference: "12" },
     { id: "unproved", task: "ALPHA?", check: { equals: 12 } },
   ];
-  const validation = await validate(quizScenario({ steps, smoke: { python: "import ghost" } }));
+  const validation = await validated(quizScenario({ steps, smoke: { python: "import ghost" } }));
   expect(validation.valid).toBe(false);
   expect([...validation.steps, validation.smoke].map((each) => each?.problems)).toEqual(
     [/passes before the edit/, /reference fails/, /needs "ALPHA = 11"/, /no reference/, /ghost/].map(

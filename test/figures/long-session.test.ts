@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { offlineGrid } from "../../scripts/offline-grid.ts";
-import { folderWith, runQuietly } from "../support/workspace.ts";
+import { validated } from "../support/validate.ts";
+import { folderWith, runQuietly, runWithReports } from "../support/workspace.ts";
 
 test("offline, append-only passes every step, while no history and a starved search each lose some, by name", async () => {
   const strategy = ["append-only", "history=none", "select=search:200"];
@@ -29,3 +32,23 @@ test.each(["gpt-4o-mini", "claude-haiku-4.5"])(
       expect(aware).toBeLessThanOrEqual(1.05 * Math.min(full, mask));
   },
 );
+
+test("where the first steps rank two whole arms otherwise than their totals, the totals name the winner", async () => {
+  const { results, folder } = await runWithReports({
+    scenario: "long-session",
+    contextWindow: 20_000,
+    price: ["gpt-4o-mini", "claude-haiku-4.5"],
+  });
+  expect(results.cheapest.map(({ variant }) => variant)).toEqual(
+    results.recommendation.map(({ variant }) => variant),
+  );
+  expect(results.cheapest[1].variant).toBe("optimized");
+  const [header, baseline, optimized] = readFileSync(join(folder, "results.csv"), "utf8").split("\r\n");
+  const cell = (row: string, name: string) => row.split(",")[header.split(",").indexOf(name)];
+  expect([cell(baseline, "overflow"), cell(optimized, "steps_compared")]).toEqual(["true", "6"]);
+});
+
+test("long-session is valid", async () => {
+  const { steps, smoke, valid } = await validated("long-session");
+  expect([steps.flatMap(({ problems }) => problems), smoke, valid]).toEqual([[], { problems: [] }, true]);
+});
