@@ -107,7 +107,9 @@ export function renderTable(
   );
   const widthsWith = (gap: string): number[] | undefined =>
     fitWidths(columns, natural, width - gap.length * (columns.length - 1));
-  const gap = widthsWith("  ") ? "  " : " ";
+  const keepsNames = (gap: string): boolean => widthsWith(gap)?.[0] === natural[0];
+  const namesNeedRoom = columns[0]?.spills && keepsNames(" ") && !keepsNames("  ");
+  const gap = widthsWith("  ") && !namesNeedRoom ? "  " : " ";
   const widths = widthsWith(gap);
   if (!widths)
     return (columns[0]?.spills && columns.length > MAX_UNSPLIT_COLUMNS ? renderHalves : renderBlocks)(

@@ -44,6 +44,17 @@ describe("the terminal report", () => {
     }
   });
 
+  test("an ablation's five arms fit one screen, with their savings", async () => {
+    const scenario = quizScenario({}, { "repo/notes.txt": "word ".repeat(3000) });
+    const { results } = await runQuietly({ scenario, ablate: true });
+    const screen = renderRun(results, { width: 100 });
+    expect(screen.split("\n").length).toBeLessThanOrEqual(40);
+    for (const { totalPct, costNoCachePct, byPrice } of results.savings) {
+      for (const percent of [totalPct, costNoCachePct, ...byPrice.map((each) => each.costWithCachePct)])
+        expect(screen).toContain(`${Math.abs(percent).toFixed(1)}%`);
+    }
+  });
+
   test("two arms fit one screen however much fails, and --all has the rest", async () => {
     const steps = Array.from({ length: 30 }, (_, at) => ({ ...QUIZ.steps[at % 4], id: `step-${at}` }));
     const { results } = await runQuietly({
@@ -86,7 +97,7 @@ describe("the terminal report", () => {
       /What each technique|Across trials/,
     );
     expect(ablation).toMatch(
-      /search:1 alone [^a-z]+(less|more).*? failed more steps layout=stable alone (?:(?!failed).)* all together .* failed more steps Tokens/,
+      /search:1 alone 0\/4 .*? failed more steps .*? layout=stable alone 4\/4 (?:(?!failed).)* all together 0\/4 .*? failed more steps/,
     );
     expect(trials).toMatch(/select=search:1,layout=stable 0\.0% [\d,]+ failed more steps/);
   });

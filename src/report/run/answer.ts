@@ -3,7 +3,7 @@ import type { Results, Saving } from "../../accounting/results/types.ts";
 import { describeRecipe } from "../../strategies/describe.ts";
 import { type Blocks, DETAIL, group, list, paste, text } from "../document/document.ts";
 import type { Arm } from "../html/arms.ts";
-import { ablationTable, outcomeTables, tokenTable } from "./tables.ts";
+import { outcomeTables, tokenTable } from "./tables.ts";
 import { RANK, termsOf } from "./words.ts";
 
 const sentencesOf = (paragraph: string): string[] => paragraph.split(/(?<=\.) (?=[A-Z])/);
@@ -55,7 +55,7 @@ const warningsOf = ({ warnings }: Results): Blocks =>
 
 /** The answer, what it rests on, and the figures that carry it. */
 export function answerBlocks(arms: readonly Arm[], results: Results): Blocks {
-  const { run, variants, recommendation, conclusion } = results;
+  const { variants, recommendation, conclusion } = results;
   if (arms.length === 0) return [text(conclusion, { tone: "lead" }), warningsOf(results)];
   const caveats = [...new Set(recommendation.flatMap((advice) => advice.caveats))].join(" ");
   const strategies = variants.flatMap(({ name, recipe }) => {
@@ -66,7 +66,6 @@ export function answerBlocks(arms: readonly Arm[], results: Results): Blocks {
     group({ layout: "panels" }, adviceCards(results)),
     caveats && text(caveats, { tone: "caveat" }),
     outcomeTables(arms, results),
-    run.ablation && ablationTable(results),
     tokenTable(arms, results),
     verdicts(results),
     warningsOf(results),

@@ -1,4 +1,3 @@
-import { contributionsOf } from "../../accounting/results/ablation.ts";
 import { atPrices } from "../../accounting/results/recommendation.ts";
 import type { Results, Variant } from "../../accounting/results/types.ts";
 import { hasLoops, toolCallsOf } from "../../accounting/results/variant.ts";
@@ -7,8 +6,9 @@ import { sum } from "../../core/sum.ts";
 import { type Block, type Cell, inBands, type RowColumn, table } from "../document/document.ts";
 import type { Arm } from "../html/arms.ts";
 import { COST_PARTS } from "../html/charts/bars.ts";
-import { costCell, hasRanges, marked, NAME_COLUMN, savingLines, withSaving } from "./words.ts";
+import { costCell, hasRanges, labelOf, marked, NAME_COLUMN, withSaving } from "./words.ts";
 
+const MAX_ARMS_OF_TWO_LINES = 3;
 const PRICES_IN_A_TABLE = 4;
 const PRICES_WITH_RANGES_IN_A_TABLE = 2;
 
@@ -32,6 +32,7 @@ function stepsCell({ variant, saving, overflowed }: Arm): Cell {
 /** What passed, and the cost with cache at every price. Steps and cost come first, where a phone shows them. */
 export function outcomeTables(arms: readonly Arm[], results: Results): Block[] {
   const { prices, variants } = results;
+  const lead = results.run.ablation ? "What each technique contributes: projected" : "Projected";
   const against = arms.length > 1 ? `, against ${variants[0]?.name}` : "";
   const ranges = hasRanges(results) ? ", with 95% ranges" : "";
   const costs = prices.map(
@@ -43,8 +44,8 @@ export function outcomeTables(arms: readonly Arm[], results: Results): Block[] {
   return inBands(costs, ranges ? PRICES_WITH_RANGES_IN_A_TABLE : PRICES_IN_A_TABLE).map((band, at) =>
     at > 0
       ? table("The same, at more prices", arms, [NAME_COLUMN, ...band])
-      : table(`Projected cost with cache${against}${ranges}`, arms, [
-          { ...NAME_COLUMN, cell: ({ variant }) => variant.name },
+      : table(`${lead} cost with cache${against}${ranges}`, arms, [
+          { ...NAME_COLUMN, cell: (arm) => labelOf(arm, results) },
           { header: "Steps", align: "left", cell: stepsCell },
           ...band,
           { header: "Overall", cell: ({ variant }) => passOrFail(variant.passed) },
@@ -54,10 +55,24 @@ export function outcomeTables(arms: readonly Arm[], results: Results): Block[] {
 }
 
 export function tokenTable(arms: readonly Arm[], results: Results): Block {
+  // Many arms get a line each, with the two main savings in columns of their own.
+  const isCompact = arms.length > MAX_ARMS_OF_TWO_LINES && !hasRanges(results);
   // There is no room for four ranges, and a saving is not shown without its own.
-  const ofParts = ({ saving }: Arm) => (hasRanges(results) ? undefined : saving);
+  const ofParts = ({ saving }: Arm) => (isCompact || hasRanges(results) ? undefined : saving);
+  const withItsSaving = (column: RowColumn<Arm>): RowColumn<Arm>[] => {
+    const part = (field: "text" | "remark") => (arm: Arm) => {
+      const cell = column.cell(arm);
+      return (typeof cell === "string" ? { text: cell, remark: "" } : cell)[field] ?? "";
+    };
+    return isCompact
+      ? [
+          { ...column, cell: part("text") },
+          { header: "Change", cell: part("remark") },
+        ]
+      : [column];
+  };
   return table(`Tokens, and their cost with no cache at ${results.prices[0]?.name} prices`, arms, [
-    NAME_COLUMN,
+    { ...NAME_COLUMN, cell: (arm) => marked(labelOf(arm, results), arm.saving) },
     {
       header: "Input",
       cell: (arm) => withSaving(formatCount(arm.variant.inputTokens), ofParts(arm)?.inputPct),
@@ -70,31 +85,14 @@ export function tokenTable(arms: readonly Arm[], results: Results): Block {
           ofParts(arm)?.outputPct,
         ),
     },
-    {
+    ...withItsSaving({
       header: "Total",
       cell: ({ variant, saving }) =>
         withSaving(formatCount(variant.totalTokens), saving?.totalPct, saving?.totalInterval),
-    },
+    }),
     { header: "Cache-\neligible", cell: ({ variant }) => formatCount(variant.cacheEligibleTokens) },
     { header: "Cache-\nqualified", cell: ({ variant }) => formatCount(variant.cacheQualifiedTokens) },
-    { header: "Cost,\nno cache", cell: (arm) => costCell(arm, results, 0, "NoCache") },
-  ]);
-}
-
-export function ablationTable(results: Results): Block {
-  const caption = `What each technique contributes, against ${results.variants[0]?.name}`;
-  return table(caption, contributionsOf(results), [
-    { header: "Technique", spills: true, cell: ({ technique, saving }) => marked(technique, saving) },
-    {
-      header: "Cost with cache",
-      cell: ({ saving }) => savingLines(saving.costWithCachePct, saving.costWithCacheInterval),
-    },
-    { header: "Steps passed", cell: ({ stepsChange }) => stepsChange },
-    { header: "Tokens", cell: ({ saving }) => savingLines(saving.totalPct, saving.totalInterval) },
-    {
-      header: "Cost, no cache",
-      cell: ({ saving }) => savingLines(saving.costNoCachePct, saving.costNoCacheInterval),
-    },
+    ...withItsSaving({ header: "Cost,\nno cache", cell: (arm) => costCell(arm, results, 0, "NoCache") }),
   ]);
 }
 

@@ -16,6 +16,14 @@ export const hasRanges = ({ savings }: Results): boolean =>
 export const marked = (name: string, saving: Saving | undefined): Cell =>
   saving?.mark ? { text: name, remark: saving.mark, tone: saving.didWorse ? "fail" : undefined } : name;
 
+/** In an ablation, an arm is called by what it changed. */
+export function labelOf({ variant, index }: Arm, { run, variants: [baseline] }: Results): string {
+  if (!run.ablation || index === 0) return variant.name;
+  const changed = variant.recipe.split(",").filter((part) => !baseline?.recipe.split(",").includes(part));
+  if (changed.length === 1) return `${changed[0]} alone`;
+  return variant.name.includes("=") ? "all together" : `all together: ${variant.name}`;
+}
+
 export const NAME_COLUMN: RowColumn<Arm> = {
   header: "Strategy",
   spills: true,
@@ -23,7 +31,7 @@ export const NAME_COLUMN: RowColumn<Arm> = {
 };
 
 /** "41.8% less", over its range where the trials give one. */
-export const savingLines = (percent: number, interval: Interval, rangeBreak = "\n"): string =>
+const savingLines = (percent: number, interval: Interval, rangeBreak = "\n"): string =>
   changeInWords(percent) + (interval ? `\n(${rangeInWords(interval, rangeBreak)})` : "");
 
 export const withSaving = (text: string, percent: number | undefined, interval: Interval = null): Cell =>
