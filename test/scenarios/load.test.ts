@@ -27,9 +27,14 @@ describe("a scenario file", () => {
   test.each([
     { encoding: "utf-8", bom: true, eol: "\r\n" },
     { encoding: "utf-16le", bom: true, eol: "\r\n" },
-    { encoding: "utf-16be", bom: false, eol: "\n" },
+    { encoding: "utf-16be", bom: true, eol: "\n" },
   ] as const)("saved as %j reads like a clean one", (format) => {
     expect(load(encodeText(`\n${GOOD}\n\n`, format)).steps).toEqual(load(GOOD).steps);
+  });
+
+  test("saved as UTF-16 with no mark is refused, with the fix", () => {
+    const saved = encodeText(GOOD, { encoding: "utf-16be", bom: false, eol: "\n" });
+    expect(() => load(saved)).toThrow("Save it as UTF-8");
   });
 
   test.each([null, false, 0, ""])("may expect %j", (value) => {

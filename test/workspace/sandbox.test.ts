@@ -55,8 +55,12 @@ describe("a Python check", () => {
   it("runs source however it was saved", async () => {
     const repo = repoOf([
       { path: "a.py", text: "A = 'é'\n", format: { encoding: "utf-16le", bom: true, eol: "\r\n" } },
-      { path: "b.py", text: "# coding: latin-1\nB = 'é'\n", format: { ...PLAIN_TEXT, encoding: "latin1" } },
-      { path: "c.py", text: "C = 'é'\n", format: { ...PLAIN_TEXT, encoding: "latin1" } },
+      {
+        path: "b.py",
+        text: "# coding: latin-1\nB = 'é'\n",
+        format: { ...PLAIN_TEXT, encoding: "windows-1252" },
+      },
+      { path: "c.py", text: "C = 'é'\n", format: { ...PLAIN_TEXT, encoding: "windows-1252" } },
     ]);
     const result = await sandbox.runPython("import a, b, c\nassert a.A == b.B == c.C == 'é'", repo, 60);
     expect(result).toEqual({ passed: true, output: "" });
