@@ -46,3 +46,10 @@ tools:
 hasDefaultModel: true
 modelPattern: '(?:--model[ =]|^ANTHROPIC_MODEL=|"model"\s*:\s*")([^\s"{]+)'
 mcpFiles: [.mcp.json]
+options:
+  effort: { args: [--effort, "{value}"] }
+  compact-window: { env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "{value}" } }
+  shell-output: { env: { BASH_MAX_OUTPUT_LENGTH: "{value}" } }
+  few-tools: { args: [--tools, "Bash,Read,Edit,Write"] }
+  no-mcp: { args: [--strict-mcp-config] }
+  subagent-model: { env: { CLAUDE_CODE_SUBAGENT_MODEL: "{value}" } }

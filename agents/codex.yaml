@@ -46,3 +46,7 @@ hasDefaultModel: true
 modelPattern: '(?:(?:^| )(?:-m|--model)[ =]|(?:^|[ =]|-c)model *= *["'']?)([^\s"''{]+)'
 trustArgs: [--trust]
 mcpFiles: [.codex/config.toml]
+options:
+  effort: { args: [-c, "model_reasoning_effort={value}"] }
+  compact-at: { args: [-c, "model_auto_compact_token_limit={value}"] }
+  tool-output: { args: [-c, "tool_output_token_limit={value}"] }

@@ -292,7 +292,7 @@ export interface Advice extends Pick<Saving, "usdSaved" | "savedPct" | "rangeUsd
   /** The entry of `whatIf` behind it, if it is one. */
   readonly strategy: string | null;
   readonly risk: string;
-  /** The command that tests such a change on a live model, where one can. */
+  /** The commands that test such a change on the user's own account, one to a line, where a run can. */
   readonly test: string | null;
 }
 

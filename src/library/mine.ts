@@ -54,11 +54,11 @@ const MEND_IMPORTS =
 function commandOf(root: string, { test, allowCommands }: MineOptions): readonly string[] {
   if (test === undefined) {
     throw new InputError(
-      "mine needs the command that runs your tests, and never runs a guess. From the repo's files, it may be:\n" +
+      "mine needs the command that runs your tests, and runs no guess unless you give --test auto. From the repo's files, it may be:\n" +
         `  --test ${shellQuote(proposeTestCommand(root))}\n{tests} stands for a commit's test files.`,
     );
   }
-  const command = uncached(commandWords(test));
+  const command = uncached(commandWords(test === "auto" ? proposeTestCommand(root) : test));
   if (allowCommands) return command;
   throw new InputError(
     "mine runs the tests of old commits on this machine, with no sandbox. Add --allow-commands to permit that.",

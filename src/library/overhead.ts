@@ -18,7 +18,7 @@ import { oneLine } from "../core/text.ts";
 import type { Settings } from "../journal/events.ts";
 import { loadRepo } from "../repo/load.ts";
 import type { Growth, Overhead } from "../report/overhead-text.ts";
-import { BUILT_IN_PROGRAMS, isAgentFilePath } from "../strategies/agent-names.ts";
+import { BUILT_IN_PROGRAMS, isProgram } from "../strategies/agent-names.ts";
 
 export interface OverheadOptions {
   readonly agent: string;
@@ -100,7 +100,7 @@ function serverNotes(absent: readonly string[], parts: readonly Part[], { tools 
 }
 
 function requireUsable({ agent, repo, allowCommands }: OverheadOptions): void {
-  if (!(BUILT_IN_PROGRAMS as readonly string[]).includes(agent) && !isAgentFilePath(agent))
+  if (!isProgram(agent))
     throw new InputError(
       `--agent takes ${BUILT_IN_PROGRAMS.join(", ")} or the path of an agent file, not "${agent}".`,
     );

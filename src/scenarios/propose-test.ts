@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../core/parse-json.ts";
+import { isOnPath } from "../workspace/commands/programs.ts";
 
 const manifest = z.object({ scripts: z.record(z.string(), z.string()) });
 
@@ -30,7 +31,7 @@ const PYTHON_MARKERS = [
   "requirements.txt",
 ];
 
-/** A guess at how the repo's tests run, from its files. It is only ever shown. */
+/** A guess at how the repo's tests run, from its files. It is run only where the user asks for that. */
 export function proposeTestCommand(root: string): string {
   const has = (path: string): boolean => existsSync(join(root, path));
   if (has("go.mod")) return "go test {tests}";
@@ -39,6 +40,9 @@ export function proposeTestCommand(root: string): string {
   if (has("gradlew")) return "./gradlew test";
   if (has(".rspec")) return "bundle exec rspec {tests}";
   if (has("package.json") && !PYTHON_MARKERS.some(has)) return nodeCommand(root);
-  const python = [".venv/bin/python", "venv/bin/python"].find(has) ?? "python";
+  const python =
+    [".venv/bin/python", "venv/bin/python"].find(has) ??
+    ["python", "python3"].find((name) => isOnPath(name, root)) ??
+    "python";
   return `${has("src") ? "PYTHONPATH=src " : ""}${python} -m pytest {tests}`;
 }

@@ -6,5 +6,6 @@ export const BUILT_IN_ADD_ONS: readonly string[] = ["rtk", "headroom", "lean-ctx
 
 export const isAgentFilePath = (agent: string): boolean => /\.ya?ml$/i.test(agent);
 
+/** A built-in program may be followed by options of its file, as in `codex+effort:low`. */
 export const isProgram = (agent: string): boolean =>
-  isAgentFilePath(agent) || (BUILT_IN_PROGRAMS as readonly string[]).includes(agent);
+  isAgentFilePath(agent) || BUILT_IN_PROGRAMS.some((name) => agent.split("+")[0] === name);

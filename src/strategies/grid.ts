@@ -1,7 +1,7 @@
 import type { Axis } from "./parts.ts";
 import { formatRecipe, type Recipe } from "./recipe.ts";
 
-export type Grid = Readonly<Partial<Record<Exclude<Axis, "agent" | "add-on">, readonly string[]>>>;
+export type Grid = Readonly<Partial<Record<Exclude<Axis, "agent" | "add-on" | "model">, readonly string[]>>>;
 
 /** What a grid is fitted to. */
 export interface Fit {

@@ -37,10 +37,11 @@ export interface Parts {
   readonly layout: Layout;
   readonly session: SessionPart;
   readonly "add-on": string | undefined;
+  readonly model: string | undefined;
 }
 
 export type Axis = keyof Parts;
-export const AXES: readonly Axis[] = ["agent", "select", "history", "layout", "session", "add-on"];
+export const AXES: readonly Axis[] = ["agent", "select", "history", "layout", "session", "add-on", "model"];
 
 export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
   agent: [
@@ -118,4 +119,5 @@ export const PARTS: { readonly [A in Axis]: readonly PartEntry<Parts[A]>[] } = {
       ),
     ),
   ],
+  model: [part("NAME", () => undefined, "This arm's model, on the run's provider")],
 };

@@ -1,11 +1,11 @@
 import { DEFAULT_SETTINGS } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
-import { BUILT_IN_ADD_ONS, isAgentFilePath } from "./agent-names.ts";
+import { BUILT_IN_ADD_ONS, isAgentFilePath, isProgram } from "./agent-names.ts";
 import { AXES, type Axis, PARTS, type Parts } from "./parts.ts";
 import type { HistoryPart, SelectPart, Strategy } from "./types.ts";
 
-/** A part's text for each axis. */
-export type Recipe = Readonly<Record<Axis, string>>;
+/** A part's text for each axis. Without a model, the arm takes the run's. */
+export type Recipe = Readonly<Record<Exclude<Axis, "model">, string> & { model?: string }>;
 
 /** What a recipe leaves to the run. */
 export interface RecipeDefaults {
@@ -55,8 +55,8 @@ export function formatRecipe(recipe: Partial<Recipe>): string {
 
 export function createPart<A extends Axis>(axis: A, text: string): Parts[A] {
   const takesFile = axis === "agent" || axis === "add-on";
-  if ((takesFile && isAgentFilePath(text)) || (axis === "add-on" && BUILT_IN_ADD_ONS.includes(text)))
-    return text as Parts[A];
+  const isAddOn = axis === "add-on" && (isAgentFilePath(text) || BUILT_IN_ADD_ONS.includes(text));
+  if (axis === "model" || isAddOn || (axis === "agent" && isProgram(text))) return text as Parts[A];
   const [name, ...amounts] = text.split(":");
   const entry = PARTS[axis].find(({ usage }) => usage.split(":")[0] === name);
   if (!entry) {
@@ -123,7 +123,9 @@ export function parseRecipe(
     const [key, value, ...extra] = item.split("=").map((side) => side.trim());
     const axis = AXES.find((each) => each === key);
     if (!axis || !value || extra.length > 0)
-      throw refuse(`"${item}" is not select=, history=, layout=, session=, agent= or add-on= with a part`);
+      throw refuse(
+        `"${item}" is not select=, history=, layout=, session=, agent=, add-on= or model= with a part`,
+      );
     if (chosen[axis]) throw refuse(`it sets ${axis} twice`);
     chosen[axis] = axis === "history" && value === "summary" ? `summary:${summaryThreshold}` : value;
   }
@@ -146,6 +148,7 @@ export function strategyOf(name: string, recipe: Recipe): Strategy {
     layout: createPart("layout", recipe.layout),
     session: createPart("session", recipe.session),
     addOn,
+    model: recipe.model,
   };
 }
 

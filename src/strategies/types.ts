@@ -102,4 +102,6 @@ export interface Strategy {
   readonly session: SessionPart;
   /** A built-in add-on's name, or the path of an add-on file. */
   readonly addOn?: string | undefined;
+  /** The model of this arm, where it is not the run's. */
+  readonly model?: string | undefined;
 }

@@ -4,7 +4,6 @@ import { loadAgentFile } from "../../src/agents/program/agent-file.ts";
 import { savingOver } from "../../src/analysis/advice/saving.ts";
 import { claudeShellLimit, codexOutputLimit, settingsFor } from "../../src/analysis/advice/settings.ts";
 import { SUBAGENT_TIERS } from "../../src/analysis/advice/subagents.ts";
-import { packagePath } from "../../src/core/package-path.ts";
 import { analyzeFiles, analyzeOne, claudeLines, steadyRounds, words } from "./synthetic-logs.ts";
 
 const SETTINGS = ["claude-code", "codex", "pi", "gemini-cli", "opencode"].flatMap(settingsFor);
@@ -20,14 +19,24 @@ test("each text to paste is a whole file of its format, or one command", () => {
 });
 
 test("a live test sets the value that is advised", () => {
-  const tested = SETTINGS.filter(({ example }) => example);
-  expect(tested).toHaveLength(5);
-  for (const { example, paste } of tested) {
-    const { start, env } = loadAgentFile(packagePath(`examples/agents/${example}`));
-    const { file, text } = paste[paste.length - 1];
-    if (file) expect(env).toMatchObject(JSON.parse(text).env);
-    else expect(start.join(" ")).toContain(text.replace(/^\w+/, ""));
+  const tested = ["claude-code", "codex"].flatMap((client) =>
+    settingsFor(client)
+      .filter(({ name, tested }) => tested?.option && name !== "unused-servers")
+      .map((setting) => ({ ...setting, client })),
+  );
+  expect(tested).toHaveLength(11);
+  for (const { client, tested: difference, paste } of tested) {
+    const { start, env } = loadAgentFile(`${client}+${difference.option}`);
+    const json = paste.find(({ file }) => file?.endsWith(".json"));
+    if (json) expect(env).toMatchObject(JSON.parse(json.text).env);
+    else expect(start.join(" ")).toContain(paste.at(-1).text.replace(/^\w+/, ""));
   }
+});
+
+test("only a change of the cache's lifetime has no live test", () => {
+  expect(SETTINGS.filter(({ tested }) => !tested).map(({ name }) => name.split(":")[0])).toEqual(
+    Array(4).fill("cache"),
+  );
 });
 
 test("a limit on output acts as the client's own", () => {

@@ -4,7 +4,7 @@ import { InputError } from "../../core/errors.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { hashText } from "../../core/text.ts";
 import { safePath } from "../../repo/paths.ts";
-import { BUILT_IN_PROGRAMS } from "../../strategies/agent-names.ts";
+import { BUILT_IN_PROGRAMS, isAgentFilePath, isProgram } from "../../strategies/agent-names.ts";
 import { command, readable, readablePaths, readFields, word, words } from "./file-fields.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
@@ -64,6 +64,8 @@ const fileSchema = z.strictObject({
   forClaude: z
     .strictObject({ start: command.optional(), resume: command.optional(), env: variables, files: homeFiles })
     .optional(),
+  /** Of a built-in file: what `+NAME` or `+NAME:VALUE` after its name adds, with the value in place of `{value}`. */
+  options: z.record(z.string(), z.strictObject({ args: words.default([]), env: variables })).optional(),
   /** `finish` is the command that ends a job, for a program that does not stop at a reply with no call. */
   shell: z.strictObject({ tool: z.string(), argument: z.string(), finish: z.string().optional() }).optional(),
   /** The program's own tools, for the offline model. */
@@ -101,7 +103,7 @@ const fileSchema = z.strictObject({
 type Fields = z.output<typeof fileSchema>;
 
 /** How to run someone else's program as an agent. */
-export interface AgentFile extends Omit<Fields, "extends" | "args" | "forClaude"> {
+export interface AgentFile extends Omit<Fields, "extends" | "args" | "forClaude" | "options"> {
   readonly name: string;
   readonly start: string[];
   readonly timeout: number;
@@ -173,18 +175,41 @@ function fieldsIn(path: string, isForClaude: boolean): Fields {
   return { ...fields, ...forClaude, env, files };
 }
 
+/** The fields with the options that were typed after the program's name. */
+function withOptions(fields: Fields, typed: readonly string[]): Fields {
+  const offered = Object.entries(fields.options ?? {}).map(([name, adds]) => ({
+    name,
+    adds,
+    takesValue: JSON.stringify(adds).includes("{value}"),
+  }));
+  const [args, env] = [[...fields.args], { ...fields.env }];
+  for (const text of typed) {
+    const [, name, value] = /^([\w-]+)(?::(\w[\w.-]*))?$/.exec(text) ?? [];
+    const option = offered.find((each) => each.name === name && each.takesValue === (value !== undefined));
+    if (!option) {
+      const known = offered.map((each) => `+${each.name}${each.takesValue ? ":VALUE" : ""}`).join(", ");
+      throw new InputError(
+        `The agent ${fields.name} has no option +${text}. ${known ? `Choose from ${known}, or write` : "Write"} an agent file that extends it.`,
+      );
+    }
+    const filled = (given: string): string => given.replaceAll("{value}", value ?? "");
+    args.push(...option.adds.args.map(filled));
+    for (const [variable, given] of Object.entries(option.adds.env)) env[variable] = filled(given);
+  }
+  return { ...fields, args, env };
+}
+
 /** A built-in program by its name, or a file relative to `folder`. */
 export function loadAgentFile(
   source: string,
   folder = ".",
   { trustsRepo = false, forClaude = false } = {},
 ): AgentFile {
-  const path = (BUILT_IN_PROGRAMS as readonly string[]).includes(source)
-    ? builtInPath(source)
-    : resolve(folder, source);
-  const own = fieldsIn(path, forClaude);
+  const [builtIn, ...typed] = isProgram(source) && !isAgentFilePath(source) ? source.split("+") : [];
+  const path = builtIn ? builtInPath(builtIn) : resolve(folder, source);
+  const own = withOptions(fieldsIn(path, forClaude), typed);
   const base = own.extends && fieldsIn(builtInPath(own.extends), forClaude);
-  const { extends: _, args: ownArgs, start, resume, ...all } = { ...base, ...own };
+  const { extends: _, options: __, args: ownArgs, start, resume, ...all } = { ...base, ...own };
   const { tools, hasDefaultModel, modelPattern, trustArgs = [], mcpFiles, ...merged } = all;
   const args = trustsRepo ? [...trustArgs.filter((each) => !ownArgs.includes(each)), ...ownArgs] : ownArgs;
   if (!start || (own.start && base)) {

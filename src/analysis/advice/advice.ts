@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { formatCount, formatPercent } from "../../core/format.ts";
-import { packagePath } from "../../core/package-path.ts";
 import { sum } from "../../core/sum.ts";
 import { plural, shellQuote } from "../../core/text.ts";
 import type {
@@ -19,6 +18,7 @@ import { THINKING_WARNING } from "../notes.ts";
 import type { AnalyzeOptions } from "../options.ts";
 import type { SessionCosts } from "../session/costs.ts";
 import { adviseOnBreaks } from "./break-advice.ts";
+import { liveTest } from "./live-test.ts";
 import { breakEvenPct, NO_DIFFERENCE_USD, savingOver } from "./saving.ts";
 import { type Setting, settingsFor } from "./settings.ts";
 import { subagentCosts } from "./subagents.ts";
@@ -34,9 +34,6 @@ function rereadSentence({ editsWhereChanged, blindEdits, blindPctWhereChanged }:
     ? `In the sessions this affects, none of ${edits} would have needed a file read again. Other harm does not show in a log.`
     : `In the sessions this affects, at least ${formatCount(blindEdits)} of ${edits} (${formatPercent(blindPctWhereChanged)}) would have needed a file read again. That cost is included.`;
 }
-
-const liveTest = (...strategies: string[]): string =>
-  `token-bench --provider ollama --allow-commands ${strategies.map((each) => `--strategy ${shellQuote(each)}`).join(" ")} --scenario mined.yaml`;
 
 /** What a setting would have saved in one log, and the edits that it would have left blind. */
 function effectIn(logs: readonly SessionCosts[], prefix: FixedPrefix) {
@@ -63,7 +60,6 @@ function adviceOn(
   { unusedServers }: FixedPrefix,
 ): Advice {
   const { client, usdSaved, savedPct, rangeUsd } = total;
-  const { example } = setting;
   const servers =
     setting.name === "unused-servers" ? `: ${unusedServers.slice(0, MAX_NAMED_SERVERS).join(", ")}` : "";
   return {
@@ -77,7 +73,7 @@ function adviceOn(
     savedPct,
     rangeUsd,
     risk: setting.policy ? `${setting.risk} ${rereadSentence(total)}` : setting.risk,
-    test: example ? liveTest(`agent=${client}`, `agent=${packagePath(`examples/agents/${example}`)}`) : null,
+    test: setting.tested ? liveTest(client, setting.tested) : null,
   };
 }
 
@@ -124,10 +120,12 @@ function adviseBuilders({ recommendation, whatIf }: WhatIfResults): Advice[] {
       savedPct: best.savedPct,
       rangeUsd: best.rangeUsd,
       risk: `${rereadSentence(best)}${best.invalidatesThinking ? ` ${THINKING_WARNING}` : ""}`,
-      test:
-        /^[\w:+-]+$/.test(best.strategy) && best.strategy.includes(":")
-          ? liveTest("native", `agent=tools,history=${best.strategy}`)
-          : liveTest("native", best.strategy),
+      test: liveTest("tools", {
+        strategy:
+          /^[\w:+-]+$/.test(best.strategy) && best.strategy.includes(":")
+            ? `history=${best.strategy}`
+            : best.strategy,
+      }),
     }));
 }
 

@@ -3,6 +3,7 @@ import { CODEX_BYTES_PER_TOKEN, codexCut } from "../../logs/formats/codex-items.
 import { type Cut, cutPart } from "../../logs/parts.ts";
 import type { Part } from "../../logs/session.ts";
 import type { Policy } from "../session/replay.ts";
+import type { Difference } from "./live-test.ts";
 import { claudeEnv, codexConfig, command, either, type HowTo } from "./paste.ts";
 
 /** Something that a client's user can change. */
@@ -13,11 +14,8 @@ export interface Setting extends HowTo {
   readonly title: string;
   readonly change: string;
   readonly risk: string;
-  /**
-   * For a live test: the file in examples/agents that sets this very value. A local model's window is too small to
-   * test a compaction, and a cache's lifetime changes nothing that a model sees.
-   */
-  readonly example?: string;
+  /** How a run makes this change. Absent where it changes nothing that a model sees. */
+  readonly tested?: Difference;
   /** Absent where the saving follows from the recorded counts alone. */
   readonly policy?: Policy;
 }
@@ -31,13 +29,14 @@ const COMPACTION_SIZES = [100_000, 150_000, 250_000];
 const CAP_SIZES = [8000, 16_000];
 const SUMMARY_RISK = "A summary loses detail, so the agent may have to ask or look again.";
 
-function compactAt(tokens: number, howTo: HowTo, remark = ""): Setting {
+function compactAt(tokens: number, howTo: HowTo, option: string, remark = ""): Setting {
   return {
     name: `compact-at:${tokens}`,
     title: `Compact at ${formatCount(tokens)} tokens`,
     change: `Compact the conversation into a summary once it reaches ${formatCount(tokens)} tokens${remark}.`,
     ...howTo,
     risk: SUMMARY_RISK,
+    tested: { option },
     policy: { compacts: (inputTokens) => inputTokens >= tokens },
   };
 }
@@ -47,6 +46,7 @@ function claudeCompaction(tokens: number): Setting {
   return compactAt(
     tokens,
     either(claudeEnv({ CLAUDE_CODE_AUTO_COMPACT_WINDOW: window }), command(`claude --autocompact ${window}`)),
+    `compact-window:${window}`,
     ` (set as ${window}, because Claude Code compacts ${formatCount(CLAUDE_COMPACTION_MARGIN)} tokens before the number that it is given)`,
   );
 }
@@ -88,7 +88,7 @@ export const codexOutputLimit =
     };
   };
 
-function capOutput(client: string, characters: number, cutOf: OutputLimit) {
+function capOutput(option: string, characters: number, cutOf: OutputLimit) {
   const policy: Policy = {
     limit(result, { ratio }) {
       const cut = cutOf(result);
@@ -98,12 +98,12 @@ function capOutput(client: string, characters: number, cutOf: OutputLimit) {
   return {
     name: `cap-output:${characters}`,
     policy,
-    example: `${client}-capped-output${characters === CAP_SIZES[0] ? "" : `-${characters}`}.yaml`,
+    tested: { option },
   };
 }
 
 const claudeCap = (characters: number): Setting => ({
-  ...capOutput("claude-code", characters, claudeShellLimit(characters)),
+  ...capOutput(`shell-output:${characters}`, characters, claudeShellLimit(characters)),
   title: `Limit shell output to ${formatCount(characters)} characters`,
   change:
     `When a shell command prints over ${formatCount(characters)} characters, ` +
@@ -115,7 +115,7 @@ const claudeCap = (characters: number): Setting => ({
 function codexCap(characters: number): Setting {
   const tokens = characters / CODEX_BYTES_PER_TOKEN;
   return {
-    ...capOutput("codex", characters, codexOutputLimit(tokens)),
+    ...capOutput(`tool-output:${tokens}`, characters, codexOutputLimit(tokens)),
     title: `Limit tool output to ${formatCount(tokens)} tokens`,
     change: `Cut each tool's output to about ${formatCount(tokens)} tokens, keeping its start and its end.`,
     ...codexConfig("tool_output_token_limit", tokens),
@@ -129,6 +129,8 @@ const freshStart = (typed: string): Setting => ({
   change: `When you have been away for so long that the cache has expired (five minutes, or an hour), type ${typed} before your next message.`,
   ...command(typed, "at the prompt, before your first message after the pause"),
   risk: SUMMARY_RISK,
+  // A run has no pauses, so every task starts from a summary of those before it.
+  tested: { strategy: "session=memory:4" },
   policy: { compacts: (_, isBackFromPause) => isBackFromPause },
 });
 
@@ -162,7 +164,7 @@ const SETTINGS: Readonly<Record<string, readonly Setting[]>> = {
       change: `For work that needs only the tools ${FEW_TOOLS.names.join(", ")}, start Claude Code without the others.`,
       ...command(`claude --tools ${FEW_TOOLS.names.join(",")}`, "on the command line"),
       risk: "The agent cannot call the other tools. The saving counts only sessions that used no other.",
-      example: "claude-code-few-tools.yaml",
+      tested: { option: "few-tools" },
     },
     {
       name: "unused-servers",
@@ -170,11 +172,12 @@ const SETTINGS: Readonly<Record<string, readonly Setting[]>> = {
       change: "Switch off the MCP servers that were never called.",
       ...command("/mcp", "at the prompt, then disable each"),
       risk: "The agent cannot use them until you switch them on again.",
+      tested: { option: "no-mcp" },
     },
   ],
   codex: [
     ...COMPACTION_SIZES.map((tokens) =>
-      compactAt(tokens, codexConfig("model_auto_compact_token_limit", tokens)),
+      compactAt(tokens, codexConfig("model_auto_compact_token_limit", tokens), `compact-at:${tokens}`),
     ),
     ...CAP_SIZES.map(codexCap),
     freshStart("/compact"),

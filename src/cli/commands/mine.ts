@@ -47,7 +47,10 @@ export function addMineCommand(program: Command): void {
     .command("mine")
     .description("write a scenario from the commits of a git repo")
     .option("--repo <folder>", "the repo, which is only read", DEFAULT_MINE.repo)
-    .option("--test <command>", "runs the tests; {tests} stands for a commit's test files")
+    .option(
+      "--test <command>",
+      "runs the tests; {tests} stands for a commit's test files; auto guesses from the repo's files",
+    )
     .option("--steps <count>", "how many commits to keep", wholeNumber(1, 1000), DEFAULT_MINE.steps)
     .option("--out <file>", "where to write the scenario", DEFAULT_MINE.out)
     .addOption(

@@ -74,7 +74,7 @@ const tipOf = (tip: Tip, at: number): Block =>
     tip.test &&
       group(
         { title: "Try it first", layout: "folded", rank: DETAIL },
-        paste("Test it on a local model", tip.test),
+        paste("In your repo, with your own API key (this costs money, up to --max-usd)", tip.test),
       ),
   );
 

@@ -6,8 +6,6 @@ import { withoutFolders } from "../without-folders.ts";
 import { analysisDocument } from "./report.ts";
 import { sharesOf } from "./words.ts";
 
-const EXAMPLE_AGENT = /'?agent=[^=]*[\\/]examples[\\/]agents[\\/]([\w.-]+)'?/;
-
 /** Two projects of one name are told apart by a number, in place of their paths. */
 function withProjectNames(daily: Analysis["daily"]): Analysis["daily"] {
   const uses = new Map<string, number>();
@@ -27,7 +25,6 @@ function forSharing(analysis: Analysis): Analysis {
   const advice = analysis.advice.map((tip) => ({
     ...tip,
     check: tip.check.replace(/ analyze .* --changed-on /s, " analyze YOUR_LOGS --changed-on "),
-    test: tip.test?.replace(EXAMPLE_AGENT, "agent=examples/agents/$1") ?? null,
   }));
   const pastes = [...advice, ...subagents.flatMap(({ cheaper }) => cheaper ?? [])].flatMap(
     ({ paste }) => paste,
