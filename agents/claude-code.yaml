@@ -52,4 +52,4 @@ options:
   shell-output: { env: { BASH_MAX_OUTPUT_LENGTH: "{value}" } }
   few-tools: { args: [--tools, "Bash,Read,Edit,Write"] }
   no-mcp: { args: [--strict-mcp-config] }
-  subagent-model: { env: { CLAUDE_CODE_SUBAGENT_MODEL: "{value}" } }
+  subagent-model: { env: { CLAUDE_CODE_SUBAGENT_MODEL: "{value}", CLAUDE_CODE_SUBAGENT_MODEL_FORCE: 1 } }

@@ -1,14 +1,19 @@
+import { termsOf } from "../conversation/cost-terms.ts";
 import type { Outcome } from "../conversation/exchange.ts";
 import { ignoresTemperature } from "../core/sampling.ts";
 import { oneLine } from "../core/text.ts";
-import { Fault } from "../wire/fault.ts";
+import { Fault, type FaultKind } from "../wire/fault.ts";
 import { scrubReply } from "../wire/scrub.ts";
+import { PassedBack } from "../wire/verbatim.ts";
 import { createAdapter } from "./adapt.ts";
 import { cleanReply } from "./clean-reply.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { metered } from "./metered.ts";
+import { passOn } from "./pass-on.ts";
 import {
   type ConnectOptions,
   type Driver,
+  isMaker,
   type LiveProvider,
   type OfferedModel,
   PROVIDERS,
@@ -17,7 +22,7 @@ import { createBudgetFitter } from "./reply-budget.ts";
 import { createRetrier } from "./retry.ts";
 import { withOneSystemMessage } from "./roles.ts";
 import { createTransport, type Transport } from "./transport.ts";
-import { type Backend, BackendError, type ChatRequest } from "./types.ts";
+import { type Backend, BackendError, type ChatRequest, type Meter } from "./types.ts";
 
 type DriverModule = { createDriver(transport: Transport, options: ConnectOptions): Driver };
 
@@ -26,11 +31,20 @@ const DRIVERS: Readonly<Record<LiveProvider, () => Promise<DriverModule>>> = {
   gemini: () => import("./gemini.ts"),
   ollama: () => import("./ollama.ts"),
   "openai-compatible": () => import("./openai-compatible.ts"),
+  anthropic: () => import("./anthropic.ts"),
+  openai: () => import("./openai.ts"),
 };
 
 const TOOLS_REMEDY =
   "Choose a model that can call tools with --model, turn tool calling on in the server (llama.cpp: --jinja; " +
   "vLLM: --enable-auto-tool-choice), or give --agent one-shot.";
+
+const MAKER_REMEDIES: Partial<Record<FaultKind, string>> = {
+  quota:
+    "The account has no credit left, or has reached its spending limit. Add credit or raise the limit in its billing settings.",
+  "rate-limit": "The account's rate limit was reached. Continue later, with a lower --concurrency.",
+  outage: "The API is overloaded or failing. Continue later.",
+};
 
 const MAX_LISTED_MODELS = 60;
 /** Node's timers overflow at about 24 days, and then fire at once. */
@@ -70,8 +84,10 @@ async function readyBackend(connection: Connection): Promise<Backend> {
   }
   const model = options.model ?? PROVIDERS[provider].defaultModel ?? onlyModel(connection);
   const ready = new Map<string, ReadyModel>();
-  for (const name of new Set([model, options.helperModel ?? model])) {
-    ready.set(name, await readyModel(connection, name, name === model ? "--model" : "--helper-model"));
+  const { helperModel = model, armModels = [] } = options;
+  for (const name of new Set([model, helperModel, ...armModels])) {
+    const flag = name === model ? "--model" : name === helperModel ? "--helper-model" : "model=";
+    ready.set(name, await readyModel(connection, name, flag));
   }
   const adapt = createAdapter(options.notify);
   const fitBudget = createBudgetFitter(options.notify);
@@ -80,12 +96,35 @@ async function readyBackend(connection: Connection): Promise<Backend> {
     provider,
     model,
     contextWindow: ready.get(model)?.contextWindow,
-    async chat(request) {
+    route: connection.driver.route,
+    async chat(request, { meter, verbatim } = {}) {
       const { contextWindow, ignored = [] } = ready.get(request.model) ?? ready.get(model) ?? {};
       try {
+        const prepared = verbatim && connection.driver.prepare?.(verbatim, request);
+        if (prepared) {
+          const result = await retry(() =>
+            passOn(
+              (sink) =>
+                metered(
+                  meter,
+                  () => prepared.terms,
+                  () => prepared.send(sink),
+                ),
+              verbatim.sink,
+            ),
+          );
+          if (!(result instanceof Fault))
+            return result.kind === "reply"
+              ? cleanReply(result, request, connection.endpoint.secrets)
+              : result;
+          options.notify(`${provider}: ${result.message} - passed on to the program`);
+          throw new PassedBack(
+            `Lost ${provider}: ${loss(result, remedy(connection, result, request)).message}`,
+          );
+        }
         const { result, notes } = await retry(() =>
           adapt({ ...request, messages: withOneSystemMessage(request.messages) }, (adapted) =>
-            fitBudget(adapted, (fitted) => attempt(connection, fitted, contextWindow)),
+            fitBudget(adapted, (fitted) => attempt(connection, fitted, contextWindow, meter)),
           ),
         );
         if (result.kind !== "reply") return result;
@@ -144,13 +183,19 @@ async function attempt(
   { provider, driver, endpoint, options }: Connection,
   request: ChatRequest,
   contextWindow: number | undefined,
+  meter: Meter | undefined,
 ): Promise<Outcome> {
+  const { model, messages, tools, maxOutputTokens } = request;
   let minutes = 0;
   const reminder = setInterval(() => {
     options.notify(`${provider}: no reply yet after ${++minutes} min; still waiting (see --request-timeout)`);
   }, 60_000);
   try {
-    const outcome = await driver.chat(request, contextWindow);
+    const outcome = await metered(
+      meter,
+      () => termsOf({ messages, tools }, model, maxOutputTokens),
+      () => driver.chat(request, contextWindow),
+    );
     return outcome.kind === "reply" ? cleanReply(outcome, request, endpoint.secrets) : outcome;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
@@ -166,6 +211,8 @@ function loss({ message }: Fault, fix: string): BackendError {
 }
 
 function remedy(connection: Connection, { kind, complaint = "" }: Fault, { tools }: ChatRequest): string {
+  const forMaker = isMaker(connection.provider) && MAKER_REMEDIES[kind];
+  if (forMaker) return forMaker;
   switch (kind) {
     case "key":
       return keyRemedy(connection.provider, connection.options);

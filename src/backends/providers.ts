@@ -1,12 +1,21 @@
-import type { Outcome } from "../conversation/exchange.ts";
+import type { Terms } from "../conversation/cost-terms.ts";
+import type { Outcome, Reply } from "../conversation/exchange.ts";
+import type { MakerRoute, ReplySink, Verbatim } from "../wire/verbatim.ts";
 import type { ChatRequest } from "./types.ts";
 
 export const LIVE_PROVIDERS = ["groq", "gemini", "ollama", "openai-compatible"] as const;
-export type LiveProvider = (typeof LIVE_PROVIDERS)[number];
+/** The makers' own APIs. They cost money, so each is used only alone, by name and under a cap. */
+export const MAKERS = ["anthropic", "openai"] as const;
+export type LiveProvider = (typeof LIVE_PROVIDERS | typeof MAKERS)[number];
+
+export const isMaker = (provider: string): provider is (typeof MAKERS)[number] =>
+  (MAKERS as readonly string[]).includes(provider);
 
 export interface ConnectOptions {
   readonly model?: string;
   readonly helperModel?: string;
+  /** Those that single arms run on. */
+  readonly armModels?: readonly string[];
   readonly baseUrl?: string;
   /** The variable that holds the key of an openai-compatible server. No other provider is sent that key. */
   readonly apiKeyEnv?: string;
@@ -39,6 +48,13 @@ export interface Driver {
   findModel?(name: string, offered: readonly OfferedModel[] | undefined): Promise<OfferedModel | undefined>;
   /** One attempt. Rejects with a `Fault`. */
   chat(request: ChatRequest, contextWindow: number | undefined): Promise<Outcome>;
+  /** The route on which it takes a program's request as it came. */
+  readonly route?: MakerRoute;
+  /** Readies such a request. `send` is one attempt, and rejects with a `Fault`. */
+  prepare?(
+    verbatim: Verbatim,
+    request: ChatRequest,
+  ): { readonly terms: Terms; send(sink: ReplySink): Promise<Reply> };
 }
 
 interface Provider {
@@ -55,6 +71,8 @@ interface Provider {
 
 /** On a CPU, reading a full window and writing the reply can take over ten minutes. */
 const SELF_HOSTED_TIMEOUT_SECONDS = 900;
+/** As in the makers' own SDKs. */
+const MAKER_TIMEOUT_SECONDS = 600;
 
 export const PROVIDERS: Readonly<Record<LiveProvider, Provider>> = {
   groq: {
@@ -104,6 +122,30 @@ export const PROVIDERS: Readonly<Record<LiveProvider, Provider>> = {
       "An OpenAI-compatible server (vLLM, llama.cpp, LM Studio):",
       "  Start it, then add --provider openai-compatible --base-url http://127.0.0.1:8080/v1",
       "  Add --model NAME if it serves several, and --api-key-env VARIABLE if it needs a key",
+    ],
+  },
+  anthropic: {
+    defaultModel: "claude-opus-5-6",
+    defaultUrl: "https://api.anthropic.com",
+    keyVariable: "ANTHROPIC_API_KEY",
+    routeSuffix: /\/v1(\/messages)?$/,
+    timeoutSeconds: MAKER_TIMEOUT_SECONDS,
+    setup: [
+      "Anthropic (hosted, billed to your account; a subscription's login does not work):",
+      "  Create a key at https://console.anthropic.com/settings/keys",
+      "  Set ANTHROPIC_API_KEY, in the environment or in a .env file",
+    ],
+  },
+  openai: {
+    defaultModel: "gpt-6.3-astra",
+    defaultUrl: "https://api.openai.com",
+    keyVariable: "OPENAI_API_KEY",
+    routeSuffix: /\/v1(\/responses)?$/,
+    timeoutSeconds: MAKER_TIMEOUT_SECONDS,
+    setup: [
+      "OpenAI (hosted, billed to your account; a subscription's login does not work):",
+      "  Create a key at https://platform.openai.com/api-keys",
+      "  Set OPENAI_API_KEY, in the environment or in a .env file",
     ],
   },
 };

@@ -1,3 +1,4 @@
+import { formatUsd } from "../core/format.ts";
 import type { SavedRun } from "../library/run.ts";
 import { notify } from "./print.ts";
 
@@ -17,7 +18,9 @@ export function finishRun(
 ): void {
   notifySaved(folder, options);
   show();
-  if (results.run.complete) return;
+  const { spentUsd, maxUsd, complete } = results.run;
+  if (spentUsd !== null) notify(`\nSpent ${formatUsd(spentUsd)} of ${formatUsd(maxUsd ?? 0)}.`);
+  if (complete) return;
   notify(
     `\nThe run stopped: ${stoppedBecause}\nWhat was finished is saved. Once the cause is gone, add --resume to the same command to go on.`,
   );

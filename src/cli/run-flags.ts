@@ -34,7 +34,7 @@ export function addBackendFlags(command: Command): Command {
     .optionsGroup("Backend:")
     .option(
       "--provider <name>",
-      "auto (default), groq, gemini, ollama, openai-compatible, offline, replay, or a chain such as groq,ollama",
+      "auto (default), groq, gemini, ollama, openai-compatible, offline, replay, a chain such as groq,ollama, or on your own account anthropic or openai",
     )
     .option("--model <name>", "model of the first provider")
     .option("--helper-model <name>", "smaller model for summary, memory and selection calls")
@@ -122,6 +122,11 @@ export function addTrialFlags(command: Command): Command {
       "--max-tokens <count>",
       "stop before the model has used more tokens than this",
       wholeNumber(1, 1e12),
+    )
+    .option(
+      "--max-usd <dollars>",
+      "send no request that could take the run past this; anthropic and openai need it",
+      decimal(0.000001, 1e6),
     )
     .option("--concurrency <count>", "trials in flight (default: 1)", wholeNumber(1, 256));
   return addVerdictFlags(command);

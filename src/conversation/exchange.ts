@@ -9,7 +9,15 @@ export interface Reply extends Pick<Message, "calls" | "reasoning" | "echo"> {
   readonly inputTokens?: number | undefined;
   readonly cachedTokens?: number | undefined;
   readonly outputTokens?: number | undefined;
-  /** The most output that the provider allowed, where that was less than was asked for. */
+  /** Of the input: what was written to the cache, and the part of that which lasts an hour. */
+  readonly cacheWriteTokens?: number | undefined;
+  readonly hourWriteTokens?: number | undefined;
+  /** What the provider says of how it served the request, where that changes the rates. */
+  readonly tier?: "fast" | "flex" | undefined;
+  readonly isUsOnly?: boolean | undefined;
+  /** Those counts at the model's rates, in a run that is billed. */
+  readonly billedUsd?: number | undefined;
+  /** The most output that was allowed, where that was not the run's own limit. */
   readonly outputLimit?: number | undefined;
   /** The model that the provider says it used. */
   readonly servedModel?: string | undefined;

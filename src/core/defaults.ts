@@ -12,6 +12,8 @@ export const DEFAULT_SETTINGS = {
 
 export const DEFAULT_CACHE_MIN_PREFIX = 1024;
 export const DEFAULT_MAX_REQUESTS = 30;
+/** For a program's request that is passed on, and sets no limit of its own. */
+export const DEFAULT_PROGRAM_OUTPUT_TOKENS = 32_000;
 export const DEFAULT_MAX_TRIALS = 100;
 export const DEFAULT_PERTURBED_TRIALS = 4;
 /** The models that Codex and Claude Code use by default. */

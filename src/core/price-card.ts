@@ -56,6 +56,8 @@ export const OWN_PRICE = "own";
 export const priceCardSchema = modelCardSchema.extend({
   /** For `own`: the cards of the models that were named, which are looked up when the figures are derived. */
   named: z.array(modelCardSchema).optional(),
+  /** For `own` as a default: if the run turns out to have had one model, that takes its place. */
+  followsRun: z.boolean().optional(),
 });
 
 export type Rates = z.infer<typeof ratesSchema>;

@@ -1,15 +1,21 @@
 import { setImmediate } from "node:timers/promises";
+import { LIFETIME_OPTIONS } from "../accounting/cache/rules.ts";
+import { apiName } from "../accounting/prices/model-names.ts";
 import { callTokens } from "../accounting/results/arm-trial.ts";
+import type { Verbatim } from "../backends/types.ts";
 import { inputTokensOf } from "../conversation/chat-tokens.ts";
 import { type Exchange, type Outcome, requestOf } from "../conversation/exchange.ts";
 import { type Message, type Purpose, type Request, sharedMessages } from "../conversation/messages.ts";
 import type { Tokenizer } from "../conversation/tokenizer.ts";
+import { DEFAULT_PROGRAM_OUTPUT_TOKENS } from "../core/defaults.ts";
 import { InputError } from "../core/errors.ts";
 import { formatCount } from "../core/format.ts";
 import type { Call, Event, Header, ToolResult } from "../journal/events.ts";
 import type { Attempt } from "../journal/record.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { placeCacheMarks } from "./cache-marks.ts";
 import { promptDifference } from "./prompt-difference.ts";
+import type { Purse } from "./purse.ts";
 import type { Responder } from "./responder.ts";
 import type { TokenBudget } from "./token-budget.ts";
 
@@ -18,6 +24,8 @@ export interface GatewayContext {
   readonly tokenizer: Tokenizer;
   readonly responder: Responder;
   readonly budget: TokenBudget;
+  /** In a run that is billed. */
+  readonly purse?: Purse | undefined;
   /** Once aborted, no further call starts. */
   readonly signal: AbortSignal;
   append(event: Event): void;
@@ -29,7 +37,10 @@ export interface GatewayContext {
  * journals each call before anything reads the reply.
  */
 export interface Gateway {
-  call(request: Request, purpose: Purpose): Promise<Exchange>;
+  /** `verbatim` is the same request as a program wrote it, and may be given only on `route`. */
+  call(request: Request, purpose: Purpose, verbatim?: Verbatim): Promise<Exchange>;
+  /** The route on which the provider takes a program's request as it came. */
+  readonly route?: string | undefined;
   /** What a tool gave for a call in the latest reply: as recorded, or else from `run`, which is then journalled. */
   toolResult(position: number, name: string, run: () => Promise<string>): Promise<string>;
   /** Makes all of the step's recorded calls again, in place of an agent. */
@@ -51,6 +62,27 @@ export function openGateway(
   const { responder, tokenizer, budget, signal } = context;
   const { trial } = attempt;
   const recent = new Map<Purpose, { call: Call; messages: readonly Message[] }[]>();
+
+  const { settings, requested, strategies, prices } = context.header;
+  const armModel = strategies.find(({ name }) => name === arm)?.model;
+  const markers = new Map<string, ReturnType<typeof placeCacheMarks>>();
+
+  /** A program keeps its own choice only if its request is passed on, and neither the arm nor the run names a model. */
+  function modelFor({ namedModel }: Request, purpose: Purpose, isPassedOn: boolean): string {
+    const { model, helperModel } = responder.backend;
+    if (purpose !== "step" && helperModel !== model) return helperModel;
+    if (armModel) return apiName(armModel);
+    return (isPassedOn && !requested.model && namedModel) || model;
+  }
+
+  /** Claude caches only what is marked. A program says for itself what it wants. */
+  function cachingFor(request: Request, model: string): Request["caching"] {
+    if (request.caching || responder.route !== "/v1/messages") return request.caching;
+    const lastsAnHour = prices[0]?.cache?.lifetimeSeconds === LIFETIME_OPTIONS["1h"];
+    const place = markers.get(model) ?? placeCacheMarks(lastsAnHour);
+    markers.set(model, place);
+    return place(request);
+  }
 
   function remember(call: Call, messages: readonly Message[]): Call {
     const others = (recent.get(call.purpose) ?? []).filter(
@@ -87,22 +119,45 @@ export function openGateway(
     const calls: Call[] = [];
     let nextIndex = 0;
 
-    async function send(request: Request, purpose: Purpose, index: number, known?: Call): Promise<Call> {
+    async function send(
+      request: Request,
+      purpose: Purpose,
+      index: number,
+      { known, verbatim }: { known?: Call; verbatim?: Verbatim },
+    ): Promise<Call> {
       await heedInterrupt();
-      const { temperature, seed, maxOutputTokens } = context.header.settings;
+      const { temperature, seed, maxOutputTokens, programOutputTokens } = settings;
       const { contextWindow = Number.POSITIVE_INFINITY } = responder.backend;
-      const model = purpose === "step" ? responder.backend.model : responder.backend.helperModel;
+      const model = known?.model ?? modelFor(request, purpose, verbatim !== undefined);
       const delta = deltaOf(request, purpose);
       const inputTokens = inputTokensOf(delta, tokenizer);
       const fits = inputTokens <= contextWindow;
-      const settle = budget.reserve(fits ? inputTokens + maxOutputTokens : 0);
+      const mostOutput = verbatim
+        ? Number(verbatim.body.max_tokens ?? verbatim.body.max_output_tokens) ||
+          (programOutputTokens ?? DEFAULT_PROGRAM_OUTPUT_TOKENS)
+        : maxOutputTokens;
+      const settle = budget.reserve(fits ? inputTokens + mostOutput : 0);
       const startedAt = performance.now();
       let usedTokens = 0;
       try {
-        const sampled = { ...request, model, maxOutputTokens, temperature, seed: seed + trial - 1 };
+        const sampled = {
+          ...request,
+          caching: cachingFor(request, model),
+          model,
+          maxOutputTokens,
+          programOutputTokens,
+          temperature,
+          seed: seed + trial - 1,
+        };
+        const sending = { verbatim, meter: context.purse?.meter(signal) };
         const outcome: Outcome = fits
           ? (known?.outcome ??
-            (await responder.respond(sampled, { trial, arm, step, index, purpose }, { workspace, calls })))
+            (await responder.respond(
+              sampled,
+              { trial, arm, step, index, purpose },
+              { workspace, calls },
+              sending,
+            )))
           : {
               kind: "overflow",
               detail: `${formatCount(inputTokens)} tokens do not fit the context window of ${formatCount(contextWindow)}`,
@@ -119,7 +174,7 @@ export function openGateway(
       }
     }
 
-    async function call(request: Request, purpose: Purpose): Promise<Exchange> {
+    async function call(request: Request, purpose: Purpose, verbatim?: Verbatim): Promise<Exchange> {
       const index = nextIndex++;
       const recorded = saved[index] ?? replayed[index];
       const sent = recorded ? requestOf(recorded) : request;
@@ -131,7 +186,14 @@ export function openGateway(
             "Start a new run; report and --provider replay still take this one.",
         );
       }
-      const made = saved[index] ?? (await send(sent, purpose, index, recorded));
+      if (saved[index]) cachingFor(sent, saved[index].model);
+      const made =
+        saved[index] ??
+        (await send(sent, purpose, index, { known: recorded, verbatim }).catch((error) => {
+          // A program may try again, and a step's calls are numbered with no gap.
+          if (nextIndex === index + 1) nextIndex = index;
+          throw error;
+        }));
       calls.push(remember(made, sent.messages));
       return made;
     }
@@ -167,6 +229,6 @@ export function openGateway(
       return calls;
     }
 
-    return { call, toolResult, repeatRecorded };
+    return { call, route: responder.route, toolResult, repeatRecorded };
   };
 }

@@ -1,4 +1,4 @@
-import type { Backend, ChatRequest } from "../backends/types.ts";
+import type { Backend, ChatRequest, MakerRoute, Sending } from "../backends/types.ts";
 import type { Outcome } from "../conversation/exchange.ts";
 import { StoppedError } from "../core/errors.ts";
 import type { BackendFacts, Call } from "../journal/events.ts";
@@ -18,16 +18,19 @@ export interface Scene {
 /** Whatever answers calls: a model, the offline script, or a saved run. */
 export interface Responder {
   readonly backend: BackendFacts;
+  /** The route on which it takes a program's request as it came. */
+  readonly route?: MakerRoute | undefined;
   /** For a replay: the trial as it was recorded, which the gateway answers from first. */
   recording?(trial: number): Attempt | undefined;
-  respond(request: ChatRequest, address: CallAddress, scene: Scene): Promise<Outcome>;
+  respond(request: ChatRequest, address: CallAddress, scene: Scene, sending: Sending): Promise<Outcome>;
 }
 
 export function liveResponder(backend: Backend, helperModel = backend.model): Responder {
   const { provider, model, contextWindow } = backend;
   return {
     backend: { provider, model, helperModel, contextWindow, measuresModel: true },
-    respond: (request) => backend.chat(request),
+    route: backend.route,
+    respond: (request, _address, _scene, sending) => backend.chat(request, sending),
   };
 }
 

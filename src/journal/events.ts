@@ -9,6 +9,7 @@ export const JOURNAL_VERSION = 2;
 
 const count = z.int().nonnegative();
 const fromOne = z.int().positive();
+const usd = z.number().nonnegative();
 /** A text in memory; on disk, the hash of a `text` line above. */
 const stored = z.string();
 
@@ -17,6 +18,8 @@ const settingsSchema = z.object({
   temperature: z.number(),
   seed: z.int(),
   maxOutputTokens: fromOne,
+  /** `--max-output-tokens`, where it was given and programs' requests are passed on. */
+  programOutputTokens: fromOne.optional(),
   contextWindow: fromOne.optional(),
   summaryThreshold: count,
   cacheMinPrefix: count.optional(),
@@ -83,6 +86,8 @@ const headerSchema = z.object({
         name: z.string(),
         recipe: z.string(),
         agent: z.string().default("one-shot"),
+        /** Where the arm names its own. */
+        model: z.string().optional(),
         program: programSchema.optional(),
         /** Its name or path as typed, and the hash of its file. */
         addOn: z.object({ source: z.string(), hash: z.string() }).optional(),
@@ -117,6 +122,7 @@ const planSchema = z.object({
   trials: z.union([fromOne, z.literal("auto")]),
   maxTrials: fromOne,
   maxTokens: fromOne.optional(),
+  maxUsd: z.number().positive().optional(),
   shard: z.object({ index: fromOne, count: fromOne }).optional(),
   /** Here, and not in the header, since a run that stopped for want of the network is resumed with it. */
   allowNetwork: z.boolean().optional(),
@@ -180,6 +186,11 @@ const callSchema = z.object({
       finish: z.enum(["stop", "length", "blocked", "aborted"]),
       inputTokens: count.optional(),
       cachedTokens: count.optional(),
+      cacheWriteTokens: count.optional(),
+      hourWriteTokens: count.optional(),
+      tier: z.enum(["fast", "flex"]).optional(),
+      isUsOnly: z.boolean().optional(),
+      billedUsd: usd.optional(),
       outputTokens: count.optional(),
       outputLimit: count.optional(),
       servedModel: z.string().optional(),
@@ -248,6 +259,12 @@ const gradeSchema = z.object({
 
 const smokeSchema = z.object({ type: z.literal("smoke"), ...inArm, ...checked });
 
+/** The most that a request can cost, written before it is sent. It counts as spent unless it is settled. */
+const holdSchema = z.object({ type: z.literal("hold"), hold: fromOne, usd });
+
+/** What that request did cost. */
+const settleSchema = z.object({ type: z.literal("settle"), hold: fromOne, usd });
+
 const endSchema = z.object({
   type: z.literal("end"),
   cause: z.enum(["done", "stopped", "strategy-failed", "interrupted"]),
@@ -266,6 +283,8 @@ export const lineSchema = z.discriminatedUnion("type", [
   restartSchema,
   gradeSchema,
   smokeSchema,
+  holdSchema,
+  settleSchema,
   endSchema,
   z.object({ type: z.literal("text"), hash: z.string(), text: z.string() }),
 ]);

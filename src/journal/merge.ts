@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../core/errors.ts";
+import { sum } from "../core/sum.ts";
 import type { End } from "./events.ts";
 import { newRunId, portablePath, runFolder } from "./folders.ts";
 import { countedBackend, type RunRecord } from "./record.ts";
@@ -72,9 +73,11 @@ export function mergeShards(records: readonly RunRecord[]): RunRecord {
     }
   }
   const { shard, ...plan } = first.plan;
+  const caps = shards.flatMap((each) => each.plan.maxUsd ?? []);
   return {
     ...first,
-    plan,
+    plan: caps.length > 0 ? { ...plan, maxUsd: sum(caps) } : plan,
+    spends: shards.flatMap(({ spends }) => spends),
     attempts: shards
       .flatMap(({ attempts }) => attempts)
       .map((each, index) => ({ ...each, attempt: index + 1 })),
@@ -102,6 +105,10 @@ export function saveMerged(merged: RunRecord, resultsDir: string): RunRecord {
       ]);
       for (const event of [...restarted, ...calls, ...toolResults, ...works, ...grades, ...smokes])
         journal.append({ ...event, attempt: started.attempt });
+    }
+    for (const [before, { usd, isWorstCase }] of merged.spends.entries()) {
+      journal.append({ type: "hold", hold: before + 1, usd });
+      if (!isWorstCase) journal.append({ type: "settle", hold: before + 1, usd });
     }
     if (merged.end) journal.append(merged.end);
   } finally {

@@ -4,7 +4,7 @@ import { parseJson } from "../core/parse-json.ts";
 import { type Call, type End, type Event, type Plan, toolsSchema } from "./events.ts";
 import { journalPath } from "./folders.ts";
 import { damage, readLines } from "./lines.ts";
-import { type Attempt, newAttempt, type RunRecord, restartArm } from "./record.ts";
+import { type Attempt, newAttempt, type RunRecord, restartArm, type Spend } from "./record.ts";
 import { fromStored } from "./stored.ts";
 import { findGap } from "./version-1.ts";
 
@@ -59,13 +59,19 @@ export function readJournal(folder: string, path = journalPath(folder)): RunReco
   const seen = new Set<string>();
   const arms = new Set(header.strategies.map(({ name }) => name));
   const steps = new Set(header.scenario.stepIds);
+  const spends: Spend[] = [];
   let plan: Plan = firstPlan;
   let end: End | undefined;
   for (const event of events) {
     if (event.type === "run") throw damaged("it holds a second run; give each journal its own folder");
     if (event.type === "plan") [plan, end] = [event, undefined];
     else if (event.type === "end") end = event;
-    else if (event.type === "attempt") {
+    else if (event.type === "hold" || event.type === "settle") {
+      const isHold = event.type === "hold";
+      if (isHold ? event.hold !== spends.length + 1 : !spends[event.hold - 1]?.isWorstCase)
+        throw damaged(`the ${event.type} of request ${event.hold} is out of order`);
+      spends[event.hold - 1] = { usd: event.usd, isWorstCase: isHold };
+    } else if (event.type === "attempt") {
       if (attempts.has(event.attempt)) throw damaged(`attempt ${event.attempt} starts twice`);
       attempts.set(event.attempt, newAttempt(event));
     } else {
@@ -98,7 +104,7 @@ export function readJournal(folder: string, path = journalPath(folder)): RunReco
   }
 
   const strategyFailed = events.some((event) => event.type === "end" && event.cause === "strategy-failed");
-  const record = { folder, header, plan, attempts: [...attempts.values()], end, strategyFailed };
+  const record = { folder, header, plan, attempts: [...attempts.values()], spends, end, strategyFailed };
   const gap = read.hasChecksums ? undefined : findGap(record);
   if (gap) throw damaged(gap);
   return record;

@@ -42,12 +42,19 @@ export function restartArm(attempt: Attempt, arm: string): void {
 export const allCalls = (attempts: readonly Attempt[]): Call[] =>
   attempts.flatMap(({ calls, abandoned }) => [...abandoned.flat(), ...calls]);
 
+/** What one request to a paid provider cost, or with no counts from it, the most that it could have. */
+export interface Spend {
+  readonly usd: number;
+  readonly isWorstCase: boolean;
+}
+
 /** A journal as it is read: its facts, grouped by attempt. */
 export interface RunRecord {
   readonly folder: string;
   readonly header: Header;
   readonly plan: Plan;
   readonly attempts: readonly Attempt[];
+  readonly spends: readonly Spend[];
   /** How the run ended under its last plan; undefined if it was killed or is still going. */
   readonly end: End | undefined;
   /** A strategy has failed at some point, so its module may have been mended since. */

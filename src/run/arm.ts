@@ -1,6 +1,6 @@
 import { callTokens } from "../accounting/results/arm-trial.ts";
 import type { Agent } from "../agents/agent.ts";
-import { formatCount } from "../core/format.ts";
+import { formatCount, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { openGateway } from "../gateway/gateway.ts";
@@ -72,8 +72,10 @@ async function playSteps(context: RunContext, attempt: Attempt, arm: string, age
     attempt.grades.push(grade);
     const tokens = `${formatCount(sum(calls, (call) => callTokens(call, tokenizer)))} tokens`;
     const spent = editsInReply ? tokens : `${plural(calls.length, "request")}, ${tokens}`;
+    const { purse } = context;
+    const money = purse ? `; ${formatUsd(purse.spentUsd())} of ${formatUsd(purse.maxUsd)} spent` : "";
     context.notify(
-      `${label} ${index + 1}/${scenario.steps.length} ${oneLine(step.id, 40)} (${spent}): ${outcomeOf(grade)}`,
+      `${label} ${index + 1}/${scenario.steps.length} ${oneLine(step.id, 40)} (${spent}${money}): ${outcomeOf(grade)}`,
     );
   }
 

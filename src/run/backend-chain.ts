@@ -1,3 +1,4 @@
+import { apiName } from "../accounting/prices/model-names.ts";
 import {
   connect,
   endpointOf,
@@ -5,13 +6,14 @@ import {
   type LiveProvider,
   setupInstructions,
 } from "../backends/connect.ts";
-import { PROVIDERS } from "../backends/providers.ts";
+import { isMaker, MAKERS, PROVIDERS } from "../backends/providers.ts";
 import { BackendError } from "../backends/types.ts";
 import { InputError, StoppedError } from "../core/errors.ts";
 import { liveResponder, type Responder, replayResponder } from "../gateway/responder.ts";
 import { lastBackend } from "../journal/record.ts";
 import { offlineResponder } from "./offline/responder.ts";
 import type { Host, RunOptions } from "./options.ts";
+import { pricesOfRun } from "./paying.ts";
 import type { Setup } from "./setup.ts";
 
 const AUTO_ORDER: readonly LiveProvider[] = ["groq", "gemini", "ollama"];
@@ -29,12 +31,18 @@ const isLive = (name: string): name is LiveProvider => (LIVE_PROVIDERS as readon
 export function parseProviders(text: string): { live: readonly LiveProvider[]; endsOffline: boolean } {
   if (text === "auto") return { live: AUTO_ORDER, endsOffline: true };
   if (text === "replay") return { live: [], endsOffline: false };
+  if (isMaker(text)) return { live: [text], endsOffline: false };
   const names = text.split(",").map((name) => name.trim());
+  const paid = names.find(isMaker);
+  if (paid)
+    throw new InputError(
+      `${paid} costs money, so it stands in no chain. Give --provider ${paid} alone, with --max-usd.`,
+    );
   const endsOffline = names.at(-1) === "offline";
   const live = endsOffline ? names.slice(0, -1) : names;
   if (live.every(isLive)) return { live: [...new Set(live)], endsOffline };
   throw new InputError(
-    `--provider cannot use "${live.find((name) => !isLive(name))}" there. Give auto, offline, replay, or one or more of ` +
+    `--provider cannot use "${live.find((name) => !isLive(name))}" there. Give auto, offline, replay, ${MAKERS.join(", ")}, or one or more of ` +
       `${LIVE_PROVIDERS.join(", ")}, separated by commas; offline may come last.`,
   );
 }
@@ -60,6 +68,11 @@ export async function openBackendChain(setup: Setup, options: RunOptions, host: 
     ? [resumed.header.firstBackend, ...resumed.attempts.map(({ backend }) => backend)]
     : [];
 
+  // Where every arm names a model, the provider's default is never called, and need not be there.
+  const namesAll = setup.strategies.every(({ model }) => model);
+  const named = requested.model ?? (namesAll ? setup.strategies[0]?.model : undefined);
+  const runModel = named && apiName(named);
+
   async function open(provider: LiveProvider): Promise<Responder> {
     const own = provider === addressee;
     const known = recorded.find((backend) => backend.provider === provider);
@@ -67,7 +80,8 @@ export async function openBackendChain(setup: Setup, options: RunOptions, host: 
     const roomy = isForPrograms ? (known?.contextWindow ?? OLLAMA_WINDOW_FOR_PROGRAMS) : undefined;
     const connection = {
       ...host,
-      model: known?.model ?? (own ? requested.model : undefined),
+      model: known?.model ?? (own ? runModel : undefined),
+      armModels: setup.strategies.flatMap(({ model }) => (model ? apiName(model) : [])),
       helperModel: known?.helperModel ?? (own ? settings.helperModel : undefined),
       baseUrl: own ? (options.baseUrl ?? requested.baseUrl) : undefined,
       apiKeyEnv: requested.apiKeyEnv,
@@ -75,12 +89,17 @@ export async function openBackendChain(setup: Setup, options: RunOptions, host: 
       timeoutSeconds: options.requestTimeout,
       pull: options.pull,
     };
-    if (staysLocal && (provider !== "ollama" || !endpointOf(provider, connection).onThisMachine)) {
+    const isLocal = [connection.model, ...connection.armModels].every(
+      (model) => endpointOf(provider, { ...connection, model }).onThisMachine,
+    );
+    if (staysLocal && (provider !== "ollama" || !isLocal)) {
       throw new BackendError(
         `auto keeps your own scenario on this machine. To send it there, give --provider ${provider}.`,
       );
     }
-    return liveResponder(await connect(provider, connection), connection.helperModel);
+    const responder = liveResponder(await connect(provider, connection), connection.helperModel);
+    if (setup.tariffs) pricesOfRun(setup, responder.backend, setup.tariffs);
+    return responder;
   }
 
   // A resumed run goes on where it was, so that no finished call is repeated.

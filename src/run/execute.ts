@@ -4,10 +4,11 @@ import { BackendError } from "../backends/types.ts";
 import { loadTokenizer, type Tokenizer } from "../conversation/tokenizer.ts";
 import { InputError, messageOf, StoppedError } from "../core/errors.ts";
 import { sum } from "../core/sum.ts";
+import { openPurse, type Purse } from "../gateway/purse.ts";
 import type { Responder } from "../gateway/responder.ts";
 import { StrategyFailure } from "../gateway/strategy-guard.ts";
 import { tokenBudget } from "../gateway/token-budget.ts";
-import type { End, Event, Header } from "../journal/events.ts";
+import type { BackendFacts, End, Event, Header } from "../journal/events.ts";
 import { requireWritable, runFolder } from "../journal/folders.ts";
 import { readJournal } from "../journal/read.ts";
 import { type Attempt, allCalls, newAttempt, sameBackend } from "../journal/record.ts";
@@ -18,19 +19,44 @@ import { type BackendChain, openBackendChain, parseProviders } from "./backend-c
 import type { RunContext } from "./context.ts";
 import { newHeader } from "./header.ts";
 import type { Host, RunOptions } from "./options.ts";
+import { moneyNotice, pricesOfRun } from "./paying.ts";
 import { requireSamePrompts } from "./resume.ts";
 import type { Setup } from "./setup.ts";
 import { runTrials } from "./trials.ts";
 import { warningsBeforeRun } from "./warnings.ts";
 
-function announce(setup: Setup, { backend }: Responder, tokenizer: Tokenizer, { notify }: Host): void {
+async function announce(
+  setup: Setup,
+  { backend }: Responder,
+  tokenizer: Tokenizer,
+  { notify }: Host,
+): Promise<void> {
   const { scenario, settings } = setup;
   const where =
     backend.provider === "offline"
       ? "offline (no model is measured)"
       : `on ${backend.provider}, ${backend.model}`;
   notify(`Running ${scenario.name} ${where}, from seed ${settings.seed}.`);
+  const money = await moneyNotice(setup, backend);
+  if (money) notify(money);
   for (const warning of warningsBeforeRun(setup, backend, tokenizer)) notify(warning);
+}
+
+/** One for the whole run, whichever backend it is on. It reads the journal anew, now that this is locked. */
+function purseFor(
+  { tariffs, plan: { maxUsd }, resumed }: Setup,
+  { tokenizer, append }: Pick<RunContext, "tokenizer" | "append">,
+  backend: () => BackendFacts,
+): Purse | undefined {
+  if (!tariffs || maxUsd === undefined || !backend().measuresModel) return undefined;
+  const earlier = resumed ? readJournal(resumed.folder).spends : [];
+  return openPurse({
+    maxUsd,
+    earlier,
+    tokenizer,
+    append,
+    tariffOf: (model) => tariffs(backend().provider, model),
+  });
 }
 
 /** When a backend is lost, the trials start again on the next, so that the figures never mix models. */
@@ -42,7 +68,9 @@ async function runOnChain(
 ): Promise<string | undefined> {
   const earlier = setup.resumed?.attempts ?? [];
   let attempts = earlier.reduce((last, { attempt }) => Math.max(last, attempt), 0);
-  for (let responder = chain.first; ; ) {
+  let responder = chain.first;
+  const purse = purseFor(setup, shared, () => responder.backend);
+  for (;;) {
     const { backend } = responder;
     const recorded = earlier.filter((attempt) => sameBackend(attempt.backend, backend));
     const begin = (trial: number): Attempt => {
@@ -52,7 +80,10 @@ async function runOnChain(
     };
     try {
       const { plan, trialNumbers } = setup;
-      return await runTrials({ ...shared, responder }, { plan, trialNumbers, concurrency, recorded, begin });
+      return await runTrials(
+        { ...shared, responder, purse },
+        { plan, trialNumbers, concurrency, recorded, begin },
+      );
     } catch (error) {
       if (!(error instanceof BackendError)) throw error;
       const loss = `Lost ${backend.provider}: ${error.message}`;
@@ -109,9 +140,9 @@ async function sharedContext(
   return { header, scenario, strategies, tokenizer, grader, budget, programs, addOns, allowCommands, signal };
 }
 
-/** Only a program's requests name models. */
+/** Only a program's requests name models, and the arms that have one of their own. */
 async function withNamedPrices(end: End, setup: Setup, header: Header, folder: string): Promise<End> {
-  if (!header.strategies.some(({ program }) => program)) return end;
+  if (!header.strategies.some(({ program, model }) => program || model)) return end;
   const earlier = (setup.resumed ?? setup.replayed)?.end;
   const namedPrices = await namedPricesOf({ ...readJournal(folder), end: earlier }, setup.pricesSource);
   return { ...end, namedPrices };
@@ -121,7 +152,13 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
   const { resumed, scenario, plan } = setup;
   const signal = host.signal ?? new AbortController().signal;
   const chain = await interruptible(openBackendChain(setup, options, host), signal);
-  const header = resumed?.header ?? newHeader(setup, chain.first.backend);
+  const { backend } = chain.first;
+  const { tariffs, pricesFollowModel } = setup;
+  const prices =
+    tariffs && pricesFollowModel && backend.measuresModel
+      ? pricesOfRun(setup, backend, tariffs)
+      : setup.prices;
+  const header = resumed?.header ?? newHeader({ ...setup, prices }, backend);
   const folder = resumed?.folder ?? runFolder(setup.resultsDir, header.id);
   const journal = resumed ? reopenJournal(folder) : createJournal(folder, header, plan);
   try {
@@ -131,7 +168,7 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
       if (event.type === "grade") host.onGrade?.();
     };
     const shared = { ...(await sharedContext(setup, header, grader, host)), append, notify: host.notify };
-    announce(setup, chain.first, shared.tokenizer, host);
+    await announce(setup, chain.first, shared.tokenizer, host);
     const end = await interruptible(runOnChain(chain, shared, setup, options.concurrency ?? 1), signal).then(
       (detail): End => ({ type: "end", cause: "done", detail }),
       (error) => endOf(error, signal),

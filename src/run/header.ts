@@ -43,10 +43,11 @@ export function newHeader(setup: Setup, firstBackend: BackendFacts): Header {
       rules: scenario.rules,
       test: scenario.testCommand && [...scenario.testCommand],
     },
-    strategies: strategies.map(({ name, recipe, agent, addOn }) => ({
+    strategies: strategies.map(({ name, recipe, agent, addOn, model }) => ({
       name,
       recipe,
       agent,
+      model,
       program:
         setup.programs.get(agent)?.facts ??
         setup.replayed?.header.strategies.find((old) => old.agent === agent)?.program,

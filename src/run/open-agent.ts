@@ -61,7 +61,8 @@ export async function openAgent(context: RunContext, attempt: Attempt, strategy:
     return guarded(
       context.responder.recording ? replayedAgent(context, attempt, strategy) : await builtIn(arm),
     );
-  const program = context.programs.get(strategy.agent);
+  const found = context.programs.get(strategy.agent);
+  const program = found && strategy.model ? { ...found, file: found.toldFile, model: strategy.model } : found;
 
   async function open(): Promise<Agent> {
     if (program) return (await import("../agents/program/program.ts")).openProgram(arm, program);

@@ -36,6 +36,7 @@ const optionsSchema = z
     trials: z.union([fromOne, z.literal("auto")]),
     maxTrials: fromOne,
     maxTokens: fromOne,
+    maxUsd: z.number().positive(),
     margin: z.number().min(0).lt(1),
     alpha: z.number().gt(0).max(0.5),
     concurrency: fromOne,

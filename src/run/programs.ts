@@ -13,7 +13,13 @@ import type { Strategy } from "../strategies/types.ts";
 export type ProgramFacts = NonNullable<Header["strategies"][number]["program"]>;
 
 /** A run's outside programs, by the agent's name as it was typed. */
-export type Programs = ReadonlyMap<string, Program & { readonly facts: ProgramFacts }>;
+export type Programs = ReadonlyMap<string, Prepared>;
+
+interface Prepared extends Program {
+  readonly facts: ProgramFacts;
+  /** The file for an arm that names a model, which the program is then told. */
+  readonly toldFile: AgentFile;
+}
 
 interface Wanted {
   readonly strategies: readonly Strategy[];
@@ -22,6 +28,8 @@ interface Wanted {
   readonly prices: readonly PriceCard[];
   /** Leaves each program that has a default model on it. */
   readonly ownModels?: boolean;
+  /** The run's model on a maker's own API. A program is told that, and not a price's name. */
+  readonly makerModel?: string | undefined;
   readonly requested: Header["requested"];
   readonly plan: Plan;
   readonly resultsDir: string;
@@ -64,11 +72,13 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
   if (agents.length === 0 || setup.replayed) return new Map();
   const [{ isClaude, loadAgentFile, withModelUntold }, { pathsIn, requireInstalled, versionOf }] =
     await Promise.all([import("../agents/program/agent-file.ts"), import("../agents/program/installed.ts")]);
-  // Other makers cache with or without marks, so one protocol serves every price. OpenAI's own API is sent its own.
+  // Other makers cache with or without marks, so one protocol serves every price. A maker's own API is sent its own.
   const isPricedAsClaude = prices.some(({ model }) => isClaude(model));
   const files = agents.map((agent): [string, AgentFile] => {
     const named = loadAgentFile(agent, typedIn).namedModel;
-    const forClaude = requested.provider !== "openai" && (isPricedAsClaude || isClaude(named));
+    const forClaude = setup.makerModel
+      ? requested.provider === "anthropic"
+      : isPricedAsClaude || isClaude(named);
     return [agent, loadAgentFile(agent, typedIn, { forClaude })];
   });
   if (!requested.allowCommands) {
@@ -79,12 +89,14 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
   const { root } = scenario;
   const checkouts = [root, ...historyOf(root)];
   const hidden = answerPaths(setup, checkouts);
-  const programs = new Map<string, Program & { facts: ProgramFacts }>();
+  const programs = new Map<string, Prepared>();
   for (const [agent, file] of files) {
     requireInstalled(file, root);
     const priced = (prices.find(({ provider }) => provider === file.maker) ?? prices[0])?.model ?? "";
-    const model = file.namedModel ?? priced;
-    const chooses = file.hasDefaultModel && (setup.ownModels || file.namedModel !== undefined);
+    const isOnMaker = setup.makerModel !== undefined;
+    const model = file.namedModel ?? (isOnMaker ? (requested.model ?? setup.makerModel ?? "") : priced);
+    const isLeftAlone = isOnMaker ? !requested.model && file.maker === requested.provider : setup.ownModels;
+    const chooses = file.hasDefaultModel && (isLeftAlone || file.namedModel !== undefined);
     const facts = {
       name: file.name,
       version: await versionOf(file),
@@ -96,6 +108,7 @@ export async function preparePrograms(setup: Wanted, typedIn: string): Promise<P
     requireUnchangedProgram(agent, facts, setup);
     programs.set(agent, {
       file: chooses ? withModelUntold(file) : file,
+      toldFile: file.hasDefaultModel && file.namedModel ? withModelUntold(file) : file,
       model,
       root,
       hidden,

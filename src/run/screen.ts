@@ -41,6 +41,7 @@ export async function screenOffline(
     resultsDir: join(setup.resultsDir, "screens"),
     requested: { provider: "offline", allowCommands: setup.requested.allowCommands },
     plan: planOf({ allowNetwork: setup.plan.allowNetwork }),
+    tariffs: undefined,
     trialNumbers: [1],
   };
   for (const warning of offlineWarnings(setup)) host.notify(warning);

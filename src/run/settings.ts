@@ -63,6 +63,7 @@ export function planOf(options: RunOptions, base?: Plan): Plan {
     trials: options.trials ?? base?.trials ?? (options.perturb ? DEFAULT_PERTURBED_TRIALS : 1),
     maxTrials: options.maxTrials ?? base?.maxTrials ?? DEFAULT_MAX_TRIALS,
     maxTokens: options.maxTokens ?? base?.maxTokens,
+    maxUsd: options.maxUsd ?? base?.maxUsd,
     shard: options.shard ?? base?.shard,
     allowNetwork: (options.allowNetwork ?? base?.allowNetwork) || undefined,
   };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { PricesSource } from "../accounting/prices/prices-source.ts";
 import { resolvePrices } from "../accounting/prices/resolve.ts";
+import { isMaker } from "../backends/providers.ts";
 import {
   DEFAULT_AGENT_STRATEGIES,
   DEFAULT_PRICES,
@@ -25,6 +26,7 @@ import type { Strategy } from "../strategies/types.ts";
 import { type AddOns, prepareAddOns } from "./add-ons.ts";
 import { costingOf } from "./costing.ts";
 import type { RunOptions } from "./options.ts";
+import { makerBackend, pricesOfRun, requireCapped, type Tariffs } from "./paying.ts";
 import { type Programs, preparePrograms } from "./programs.ts";
 import { requireReplayable } from "./replay.ts";
 import { requireResumable } from "./resume.ts";
@@ -45,6 +47,10 @@ export interface Setup {
   readonly prices: readonly PriceCard[];
   /** What `--prices` named. */
   readonly pricesSource?: PricesSource | undefined;
+  /** In a run that is billed: the rates of its models. */
+  readonly tariffs: Tariffs | undefined;
+  /** No flag chose the prices, so those of the model that runs take their place. */
+  readonly pricesFollowModel: boolean;
   readonly requested: Header["requested"];
   readonly plan: Plan;
   readonly trialNumbers: readonly number[];
@@ -172,6 +178,8 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
   );
   // The tools on offer are part of every prompt, so a saved run keeps those that it had.
   if (!saved && options.allowCommands && scenario.testCommand) settings.offersTests = true;
+  if (!saved && isMaker(provider) && options.maxOutputTokens)
+    settings.programOutputTokens = options.maxOutputTokens;
   const strategies = await Promise.all(
     strategyNames(options, scenario, settings, saved).map((name) =>
       loadStrategy(name, settings, options.strategy ? "." : folder),
@@ -184,9 +192,10 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     ...replayed.plan,
     trials: recordedTrials.at(-1) ?? 1,
     maxTokens: undefined,
+    maxUsd: undefined,
   };
   const plan = planOf(options, resumed?.plan ?? replayPlan);
-  const setup: Omit<Setup, "programs" | "addOns"> = {
+  const asked: Omit<Setup, "programs" | "addOns" | "tariffs" | "pricesFollowModel"> = {
     resultsDir,
     scenario,
     scenarioSource,
@@ -214,13 +223,23 @@ export async function prepareRun(options: RunOptions): Promise<Setup> {
     resumed,
     replayed,
   };
+  const tariffs = await requireCapped(asked);
+  const known = makerBackend(asked);
+  const ofRun = tariffs && known && pricesOfRun(asked, known, tariffs);
+  const pricesFollowModel = tariffs !== undefined && !options.price;
+  const followed = pricesFollowModel ? (resumed?.header.prices ?? ofRun) : undefined;
+  const setup = { ...asked, tariffs, pricesFollowModel, prices: followed ?? asked.prices };
   if (resumed) requireResumable(resumed, options, setup);
   if (replayed) requireReplayable(replayed, scenario, strategies);
   return {
     ...setup,
     addOns: await prepareAddOns(setup, options.strategy ? "." : folder),
     programs: await preparePrograms(
-      { ...setup, ownModels: setup.prices[0]?.name === OWN_PRICE },
+      {
+        ...setup,
+        ownModels: setup.prices[0]?.name === OWN_PRICE && !setup.prices[0].followsRun,
+        makerModel: known?.model,
+      },
       options.agent || options.strategy ? "." : folder,
     ),
   };

@@ -1,4 +1,5 @@
 import { callTokens } from "../accounting/results/arm-trial.ts";
+import { billedIn } from "../accounting/results/billed.ts";
 import {
   type Evidence,
   type Score,
@@ -6,7 +7,7 @@ import {
   trialsStillExpected,
   weigh,
 } from "../accounting/results/evidence.ts";
-import { formatCount } from "../core/format.ts";
+import { formatCount, formatUsd } from "../core/format.ts";
 import { sum } from "../core/sum.ts";
 import { plural } from "../core/text.ts";
 import type { Attempt } from "../journal/record.ts";
@@ -20,6 +21,7 @@ export interface Tally {
   /** In the order of the strategies. */
   readonly scores: readonly Score[];
   readonly tokens: number;
+  readonly billedUsd: number;
   readonly durationMs: number;
 }
 
@@ -28,6 +30,7 @@ export function tallyOf({ trial, calls, grades }: Attempt, { strategies, tokeniz
     trial,
     scores: strategies.map(({ name }) => scoreOf(grades.filter(({ arm }) => arm === name))),
     tokens: sum(calls, (call) => callTokens(call, tokenizer)),
+    billedUsd: sum(calls, ({ outcome }) => billedIn(outcome)?.usd ?? 0),
     durationMs: sum(calls, (call) => call.durationMs),
   };
 }
@@ -55,6 +58,9 @@ export function cannotGiveVerdict(context: RunContext): boolean {
 export const meanTokens = (tallies: readonly Tally[]): number =>
   sum(tallies, ({ tokens }) => tokens) / (tallies.length || 1);
 
+export const meanUsd = (tallies: readonly Tally[]): number =>
+  sum(tallies, ({ billedUsd }) => billedUsd) / (tallies.length || 1);
+
 /** After every fifth trial: what a verdict is expected to take. */
 export function forecast(
   tallies: readonly Tally[],
@@ -74,6 +80,6 @@ export function forecast(
   const limit = needed > allowed ? " That reaches --max-trials, probably without a verdict." : "";
   return (
     `After ${plural(tallies.length, "trial")}, expect about ${plural(trials, "more trial")}, ` +
-    `${formatCount(trials * meanTokens(tallies))} tokens and ${plural(Math.max(1, Math.round(minutes)), "minute")}.${limit}`
+    `${formatCount(trials * meanTokens(tallies))} tokens${context.purse ? `, ${formatUsd(trials * meanUsd(tallies))}` : ""} and ${plural(Math.max(1, Math.round(minutes)), "minute")}.${limit}`
   );
 }

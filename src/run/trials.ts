@@ -4,7 +4,7 @@ import { TokenLimitReached } from "../gateway/token-budget.ts";
 import type { Plan } from "../journal/events.ts";
 import { type Attempt, isComplete } from "../journal/record.ts";
 import type { RunContext } from "./context.ts";
-import { cannotGiveVerdict, forecast, isSettled, meanTokens, tallyOf } from "./stopping.ts";
+import { cannotGiveVerdict, forecast, isSettled, meanTokens, meanUsd, tallyOf } from "./stopping.ts";
 import { runTrial } from "./trial.ts";
 
 export interface Schedule {
@@ -36,6 +36,11 @@ export async function runTrials(shared: RunContext, schedule: Schedule): Promise
   const mayStart = (trial: number): boolean => {
     if (halt.signal.aborted || inFlight.size >= concurrency) return false;
     if (begun(trial)) return true;
+    // Trials that share the last of the money would all be left unfinished.
+    const leftUsd = context.purse
+      ? context.purse.maxUsd - context.purse.spentUsd()
+      : Number.POSITIVE_INFINITY;
+    if (inFlight.size > 0 && leftUsd < (inFlight.size + 1) * meanUsd(tallies)) return false;
     // Until one trial has shown its size, starting more could spend the limit without finishing any.
     const goesAlone =
       (plan.maxTokens !== undefined && tallies.length === 0) || (isAuto && cannotGiveVerdict(context));

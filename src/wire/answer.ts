@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseJson } from "../core/parse-json.ts";
 import { Fault } from "./fault.ts";
 
-/** A response body. No chat request asks for a stream, but some servers and proxies send one anyway. */
+/** A response body. Only programs ask for a stream, but some servers and proxies send one anyway. */
 export interface Answer {
   /** The one JSON document, or each event of a stream. */
   readonly events: readonly unknown[];
@@ -38,6 +38,16 @@ export function parseAnswer(body: string, contentType: string): Answer {
   });
   if (lines.length === 0) throw cutShort();
   return { events, streamed: true, closed };
+}
+
+/** The event that reports an error, if there is one. Responses has two forms of its own. */
+export function failureIn({ events }: Answer): unknown {
+  const all = events as readonly ({ type?: unknown; error?: unknown; response?: unknown } | null)[];
+  const failed = all.find(
+    (event) => event?.error || event?.type === "error" || event?.type === "response.failed",
+  );
+  const { error = "the response failed" } = (failed?.response ?? {}) as { error?: unknown };
+  return failed?.response ? { error } : failed;
 }
 
 export function eventsOf<T>({ events }: Answer, schema: z.ZodType<T>): T[] {

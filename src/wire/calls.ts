@@ -9,6 +9,8 @@ export interface ChatRequest extends Request {
   readonly seed: number | undefined;
   /** For Chat Completions, where newer models take the cap under another name. */
   readonly capField?: "max_completion_tokens";
+  /** For a request that is passed on and sets no limit: `--max-output-tokens`, if that was given. */
+  readonly programOutputTokens?: number | undefined;
 }
 
 const JsonObject = z.record(z.string(), z.unknown());

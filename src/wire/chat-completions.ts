@@ -46,7 +46,7 @@ const Usage = z.object({
   prompt_tokens: TokenCount,
   completion_tokens: TokenCount,
   total_tokens: TokenCount,
-  prompt_tokens_details: z.object({ cached_tokens: TokenCount }).nullish(),
+  prompt_tokens_details: z.object({ cached_tokens: TokenCount, cache_write_tokens: TokenCount }).nullish(),
   prompt_cache_hit_tokens: TokenCount,
 });
 
@@ -142,6 +142,7 @@ export function readCompletion(answer: Answer): Outcome {
     finish: isBlocked ? "blocked" : reason === "length" ? "length" : "stop",
     inputTokens: usage?.prompt_tokens,
     cachedTokens: usage?.prompt_tokens_details?.cached_tokens ?? usage?.prompt_cache_hit_tokens,
+    cacheWriteTokens: usage?.prompt_tokens_details?.cache_write_tokens,
     outputTokens: usage && outputTokensOf(usage),
     servedModel: lastOf(events, (event) => event.model),
   };

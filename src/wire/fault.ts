@@ -28,17 +28,20 @@ export class Fault extends Error {
   readonly generated: string | undefined;
   /** All that the server said was wrong, for matching. It is never shown. */
   readonly complaint: string | undefined;
+  /** It is certain that no model ran. */
+  readonly isUnbilled: boolean;
 
   constructor(
     kind: FaultKind,
     message: string,
-    more: { retryAfterMs?: number; generated?: string; complaint?: string } = {},
+    more: { retryAfterMs?: number; generated?: string; complaint?: string; isUnbilled?: boolean } = {},
   ) {
     super(message);
     this.kind = kind;
     this.retryAfterMs = more.retryAfterMs;
     this.generated = more.generated;
     this.complaint = more.complaint;
+    this.isUnbilled = more.isUnbilled ?? false;
   }
 }
 
@@ -50,6 +53,7 @@ const OVERFLOW = new RegExp(
     "(greater|longer) than the context length|context (the )?overflows|reached context length", // LM Studio
     "input token count.{0,40}exceeds|payload size exceeds", // Gemini
     "(prompt|input) (is )?too long",
+    "exceed context limit", // Anthropic
   ].join("|"),
   "i",
 );
@@ -76,6 +80,11 @@ const GO_READER_ERROR =
 /** llama.cpp answers 500 where the model's chat template refuses a conversation. */
 const TEMPLATE_ERROR = /jinja|roles must alternate|system role (is )?not supported/i;
 const SPENT_QUOTA = /per[ _-]?day|daily (quota|limit)|insufficient_quota/i;
+/** Anthropic says this with status 400, and either maker may in the middle of a stream. */
+const NO_CREDIT =
+  /credit balance is too low|billing_error|insufficient_quota|billing_hard_limit|reached your (specified )?(\w+ )?API usage limits|spend(ing)? limit/i;
+/** These come from a gateway that gave up waiting, so the model may have run. */
+const GATEWAY_GAVE_UP = [408, 499, 502, 504, 520, 524];
 
 /** A limit, then what a request counted against it with its reply's budget: Groq's and OpenAI's, then vLLM's. */
 const LIMIT_AND_REQUESTED = [
@@ -102,7 +111,9 @@ export function refusal(
   // Scrubbed before it is shortened, or half a key could remain.
   const detail = oneLine(scrub(message, secrets), 300);
   const label = status < 300 ? "an error in the reply" : `HTTP ${status}`;
-  return new Fault(kindOf(status, body, retryAfter), detail ? `${label}: ${detail}` : label, {
+  const kind = kindOf(status, body, retryAfter);
+  return new Fault(kind, detail ? `${label}: ${detail}` : label, {
+    isUnbilled: status >= 300 && !GATEWAY_GAVE_UP.includes(status) && kind !== "bad-generation",
     retryAfterMs: namedWaitMs(retryAfter, body),
     generated,
     complaint: complaintIn(parseJson(body) ?? body),
@@ -111,6 +122,8 @@ export function refusal(
 
 function kindOf(status: number, body: string, retryAfter: string | null): FaultKind {
   if (status === 413) return "overflow";
+  if (!retryAfter && NO_CREDIT.test(body)) return "quota";
+  if (status < 300 && /rate_limit_(error|exceeded)/.test(body)) return "rate-limit";
   if (status === 429) {
     if (SPENT_QUOTA.test(body)) return "quota";
     // No wait helps a request that is over the whole limit.

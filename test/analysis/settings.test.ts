@@ -80,7 +80,7 @@ test("a risk's share of edits is that of its own two numbers", async () => {
   );
 });
 
-test("compaction explains its number, and offers no live test that could not reach it", async () => {
+test("compaction explains its number, and its live test sets that", async () => {
   const [advice] = (await analyzeOne(claudeLines(steadyRounds(60, 5000)))).advice;
   expect(advice).toMatchObject({
     change: expect.stringMatching(/100,000 tokens.*133000.*33,000/),
@@ -88,6 +88,8 @@ test("compaction explains its number, and offers no live test that could not rea
       { file: "~/.claude/settings.json", text: '{ "env": { "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "133000" } }' },
       { file: null, text: "claude --autocompact 133000" },
     ],
-    test: null,
+    test: expect.stringMatching(
+      /^token-bench mine .*\ntoken-bench run .*claude-code\+compact-window:133000 .*--max-usd/,
+    ),
   });
 });

@@ -21,7 +21,9 @@ export async function closedAddress(): Promise<string> {
 
 /** The machine's environment without anything that could lead to a real backend, or to the user's own agent programs. */
 export function isolatedEnv(extra: Record<string, string> = {}): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !/GROQ|GEMINI|OLLAMA|COLUMNS/.test(name));
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !/GROQ|GEMINI|OLLAMA|ANTHROPIC|OPENAI|COLUMNS/.test(name),
+  );
   const PATH = (process.env.PATH ?? "")
     .split(delimiter)
     .filter(

@@ -74,9 +74,11 @@ function grow<B extends Block>(parent: Prefix<B>, block: B): Prefix<B> {
  * One model's prompt cache, starting cold. Call the result for each request, in order of time. The work for a
  * request grows with what changed since the previous one, not with its length.
  * `overlap` gives the leading tokens that two different blocks share, where their tokens are known.
+ * `onPlaced` hears after how many blocks each of a request's breakpoints stands.
  */
 export function createCache<B extends Block>(
   overlap: (a: B, b: B) => number = () => 0,
+  onPlaced?: (depths: number[]) => void,
 ): (request: CacheRequest<B>) => CacheUse {
   const root: Prefix<B> = {
     block: undefined,
@@ -156,6 +158,7 @@ export function createCache<B extends Block>(
       { at: shared, lifetimeSeconds },
       { at: end, lifetimeSeconds },
     ];
+    onPlaced?.(breakpoints.map(({ at }) => at.depth));
     let hit = root;
     let hitLifetimeSeconds = lifetimeSeconds;
     for (const { at, lifetimeSeconds } of breakpoints) {

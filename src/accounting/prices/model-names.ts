@@ -35,3 +35,6 @@ export function modelBehind(name: string, at = new Date()): string {
   if (name === "codex-auto-review") return at < new Date("2026-07-30") ? "gpt-5.4" : "gpt-5.6-luna";
   return name;
 }
+
+/** Clients add a window size, as in "claude-opus-4-6[1m]", which is no part of the name that an API takes. */
+export const apiName = (model: string): string => model.replace(/\[\w+\]$/, "");

@@ -7,11 +7,12 @@ import { allCalls, type RunRecord } from "../../journal/record.ts";
 import { needsBreakpoints } from "../cache/asked.ts";
 import type { PricesSource } from "./prices-source.ts";
 
-/** The model that a request named. Before journals held that, it is the one that the program was told. */
-export const modelNamedBy = (call: Call, { strategies }: Header): string | undefined =>
-  call.purpose === "step"
-    ? (call.namedModel ?? strategies.find(({ name }) => name === call.arm)?.program?.model)
-    : undefined;
+/** The model that a request named. A bill or the arm overrides that. Older journals hold only what the program was told. */
+export function modelNamedBy(call: Call, { strategies }: Header): string | undefined {
+  if (call.outcome.kind === "reply" && call.outcome.billedUsd !== undefined) return call.model;
+  const { model, program } = strategies.find(({ name }) => name === call.arm) ?? {};
+  return model ?? (call.purpose === "step" ? (call.namedModel ?? program?.model) : undefined);
+}
 
 /** The card that bills a request at this price. Undefined for a model with no price. */
 export function cardFor(price: PriceCard, namedModel: string | undefined): PriceCard | undefined {
@@ -50,6 +51,9 @@ export async function withNamedPrices(record: RunRecord, source?: PricesSource):
   const { header } = record;
   if (!header.prices.some(({ name }) => name === OWN_PRICE)) return record;
   const named = await namedPricesOf(record, source);
-  const prices = header.prices.map((card) => (card.name === OWN_PRICE ? { ...card, named } : card));
+  const only = named.length === 1 ? named[0] : undefined;
+  const prices = header.prices.map((card) =>
+    card.name === OWN_PRICE ? (card.followsRun && only) || { ...card, named } : card,
+  );
   return { ...record, header: { ...header, prices } };
 }

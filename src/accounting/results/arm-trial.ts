@@ -10,11 +10,12 @@ import type { Attempt } from "../../journal/record.ts";
 import type { Bill } from "../prices/charge.ts";
 import { modelNamedBy } from "../prices/own-price.ts";
 import { type Accounting, type Billed, billCalls } from "./bill-calls.ts";
+import { billedIn } from "./billed.ts";
 import { causeOf } from "./cause.ts";
 import { type Conduct, conductOf } from "./conduct.ts";
 import { type Dropped, droppedIn, firstHeldIn } from "./dropping.ts";
 import { type FoundReread, findRereads } from "./rereads.ts";
-import type { Cause } from "./types.ts";
+import type { BilledUsage, Cause } from "./types.ts";
 
 /** One answered request, counted and priced. */
 export interface Charge extends Pick<Billed, "bills" | "problems"> {
@@ -31,6 +32,7 @@ export interface Charge extends Pick<Billed, "bills" | "problems"> {
   /** Among the tool results that this request was the first to hold. */
   readonly rereads: readonly FoundReread[];
   readonly namedModel: string | undefined;
+  readonly paid: BilledUsage | undefined;
 }
 
 /** One arm in one trial. */
@@ -112,6 +114,7 @@ export function armTrialOf(attempt: Attempt, arm: string, accounting: Accounting
         toolCalls: (replyOf(call)?.calls ?? []).map(({ name }) => name),
         rereads: isHelper ? [] : rereadsIn(call),
         namedModel: modelNamedBy(call, header),
+        paid: attempt.backend.provider === "replay" ? undefined : billedIn(reply),
         bills,
         problems,
       },

@@ -23,7 +23,11 @@ export function backendNotes(
   const servedModels = [...new Set(replies.flatMap(({ servedModel }) => servedModel ?? []))];
   const cutReplies = replies.filter(({ finish }) => finish === "length").length;
   const { maxOutputTokens, temperature } = run.settings;
-  const mostOutput = all.reduce((most, { outputTokens = 0 }) => Math.max(most, outputTokens), 0);
+  const mostOutput = all.reduce(
+    (most, { outputTokens = 0, outputLimit = 0 }) =>
+      outputTokens > outputLimit ? Math.max(most, outputTokens) : most,
+    0,
+  );
   const steps = variants.flatMap((variant) => variant.steps);
   const maybeCut = steps.some(
     ({ inputTokens, providerInputTokens: reported }) =>

@@ -3,6 +3,7 @@ import { isSampled } from "../../core/sampling.ts";
 import { sum } from "../../core/sum.ts";
 import { allCalls, countedBackend, countedTrials, type RunRecord } from "../../journal/record.ts";
 import { armTrialOf, callTokens } from "./arm-trial.ts";
+import { spentUsdOf } from "./billed.ts";
 import { notesOf } from "./notes.ts";
 import { cheapestOf, conclusionOf, recommendationOf } from "./recommendation.ts";
 import { repeatCommand } from "./repeat-command.ts";
@@ -25,19 +26,26 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
     return { armTrials, variant: variantOf(strategy, armTrials, accounting, isSample) };
   });
   const [baseline, ...others] = arms;
-  const variants = arms.map(({ variant }) => variant);
+  // One arm's bill cannot be set against another's projection.
+  const isBilled = arms.every(({ variant }) => variant.billed);
+  const variants = arms.map(({ variant }) => (isBilled ? variant : { ...variant, billed: null }));
   const savings = baseline
     ? others.map((arm) => savingOf(baseline, arm, accounting, backend.measuresModel))
     : [];
 
   const answered = allCalls(record.attempts).filter(({ outcome }) => outcome.kind === "reply");
+  const spentUsd = spentUsdOf(record);
+  // A program that is left on its own model may run another than the provider's default.
+  const ran = answered.filter(({ purpose }) => purpose === "step");
+  const isProgramsChoice = spentUsd !== null && !ran.some(({ model }) => model === backend.model);
+  const model = (isProgramsChoice && (ran.find(({ tools }) => tools) ?? ran[0])?.model) || backend.model;
   const run: Results["run"] = {
     id: header.id,
     startedAt: header.startedAt,
     scenario: header.scenario.name,
     stepIds: header.scenario.stepIds,
     provider: backend.provider,
-    model: backend.model,
+    model,
     helperModel: backend.helperModel,
     contextWindow: backend.contextWindow ?? null,
     encoding: header.settings.encoding,
@@ -47,6 +55,8 @@ export function buildResults(record: RunRecord, tokenizer: Tokenizer): Results {
     lostTrials: record.attempts.length - counted.length,
     callsMade: answered.length,
     tokensUsed: sum(answered, (call) => callTokens(call, tokenizer)),
+    spentUsd,
+    maxUsd: spentUsd === null ? null : (plan.maxUsd ?? null),
     ablation: header.ablation,
     ...(header.screen !== undefined && { sweep: true }),
     settings: header.settings,

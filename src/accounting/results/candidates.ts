@@ -17,7 +17,12 @@ export const PRICE_PROBLEMS: Readonly<Record<PriceProblem, { mark: string; claus
   },
 };
 
-export const usdAt = ({ costs }: Variant, price: number): number => costs[price]?.withCacheUsd ?? 0;
+/** Where there is a bill, the first answer rests on it. Those at other prices stay projections. */
+export const billAt = ({ billed }: Variant, price: number): Variant["billed"] =>
+  price === 0 ? billed : null;
+
+export const usdAt = (variant: Variant, price: number): number =>
+  billAt(variant, price)?.usd ?? variant.costs[price]?.withCacheUsd ?? 0;
 
 /** No model could work from results this short. The script can, as it never reads what a test or a search prints. */
 const USELESS_RESULT_CHARACTERS = 500;
@@ -36,7 +41,7 @@ export function whyNoCandidate(
 ): string | undefined {
   const { name, stepsPassed, stepsTotal, smokePassed, costs, trials } = variant;
   const saving = savings.find((each) => each.variant === name);
-  const problem = costs[price]?.problem;
+  const problem = billAt(variant, price) ? null : costs[price]?.problem;
   if (hasOverflowed(variant)) return "sent a request that was too long for the model";
   if (2 * stepsPassed <= stepsTotal) return `passed only ${formatMean(stepsPassed)} of ${stepsTotal} steps`;
   if (smokePassed === false) {

@@ -27,7 +27,8 @@ export function causeOf(grade: Grade, { calls, works }: Attempt, maxOutputTokens
   // Some servers say "stop" of a reply whose reasoning took all of its tokens.
   const isCutOff = ({ outcome }: Call): boolean =>
     outcome.kind === "reply" &&
-    (outcome.finish === "length" || (isUnreadable && (outcome.outputTokens ?? 0) >= maxOutputTokens));
+    (outcome.finish === "length" ||
+      (isUnreadable && (outcome.outputTokens ?? 0) >= (outcome.outputLimit ?? maxOutputTokens)));
 
   if (grade.overflow) return "overflow";
   // A cut-off call is not made, which explains a step that then changed nothing.

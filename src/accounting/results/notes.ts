@@ -4,6 +4,7 @@ import type { Attempt, RunRecord } from "../../journal/record.ts";
 import { savedPricesFile } from "../prices/own-price.ts";
 import { agentNotes } from "./agent-notes.ts";
 import { backendNotes } from "./backend-notes.ts";
+import { billedNotes } from "./billed.ts";
 import { conductNotes } from "./conduct-notes.ts";
 import { aside, type Note } from "./note.ts";
 import type { Results } from "./types.ts";
@@ -80,6 +81,7 @@ export function notesOf(
     recordedProvider && `Replayed: the replies were recorded from ${recordedProvider}, and graded again.`,
     !run.complete && `The run is not complete${end?.detail ? `: ${end.detail}` : "."}`,
     run.complete && end?.detail,
+    ...billedNotes(record, figures),
     plan.shard &&
       `This is shard ${plan.shard.index} of ${plan.shard.count}. Merge them all with the report command.`,
     run.lostTrials > 0 &&

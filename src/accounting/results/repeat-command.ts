@@ -5,9 +5,11 @@ export function repeatCommand(header: Header, plan: Plan, backend: BackendFacts)
   const { settings, requested } = header;
   const provider = backend.recordedProvider ?? backend.provider;
   const isLive = provider !== "offline";
+  // There, a program keeps its own model and output limit unless these flags are given.
+  const isOnMaker = provider === "anthropic" || provider === "openai";
   const flags: (readonly [string, string | number | undefined | false])[] = [
     ["provider", provider],
-    ["model", isLive && backend.model],
+    ["model", isOnMaker ? requested.model : isLive && backend.model],
     ["helper-model", backend.helperModel !== backend.model && backend.helperModel],
     ["base-url", provider === header.firstBackend.provider && isLive && requested.baseUrl],
     ["api-key-env", requested.apiKeyEnv],
@@ -18,10 +20,11 @@ export function repeatCommand(header: Header, plan: Plan, backend: BackendFacts)
     ["trials", plan.trials],
     ["max-trials", plan.trials === "auto" && plan.maxTrials],
     ["max-tokens", plan.maxTokens],
+    ["max-usd", isLive && plan.maxUsd],
     ["shard", plan.shard && `${plan.shard.index}/${plan.shard.count}`],
     ["seed", settings.seed],
     ["temperature", settings.temperature],
-    ["max-output-tokens", settings.maxOutputTokens],
+    ["max-output-tokens", isOnMaker ? settings.programOutputTokens : settings.maxOutputTokens],
     ["context-window", backend.contextWindow],
     ["summary-threshold", settings.summaryThreshold],
     ["cache-min-prefix", settings.cacheMinPrefix],

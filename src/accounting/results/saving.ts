@@ -106,6 +106,11 @@ export function savingOf(
     return { costNoCachePct, costWithCachePct, costNoCacheInterval, costWithCacheInterval };
   };
 
+  const [usdPct, usdInterval] = compare((charges) => sum(charges, ({ paid }) => paid?.usd ?? 0));
+  const [billedTotalPct] = compare((charges) =>
+    sum(charges, ({ paid }) => (paid ? paid.inputTokens + paid.outputTokens : 0)),
+  );
+
   const scores = ({ armTrials }: Arm) => armTrials.map(({ grades }) => scoreOf(grades));
   const { verdict, reason } = weigh({
     header,
@@ -124,6 +129,8 @@ export function savingOf(
     inputInterval,
     totalInterval,
     ...costSaving(0),
+    billed: baseline.variant.billed &&
+      arm.variant.billed && { usdPct, usdInterval, totalPct: billedTotalPct },
     byPrice: prices.map(({ name }, price) => ({ model: name, ...costSaving(price) })),
     stepsCompared: sum(cutoffs) / cutoffs.length,
     parity: note === null,

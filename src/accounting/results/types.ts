@@ -1,6 +1,7 @@
 import type { PriceCard } from "../../core/price-card.ts";
 import type { Rules } from "../../core/rules.ts";
 import type { Settings } from "../../journal/events.ts";
+import type { Usage } from "../prices/charge.ts";
 import type { Verdict } from "../statistics/verdict.ts";
 
 /** A 95% interval, or null where the trials cannot give one. */
@@ -92,6 +93,11 @@ export interface Cost {
   };
 }
 
+/** The provider's own counts, and those at the rates of the model that ran. Input includes the cache's tokens. */
+export interface BilledUsage extends Usage {
+  readonly usd: number;
+}
+
 export interface TrialResult {
   readonly trial: number;
   readonly stepsPassed: number;
@@ -137,6 +143,8 @@ export interface Variant extends TokenCounts {
   readonly smokePassed: boolean | null;
   readonly passed: boolean;
   readonly costs: readonly Cost[];
+  /** Null on a free backend, and where the provider did not count every reply. */
+  readonly billed: BilledUsage | null;
   readonly trials: readonly TrialResult[];
   readonly steps: readonly StepResult[];
 }
@@ -158,6 +166,12 @@ export interface Saving extends Omit<CostSaving, "model"> {
   readonly totalPct: number;
   readonly inputInterval: Interval;
   readonly totalInterval: Interval;
+  /** By the provider's own counts, in dollars and in all tokens. Null unless both arms have `billed`. */
+  readonly billed: {
+    readonly usdPct: number;
+    readonly usdInterval: Interval;
+    readonly totalPct: number;
+  } | null;
   /** Every price; the saving's own cost fields are the primary one's. */
   readonly byPrice: readonly CostSaving[];
   /** The steps that the figures cover, as a mean over trials: those before the first overflow in either arm. */
@@ -221,6 +235,9 @@ export interface Results {
     /** Every answered call in the journal, lost trials included. */
     readonly callsMade: number;
     readonly tokensUsed: number;
+    /** Every billed call, those of unfinished trials too, and a lost reply at its worst case. Null on a free backend. */
+    readonly spentUsd: number | null;
+    readonly maxUsd: number | null;
     readonly ablation: boolean;
     /** The last round of a sweep, which advises only what a model's trials have shown to be as correct. */
     readonly sweep?: true;

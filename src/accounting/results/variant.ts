@@ -5,6 +5,7 @@ import type { Bill } from "../prices/charge.ts";
 import { passRateInterval } from "../statistics/intervals.ts";
 import { type ArmTrial, billed, type Charge } from "./arm-trial.ts";
 import type { Accounting } from "./bill-calls.ts";
+import { meanBilled } from "./billed.ts";
 import { inPlainWords } from "./failures.ts";
 import { idlePartsOf } from "./idle-parts.ts";
 import type { Cost, StepResult, TokenCounts, TrialResult, Variant } from "./types.ts";
@@ -164,6 +165,10 @@ export function variantOf(
     smokePassed,
     passed: stepsPassed === stepsTotal && smokePassed !== false,
     costs: costs(charges, trials.length, stepsPassed, accounting),
+    billed: meanBilled(
+      charges.map(({ paid }) => paid),
+      trials.length,
+    ),
     trials,
     steps,
   };

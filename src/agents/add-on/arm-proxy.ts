@@ -58,7 +58,8 @@ export async function behindProxy(agent: Agent, arm: Arm, file: AddOnFile, model
   const relayFor = openRelay({ ...arm, strategy: { ...arm.strategy, history: fullHistory } });
   let answer: BridgeHandler["answer"] | undefined;
   const bridge = await openBridge({
-    answer: async (request) => answer?.(request) ?? { status: 400, message: "No request is open." },
+    answer: async (request, arrival) =>
+      answer?.(request, arrival) ?? { status: 400, message: "No request is open." },
     count: ({ messages, tools }) => arm.countInput({ kept: 0, added: messages, tools }),
   });
   const proxy = await startArmProxy(file, bridge);

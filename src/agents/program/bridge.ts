@@ -4,15 +4,20 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { ZodError } from "zod";
 import type { Request } from "../../conversation/messages.ts";
+import { asMessage } from "../../conversation/reply.ts";
 import { parseJson } from "../../core/parse-json.ts";
 import { anthropicMessages } from "../../wire/served/anthropic-messages.ts";
 import { chatCompletions } from "../../wire/served/chat-completions.ts";
-import type { Problem, Protocol, Served, StreamEvent } from "../../wire/served/protocol.ts";
+import type { Decoded, Problem, Protocol, Served, StreamEvent } from "../../wire/served/protocol.ts";
 import { responses } from "../../wire/served/responses.ts";
+import type { Body, ReplySink, Verbatim } from "../../wire/verbatim.ts";
+
+/** A request as the program wrote it, with the way to write other messages into it. */
+export interface Arrival extends Verbatim, Pick<Decoded, "withMessages"> {}
 
 export interface BridgeHandler {
-  /** Never rejects. */
-  answer(request: Request): Promise<Served | Problem>;
+  /** Never rejects. Gives nothing if the reply has gone to the arrival's sink. */
+  answer(request: Request, arrival: Arrival): Promise<Served | Problem | undefined>;
   count(request: Request): number;
 }
 
@@ -63,6 +68,30 @@ function sendProblem(response: ServerResponse, protocol: Protocol, problem: Prob
   else sendJson(response, problem.status, body);
 }
 
+function sinkFor(
+  response: ServerResponse,
+  protocol: Protocol,
+  decoded: Decoded,
+  onStart: () => void,
+): ReplySink {
+  /** A long wait has already opened a stream, so an error has to come as an event of that. */
+  let lateStatus: number | undefined;
+  return {
+    start(status, headers) {
+      onStart();
+      if (!response.headersSent) response.writeHead(status, headers).flushHeaders();
+      else if (status >= 300) lateStatus = status;
+    },
+    write(text) {
+      if (lateStatus === undefined) response.write(text);
+      else sendProblem(response, protocol, { status: lateStatus, message: text });
+    },
+    // What was written still goes out first.
+    drop: () => void response.socket?.end(),
+    finish: (id, reply) => decoded.remember?.(id, asMessage(reply)),
+  };
+}
+
 /** By route. */
 export const openProtocols = (): Map<string, Protocol> =>
   new Map([
@@ -78,7 +107,7 @@ export async function openBridge(handler: BridgeHandler, { needsKey = true } = {
   let lastRefusal: string | undefined;
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [route = ""] = (incoming.url ?? "").split("?");
+    const [route = "", query = ""] = (incoming.url ?? "").split(/(?=\?)(.*)/);
     const protocol = incoming.method === "POST" ? protocols.get(route) : undefined;
     const refuse = (status: number, message: string): void => {
       lastRefusal = `${incoming.method} ${route}: ${message}`;
@@ -91,9 +120,10 @@ export async function openBridge(handler: BridgeHandler, { needsKey = true } = {
     const text = await readBody(incoming);
     if (text === undefined) return refuse(413, `the request is over ${MAX_BODY_MB} MB`);
 
-    let decoded: ReturnType<Protocol["decode"]>;
+    const given = parseJson(text) as Body;
+    let decoded: Decoded;
     try {
-      decoded = protocol.decode(parseJson(text));
+      decoded = protocol.decode(given);
     } catch (error) {
       const [issue] = error instanceof ZodError ? error.issues : [];
       return refuse(
@@ -107,7 +137,16 @@ export async function openBridge(handler: BridgeHandler, { needsKey = true } = {
     const keepAlive = decoded.streams
       ? setInterval(() => writeStream(response, ": waiting\n\n"), KEEP_ALIVE_MS)
       : undefined;
-    const answer = await handler.answer(decoded.request).finally(() => clearInterval(keepAlive));
+    let hasReplied = false;
+    const sink = sinkFor(response, protocol, decoded, () => {
+      hasReplied = true;
+      clearInterval(keepAlive);
+    });
+    const { withMessages } = decoded;
+    const original = { body: given, text };
+    const arrival = { route, query, headers: incoming.headers, body: given, original, sink, withMessages };
+    const answer = await handler.answer(decoded.request, arrival).finally(() => clearInterval(keepAlive));
+    if (!answer || hasReplied) return void response.end();
     if ("status" in answer) return sendProblem(response, protocol, answer);
     const { body, events } = decoded.encode(answer);
     if (decoded.streams) endStream(response, events);

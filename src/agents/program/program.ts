@@ -67,9 +67,9 @@ export async function openProgram(arm: Arm, program: Program): Promise<Agent> {
   let relay: StepRelay | undefined;
   let proxy: Front | undefined;
   const bridge = await openBridge({
-    async answer(request) {
+    async answer(request, arrival) {
       proxy?.noteArrival(request);
-      return relay?.answer(request) ?? { status: 400, message: "No step is under way." };
+      return relay ? relay.answer(request, arrival) : { status: 400, message: "No step is under way." };
     },
     count: ({ messages, tools }) => arm.countInput({ kept: 0, added: messages, tools }),
   });

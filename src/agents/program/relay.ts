@@ -1,23 +1,33 @@
 import type { Exchange } from "../../conversation/exchange.ts";
-import { type Message, type Request, textOf } from "../../conversation/messages.ts";
+import { type Message, type Request, sharedMessages, textOf } from "../../conversation/messages.ts";
 import { callIdFor, replyOf } from "../../conversation/reply.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { guardStrategy } from "../../gateway/strategy-guard.ts";
 import type { Problem, Served } from "../../wire/served/protocol.ts";
+import { PassedBack, type Verbatim } from "../../wire/verbatim.ts";
 import type { ArmFilter } from "../add-on/arm-filter.ts";
 import type { Arm, Task } from "../agent.ts";
+import type { Arrival } from "./bridge.ts";
 import { rewriteInFlight } from "./in-flight.ts";
 
 /** Carries one step's requests from the bridge through the gateway, one at a time. */
 export interface StepRelay {
-  answer(request: Request): Promise<Served | Problem>;
+  /** Gives nothing if the provider's own reply has gone to the arrival's sink. */
+  answer(request: Request, arrival?: Arrival): Promise<Served | Problem | undefined>;
   /** Aborts when the program has to stop: past `--max-requests`, or when the run cannot go on. */
   readonly signal: AbortSignal;
   /** Takes no more requests, and waits for the one in flight. Rejects if the run cannot go on. */
   end(): Promise<{ exchanges: readonly Exchange[]; hitRequestLimit: boolean }>;
 }
 
+const MAX_FAILURES_IN_A_ROW = 6;
 const STOPPED: Problem = { status: 400, message: "The step is over." };
+
+/** The program's own request, changed only where an add-on or a history part has changed its messages. */
+function verbatimOf(arrival: Arrival, own: readonly Message[], wanted: readonly Message[]): Verbatim {
+  const isSame = own.length === wanted.length && sharedMessages(own, wanted) === own.length;
+  return isSame ? arrival : { ...arrival, body: arrival.withMessages?.(wanted) ?? arrival.body };
+}
 
 /** One arm's relay. Call the result for each step. */
 export function openRelay(
@@ -77,6 +87,8 @@ export function openRelay(
     let queue: Promise<unknown> = Promise.resolve();
     let failure: { error: unknown } | undefined;
     let hitRequestLimit = false;
+    /** The provider's failures since its last reply. If the program gives up at one, that is no fault of the arm's. */
+    let passedBack: PassedBack[] = [];
 
     const trimmed = async (request: Request): Promise<Request> =>
       rewrite?.(request, (view, isLatest) =>
@@ -92,7 +104,10 @@ export function openRelay(
         }),
       ) ?? request;
 
-    async function relay({ messages, tools: offered, ...asked }: Request): Promise<Served | Problem> {
+    async function relay(
+      { messages, tools: offered, ...asked }: Request,
+      arrival?: Arrival,
+    ): Promise<Served | Problem | undefined> {
       if (stop.signal.aborted) return STOPPED;
       hitRequestLimit = exchanges.length >= maxRequests;
       if (!hitRequestLimit) {
@@ -104,10 +119,16 @@ export function openRelay(
             messages: ((await filter?.applyToResults(messages)) ?? messages).map(restored),
             tools: tools?.length ? tools : undefined,
           };
-          const exchange = await gateway.call(await trimmed(request), "step");
+          const wanted = await trimmed(request);
+          const isPassedOn = arrival !== undefined && arrival.route === gateway.route;
+          const verbatim = isPassedOn ? verbatimOf(arrival, messages, wanted.messages) : undefined;
+          const exchange = await gateway.call(wanted, "step", verbatim);
           exchanges.push(exchange);
-          return serve(exchange);
+          passedBack = [];
+          // A request that is over --context-window was never sent, so the provider has not answered it.
+          return isPassedOn && exchange.outcome.kind === "reply" ? undefined : serve(exchange);
         } catch (error) {
+          if (error instanceof PassedBack && passedBack.push(error) < MAX_FAILURES_IN_A_ROW) return undefined;
           failure = { error };
         }
       }
@@ -117,8 +138,8 @@ export function openRelay(
 
     return {
       signal: stop.signal,
-      answer(request) {
-        const answer = queue.then(() => relay(request));
+      answer(request, arrival) {
+        const answer = queue.then(() => relay(request, arrival));
         queue = answer;
         return answer;
       },
@@ -126,6 +147,7 @@ export function openRelay(
         stop.abort();
         await queue;
         if (failure) throw failure.error;
+        if (passedBack.length > 0) throw passedBack.at(-1);
         return { exchanges, hitRequestLimit };
       },
     };

@@ -18,6 +18,7 @@ const EXAMPLES = `Examples:
   token-bench run --provider ollama --pull
   token-bench run --scenario long-session --provider offline --ablate
   token-bench run --strategy append-only --strategy cache-aware --trials auto
+  token-bench run --agent claude-code --provider anthropic --max-usd 10 --allow-commands
   token-bench run --resume --trials 20
 `;
 

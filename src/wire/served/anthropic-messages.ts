@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { blocksOf } from "../anthropic-messages.ts";
 import { argumentsObject, argumentsText } from "../calls.ts";
+import type { Body as RawBody } from "../verbatim.ts";
 import {
   CacheControl,
   type Decoded,
@@ -12,6 +14,7 @@ import {
   textOfParts,
   thinkingBlock,
 } from "./protocol.ts";
+import { traceMessages } from "./rewrite.ts";
 
 const Block = z.object({
   type: z.string(),
@@ -114,21 +117,48 @@ function encode(
   return { body, events: events.map((data) => ({ name: data.type, data })) };
 }
 
+/** A block as it came, with the message that held it. */
+type Piece = { readonly turn: RawBody; readonly block: RawBody };
+
+const piecesOf = (turn: RawBody): Piece[] =>
+  (typeof turn.content === "string"
+    ? [{ type: "text", text: turn.content }]
+    : (turn.content as RawBody[])
+  ).map((block) => ({ turn, block }));
+
+function turnsOf(pieces: readonly Piece[]): RawBody[] {
+  const turns: (RawBody & { content: RawBody[] })[] = [];
+  for (const { turn, block } of pieces) {
+    const last = turns.at(-1);
+    if (last && last.role === turn.role) last.content.push(block);
+    else turns.push({ ...turn, content: [block] });
+  }
+  return turns;
+}
+
 export const anthropicMessages: Protocol = {
   decode(given) {
     const { model, stream, system, messages: turns, tools, cache_control } = Body.parse(given);
     const { messages, breakpoints, say, reply, mark } = requestBuilder();
     for (const tool of tools ?? []) mark(tool.cache_control);
-    for (const { role, content } of [{ role: "system", content: system ?? [] }, ...turns]) {
-      for (const block of content) {
-        const { type, text = `[${type}]`, id = "", name = "" } = block;
-        if (type.endsWith("thinking") || (role === "system" && BILLING_LINE.test(text))) continue;
-        if (type === "tool_use") reply("", [{ id, name, arguments: argumentsText(block.input) }]);
-        else if (type === "tool_result")
-          messages.push({ role: "tool", content: textOfParts(block.content), callId: block.tool_use_id });
-        else if (role === "assistant") reply(text);
-        else say(role, text);
-        mark(block.cache_control ?? block.content.findLast((part) => part.cache_control)?.cache_control);
+    function read(role: string, block: z.infer<typeof Block>): void {
+      const { type, text = `[${type}]`, id = "", name = "" } = block;
+      if (type.endsWith("thinking") || (role === "system" && BILLING_LINE.test(text))) return;
+      if (type === "tool_use") reply("", [{ id, name, arguments: argumentsText(block.input) }]);
+      else if (type === "tool_result")
+        messages.push({ role: "tool", content: textOfParts(block.content), callId: block.tool_use_id });
+      else if (role === "assistant") reply(text);
+      else say(role, text);
+      mark(block.cache_control ?? block.content.findLast((part) => part.cache_control)?.cache_control);
+    }
+    for (const block of system ?? []) read("system", block);
+    const raw = given as RawBody & { messages: RawBody[] };
+    const trace = traceMessages<Piece>(messages);
+    for (const [index, { role, content }] of turns.entries()) {
+      const pieces = piecesOf(raw.messages[index] as RawBody);
+      for (const [at, block] of content.entries()) {
+        read(role, block);
+        trace.note(pieces[at] as Piece, block.type.endsWith("thinking"));
       }
     }
     mark(cache_control);
@@ -146,6 +176,17 @@ export const anthropicMessages: Protocol = {
     return {
       request: { messages, tools: definitions, caching: { breakpoints }, namedModel: model || undefined },
       streams: stream ?? false,
+      withMessages(wanted) {
+        const pieces = trace.piecesFor(wanted, {
+          message: (message) =>
+            piecesOf({
+              role: message.role === "assistant" ? "assistant" : "user",
+              content: blocksOf(message),
+            }),
+          result: ({ turn, block }, content) => ({ turn, block: { ...block, content } }),
+        });
+        return { ...raw, messages: turnsOf(pieces) };
+      },
       encode: (served) => encode(model, served),
     };
   },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Reply } from "../../conversation/exchange.ts";
 import type { Breakpoint, Message, Request } from "../../conversation/messages.ts";
+import type { Body } from "../verbatim.ts";
 
 /** What goes back to a program. */
 export interface Served {
@@ -22,6 +23,10 @@ export type StreamEvent = { readonly name?: string; readonly data: unknown };
 export interface Decoded {
   readonly request: Request;
   readonly streams: boolean;
+  /** The body as it came, but with these messages. Only the makers' protocols are passed on, and so have it. */
+  withMessages?(messages: readonly Message[]): Body;
+  /** Hears of a reply that the provider gave under this id. */
+  remember?(id: string, message: Message): void;
   encode(served: Served): { readonly body: object; readonly events: readonly StreamEvent[] };
 }
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Message, ToolCall, ToolDefinition } from "../../conversation/messages.ts";
 import { argumentsObject, argumentsText } from "../calls.ts";
+import { flatName, itemsOf } from "../responses.ts";
+import type { Body as RawBody } from "../verbatim.ts";
 import {
   type Decoded,
   Description,
@@ -13,6 +15,7 @@ import {
   type Served,
   textOfParts,
 } from "./protocol.ts";
+import { traceMessages } from "./rewrite.ts";
 
 const PlainTool = z.object({
   type: z.string(),
@@ -57,9 +60,6 @@ interface Offered {
 
 const FREE_TEXT = { type: "object", properties: { input: { type: "string" } }, required: ["input"] };
 const MAX_STORED_RESPONSES = 64;
-
-const flatName = (namespace: string | null | undefined, name: string): string =>
-  namespace && namespace !== "functions" ? `${namespace}__${name}` : name;
 
 /** Tools that the provider would run itself, such as web search, have no name and are left out. */
 function offeredIn(tools: z.infer<typeof Tools>, namespace?: string): Offered[] {
@@ -176,7 +176,10 @@ export function responses(): Protocol {
       say("system", instructions);
       const start = messages.length;
       for (const earlier of stored.get(more.previous_response_id ?? "") ?? []) messages.push(earlier);
-      for (const { type, role, content, call_id: id, name, namespace, ...item } of input) {
+      const raw = given as RawBody;
+      const pieces: RawBody[] = Array.isArray(raw.input) ? raw.input : [{ role: "user", content: raw.input }];
+      const trace = traceMessages<RawBody>(messages);
+      for (const [at, { type, role, content, call_id: id, name, namespace, ...item }] of input.entries()) {
         const written = type === "custom_tool_call" ? { input: item.input } : item.arguments;
         if (type.endsWith("_call"))
           reply("", [{ id, name: flatName(namespace, name), arguments: argumentsText(written) }]);
@@ -184,9 +187,14 @@ export function responses(): Protocol {
           messages.push({ role: "tool", content: textOfParts(item.output), callId: id });
         else if (type === "message" && role === "assistant") reply(textOfParts(content));
         else if (type.endsWith("message")) say(role, textOfParts(content));
+        trace.note(pieces[at] as RawBody, type === "reasoning");
       }
       const offered = [tools, ...input.map((item) => item.tools)].flatMap((each) => offeredIn(each));
       const caching = { lastsADay: more.prompt_cache_retention === "24h" };
+      function remember(id: string, message: Message): void {
+        if (store !== false) stored.set(id, [...messages.slice(start), message]);
+        if (stored.size > MAX_STORED_RESPONSES) stored.delete(stored.keys().next().value as string);
+      }
       return {
         request: {
           messages,
@@ -195,9 +203,16 @@ export function responses(): Protocol {
           namedModel: model || undefined,
         },
         streams: stream ?? false,
+        remember,
+        withMessages: (wanted) => ({
+          ...raw,
+          input: trace.piecesFor(wanted, {
+            message: itemsOf,
+            result: (item, output) => ({ ...item, output }),
+          }),
+        }),
         encode(served) {
-          if (store !== false) stored.set(`resp_${served.id}`, [...messages.slice(start), served.message]);
-          if (stored.size > MAX_STORED_RESPONSES) stored.delete(stored.keys().next().value as string);
+          remember(`resp_${served.id}`, served.message);
           return encode(model, offered, served);
         },
       };
