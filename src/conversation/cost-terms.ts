@@ -1,3 +1,10 @@
+export const SERVICE_TIERS = ["fast", "ultrafast", "flex"] as const;
+export type ServiceTier = (typeof SERVICE_TIERS)[number];
+
+/** From OpenAI's `service_tier`, or Anthropic's `speed`. Undefined for the usual service. */
+export const tierNamed = (name: unknown): ServiceTier | undefined =>
+  name === "priority" ? "fast" : SERVICE_TIERS.find((tier) => tier === name);
+
 /** All in a request that bears on the most that it can cost. */
 export interface Terms {
   readonly model: string;
@@ -9,7 +16,8 @@ export interface Terms {
   readonly maxOutputTokens: number;
   /** How many times the provider may run a model for it: to compact, or after a refusal. */
   readonly passes: number;
-  readonly isFast: boolean;
+  /** A dearer service that it asks for. */
+  readonly tier: Exclude<ServiceTier, "flex"> | undefined;
 }
 
 const IMAGE_PARTS = ["image", "input_image", "image_url"];
@@ -30,6 +38,7 @@ export function termsOf(body: object, model: string, maxOutputTokens: number): T
   });
   const compacts = /"compact/.test(JSON.stringify(context_management ?? null));
   const retries = Array.isArray(fallbacks) ? fallbacks.length : fallbacks ? DEFAULT_FALLBACKS : 0;
+  const tier = tierNamed(speed) ?? tierNamed(service_tier);
   return {
     model,
     text,
@@ -37,6 +46,6 @@ export function termsOf(body: object, model: string, maxOutputTokens: number): T
     hasUnseenInput,
     maxOutputTokens,
     passes: (1 + Number(compacts)) * (1 + retries),
-    isFast: speed === "fast" || service_tier === "priority" || service_tier === "fast",
+    tier: tier === "flex" ? undefined : tier,
   };
 }

@@ -1,3 +1,4 @@
+import type { ServiceTier } from "./cost-terms.ts";
 import { type Message, type Request, sharedMessages } from "./messages.ts";
 
 export interface Reply extends Pick<Message, "calls" | "reasoning" | "echo"> {
@@ -13,7 +14,7 @@ export interface Reply extends Pick<Message, "calls" | "reasoning" | "echo"> {
   readonly cacheWriteTokens?: number | undefined;
   readonly hourWriteTokens?: number | undefined;
   /** What the provider says of how it served the request, where that changes the rates. */
-  readonly tier?: "fast" | "flex" | undefined;
+  readonly tier?: ServiceTier | undefined;
   readonly isUsOnly?: boolean | undefined;
   /** Those counts at the model's rates, in a run that is billed. */
   readonly billedUsd?: number | undefined;

@@ -1,5 +1,6 @@
 import { billedUsd, type Tariff, worstCaseUsd } from "../accounting/prices/tariff.ts";
 import type { Meter } from "../backends/types.ts";
+import type { Terms } from "../conversation/cost-terms.ts";
 import type { Tokenizer } from "../conversation/tokenizer.ts";
 import { StoppedError } from "../core/errors.ts";
 import { formatUsd } from "../core/format.ts";
@@ -39,7 +40,7 @@ export function openPurse({ maxUsd, earlier, tokenizer, tariffOf, append }: Purs
   let spentUsd = sum(earlier, ({ usd }) => usd);
   let holds = earlier.length;
   /** An account can be set to the dearer tier, which shows only in a reply. */
-  let isFastByDefault = false;
+  let usualTier: Terms["tier"];
   let overrun: StoppedError | undefined;
 
   function capReached(worstUsd: number): CapReached {
@@ -62,7 +63,7 @@ export function openPurse({ maxUsd, earlier, tokenizer, tariffOf, append }: Purs
       for (;;) {
         signal.throwIfAborted();
         if (overrun) throw overrun;
-        usd = worstCaseUsd({ ...terms, isFast: terms.isFast || isFastByDefault }, tariff, tokenizer);
+        usd = worstCaseUsd({ ...terms, tier: terms.tier ?? usualTier }, tariff, tokenizer);
         if (spentUsd + sum([...inFlight.values()]) + usd <= maxUsd) break;
         if (inFlight.size === 0) throw capReached(usd);
         await Promise.race(inFlight.keys());
@@ -82,7 +83,7 @@ export function openPurse({ maxUsd, earlier, tokenizer, tariffOf, append }: Purs
         spentUsd += cost;
         inFlight.delete(settled);
         release();
-        isFastByDefault ||= reply?.tier === "fast" && !terms.isFast;
+        if (reply?.tier && reply.tier !== "flex" && !terms.tier) usualTier = reply.tier;
         if (cost > usd && spentUsd + sum([...inFlight.values()]) > maxUsd) {
           overrun = new CapReached(
             `The provider billed ${formatUsd(cost)} for a request that should have cost at most ${formatUsd(usd)}, which takes the run past --max-usd ${maxUsd}. Check the model's price and the account's service tier.`,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SERVICE_TIERS } from "../conversation/cost-terms.ts";
 import { ENCODINGS } from "../conversation/encodings.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { PURPOSES, ROLES } from "../conversation/messages.ts";
@@ -188,7 +189,7 @@ const callSchema = z.object({
       cachedTokens: count.optional(),
       cacheWriteTokens: count.optional(),
       hourWriteTokens: count.optional(),
-      tier: z.enum(["fast", "flex"]).optional(),
+      tier: z.enum(SERVICE_TIERS).optional(),
       isUsOnly: z.boolean().optional(),
       billedUsd: usd.optional(),
       outputTokens: count.optional(),

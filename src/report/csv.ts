@@ -83,6 +83,14 @@ export function variantsCsv(results: Results): string {
       tool_calls: toolCallsOf(variant),
       rereads: variant.rereads,
       ...Object.fromEntries(answerColumns),
+      ...(variant.billed && {
+        billed_usd: variant.billed.usd,
+        billed_saving_pct: saving?.billed?.usdPct,
+        billed_input_tokens: variant.billed.inputTokens,
+        billed_cache_read_tokens: variant.billed.cacheReadTokens,
+        billed_cache_write_tokens: variant.billed.cacheWriteTokens,
+        billed_output_tokens: variant.billed.outputTokens,
+      }),
     };
   });
   return toCsv(rows, ["variant", "input_tokens", "output_tokens", "total_tokens"]);

@@ -33,7 +33,7 @@ export function describeRecipe(name: string, recipe: string): string {
   const phrases = (Object.entries(parts) as [Axis, string][])
     .filter(([axis, text]) => text !== usual[axis])
     .map(([axis, text]) => {
-      if (axis === "add-on" || (axis === "agent" && isProgram(text)))
+      if (axis === "add-on" || axis === "model" || (axis === "agent" && isProgram(text)))
         return name.includes(text) ? "" : `runs ${text}`;
       if (axis === "agent") return "runs the built-in tool loop";
       const described = (axis === "history" ? text.split("+") : [text]).map((each) =>

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tierNamed } from "../conversation/cost-terms.ts";
 import type { Reply } from "../conversation/exchange.ts";
 import type { Message } from "../conversation/messages.ts";
 import { type Answer, cutShort, eventsOf, lastOf, TokenCount } from "./answer.ts";
@@ -77,8 +78,6 @@ function wholeOf(answer: Answer): z.infer<typeof Whole> | undefined {
   return last && { ...last, output: items.length > 0 ? items : (last.output ?? []) };
 }
 
-const TIERS: Readonly<Record<string, Reply["tier"]>> = { priority: "fast", fast: "fast", flex: "flex" };
-
 function read(answer: Answer): ReturnType<MakerCodec["read"]> {
   const whole = wholeOf(answer);
   if (!whole?.output || !/^(completed|incomplete)$/.test(whole.status ?? "completed")) throw cutShort();
@@ -104,7 +103,7 @@ function read(answer: Answer): ReturnType<MakerCodec["read"]> {
     cachedTokens: usage?.input_tokens_details?.cached_tokens,
     cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens,
     outputTokens: usage?.output_tokens,
-    tier: TIERS[whole.service_tier ?? ""],
+    tier: tierNamed(whole.service_tier),
     servedModel: whole.model,
   };
   return { id: whole.id ?? "", reply };

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { openBridge } from "../../src/agents/program/bridge.ts";
 import { connect } from "../../src/backends/connect.ts";
 import { InputError } from "../../src/core/errors.ts";
+import { packagePath } from "../../src/core/package-path.ts";
 import { sum } from "../../src/core/sum.ts";
 import { report } from "../../src/index.ts";
 import { closedAddress, startCli } from "../support/cli.ts";
@@ -16,7 +17,7 @@ import {
   startMaker,
 } from "../support/maker-server.ts";
 import { standIn } from "../support/stand-in.ts";
-import { folderWith, QUIZ, quizScenario, runQuietly } from "../support/workspace.ts";
+import { folderWith, QUIZ, quizScenario, runQuietly, runWithReports } from "../support/workspace.ts";
 
 const MAKERS = [
   { provider: "anthropic", protocol: "messages", model: "claude-opus-5-6", cheaper: "claude-haiku-4-5" },
@@ -25,8 +26,8 @@ const MAKERS = [
 
 const steps = (count: number, files = {}) => quizScenario({ steps: QUIZ.steps.slice(0, count) }, files);
 
-const paid = (server, options) =>
-  runQuietly(
+const paid = (server, options, run = runQuietly) =>
+  run(
     {
       provider: "anthropic",
       baseUrl: server.url,
@@ -38,8 +39,8 @@ const paid = (server, options) =>
     { env: MAKER_ENV },
   );
 
-const withProgram = (server, agent, options) =>
-  paid(server, { agent, strategy: ["native"], scenario: steps(1), allowCommands: true, ...options });
+const withProgram = (server, agent, options, run = runQuietly) =>
+  paid(server, { agent, strategy: ["native"], scenario: steps(1), allowCommands: true, ...options }, run);
 
 const shellCall = (command: string) => ({
   text: "",
@@ -109,7 +110,7 @@ describe.each(MAKERS)("$provider", ({ provider, protocol, model, cheaper }) => {
     );
     const heard = overhearBridge();
     const agent = standIn(protocol, { STREAM: 1, CACHE: "1h", MODEL: cheaper });
-    const { results, resultsDir, said } = await withProgram(server, agent, { provider });
+    const { results, resultsDir, said } = await withProgram(server, agent, { provider }, runWithReports);
     expect(results.variants[0]).toMatchObject({ passed: true, costs: [{ model: cheaper }] });
     expect(results.run).toMatchObject({ model: cheaper, spentUsd: expect.closeTo(server.state.owedUsd, 12) });
     expect(heard).toHaveLength(2);
@@ -121,6 +122,9 @@ describe.each(MAKERS)("$provider", ({ provider, protocol, model, cheaper }) => {
       expect(JSON.stringify(arrived.headers)).toContain(MAKER_KEY);
     }
     expect(results.notes.join().includes("32,000 tokens")).toBe(provider === "openai");
+    expect(everythingIn(resultsDir)).toMatch(
+      /Billed for one trial.*billed_usd|billed_usd.*Billed for one trial/s,
+    );
     expect(results.run.command).not.toMatch(/--model|--max-output-tokens/);
     expect(everythingIn(resultsDir) + said + JSON.stringify(heard)).not.toContain(MAKER_KEY);
   });
@@ -340,6 +344,19 @@ test("shards each take their own cap, and merged, their spending adds up", async
   expect((await report(resultsDir, { resultsDir })).run).toMatchObject({
     maxUsd: 10,
     spentUsd: expect.closeTo(server.state.owedUsd, 12),
+  });
+});
+
+test("a saved capped run, with a lost reply, still gives its bill", async () => {
+  const folder = packagePath("test/fixtures/capped-run");
+  const { run, variants } = await report(folder, { resultsDir: folderWith() });
+  expect(run).toMatchObject({ maxUsd: 5, spentUsd: expect.closeTo(0.0357999, 9) });
+  expect(variants[0].billed).toEqual({
+    inputTokens: 522,
+    cacheReadTokens: 300,
+    cacheWriteTokens: 120,
+    outputTokens: 20,
+    usd: expect.closeTo((102 * 4 + 300 * 0.2 + 50 * 5 + 70 * 8 + 20 * 20) / 1e6, 12),
   });
 });
 

@@ -109,6 +109,7 @@ test("what makes a request dearer is held back, and billed where the provider sa
   const worst = (body, tariff) => worstCaseUsd(termsOf(body, "", 1000), tariff, tokenizer);
   const plain = worst({}, claude);
   expect(worst({ speed: "fast" }, claude)).toBeCloseTo(2 * plain);
+  expect(worst({ service_tier: "ultrafast" }, gpt)).toBeCloseTo(6 * worst({}, gpt));
   expect(worst({ fallbacks: [{}] }, claude)).toBeCloseTo(2 * plain);
   expect(worst({ messages: [{ type: "image", source: { data: "A".repeat(4e6) } }] }, claude)).toBeLessThan(1);
   expect(worst({ previous_response_id: "resp_1" }, gpt)).toBeCloseTo((1_050_000 * 20 + 1000 * 60) / 1e6);

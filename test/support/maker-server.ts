@@ -21,7 +21,12 @@ function usageFor(route: string, { fresh, read, write, hour, output }) {
   const input = fresh + read + write;
   const details = { cached_tokens: read, cache_write_tokens: write };
   if (route === "/v1/responses")
-    return { input_tokens: input, input_tokens_details: details, output_tokens: output };
+    return {
+      input_tokens: input,
+      input_tokens_details: details,
+      output_tokens: output,
+      total_tokens: input + output,
+    };
   if (route !== "/v1/messages")
     return { prompt_tokens: input, prompt_tokens_details: details, completion_tokens: output };
   return {

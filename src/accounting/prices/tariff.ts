@@ -5,7 +5,7 @@ import { InputError } from "../../core/errors.ts";
 import type { PriceCard } from "../../core/price-card.ts";
 import { oneLine } from "../../core/text.ts";
 import { charge, ratesFor } from "./charge.ts";
-import { inFastMode, inFlexTier, inUsOnly } from "./fast-mode.ts";
+import { inTier, inUsOnly } from "./fast-mode.ts";
 import { SNAPSHOT_SUFFIX } from "./model-names.ts";
 import type { PriceBook } from "./price-book.ts";
 
@@ -56,8 +56,8 @@ export function billedUsd(reply: Reply, { card, hourCard = card }: Tariff): numb
   if (!inputTokens || outputTokens === undefined || cachedTokens + cacheWriteTokens > inputTokens)
     return undefined;
   const asServed = (listed: PriceCard): PriceCard => {
-    const inTier = reply.tier === "fast" ? inFastMode(listed) : reply.tier ? inFlexTier(listed) : listed;
-    return reply.isUsOnly ? inUsOnly(inTier) : inTier;
+    const served = reply.tier ? inTier(listed, reply.tier) : listed;
+    return reply.isUsOnly ? inUsOnly(served) : served;
   };
   const writeRate = (listed: PriceCard): number => ratesFor(asServed(listed), inputTokens).cacheWrite;
   const usage = { inputTokens, outputTokens, cacheReadTokens: cachedTokens, cacheWriteTokens };
@@ -90,7 +90,7 @@ export function worstCaseUsd(terms: Terms, tariff: Tariff, tokenizer: Pick<Token
     : seen;
   // A workspace can be set to run Claude in the US only, which no request shows.
   const rates = (hourCard ? [card, hourCard].map(inUsOnly) : [card])
-    .flatMap((each) => (terms.isFast ? inFastMode(each) : each).rates)
+    .flatMap((each) => (terms.tier ? inTier(each, terms.tier) : each).rates)
     .filter(({ aboveInputTokens }) => aboveInputTokens < inputTokens * terms.passes);
   const inputRate = Math.max(
     ...rates.flatMap(({ input, cacheRead, cacheWrite }) => [input, cacheRead, cacheWrite]),

@@ -17,7 +17,9 @@ export function backendNotes(
   { run, variants }: Pick<Results, "run" | "variants">,
 ): (string | false)[] {
   const repliesIn = ({ calls }: Attempt) =>
-    calls.flatMap(({ purpose, outcome }) => (outcome.kind === "reply" ? [{ ...outcome, purpose }] : []));
+    calls.flatMap(({ purpose, model, outcome }) =>
+      outcome.kind === "reply" ? [{ ...outcome, purpose, model }] : [],
+    );
   const all = counted.flatMap(repliesIn);
   const replies = all.filter(({ purpose }) => purpose === "step");
   const servedModels = [...new Set(replies.flatMap(({ servedModel }) => servedModel ?? []))];
@@ -56,7 +58,8 @@ export function backendNotes(
       areTrialsAlike() &&
       "Every trial gave the very same replies. If the model ignores temperature and seed, the trials are not new samples.",
     cutReplies > 0 && `Replies cut off at the length limit: ${cutReplies} of ${replies.length}.`,
-    servedModels.length > 1 && `The provider answered with more than one model: ${servedModels.join(", ")}.`,
+    servedModels.length > Math.max(1, new Set(replies.map(({ model }) => model)).size) &&
+      `The provider answered with more than one model: ${servedModels.join(", ")}.`,
     maybeCut &&
       "The provider counted far fewer input tokens than were sent. Check that it does not cut prompts.",
     hasImpossibleInput &&

@@ -107,7 +107,7 @@ export function notesOf(
         `Helper calls went to ${run.helperModel}, and are priced like any other call.`,
     ),
     aside(
-      `Dollars are projected, with simulated caching. Input tokens are counted locally with ${run.encoding}; ` +
+      `${run.spentUsd === null ? "Dollars" : "Dollars that are not marked as billed or spent"} are projected, with simulated caching. Input tokens are counted locally with ${run.encoding}; ` +
         "local counts are exact only for OpenAI's models.",
     ),
   ];

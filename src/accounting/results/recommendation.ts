@@ -3,6 +3,7 @@ import { OWN_PRICE } from "../../core/price-card.ts";
 import { plural, shellQuote } from "../../core/text.ts";
 import {
   bestAt,
+  billAt,
   type Figures,
   getsShorterResults,
   LEAST_SAVING_PCT,
@@ -19,9 +20,11 @@ const MAX_NAMED_ARMS = 3;
 
 const UNTESTED = "A script stood in for the model, so quality is untested.";
 
-function certaintyOf({ run }: Figures): string {
+function certaintyOf({ run, variants }: Figures): string {
   if (!run.measuresModel) return UNTESTED;
-  const ran = `Another model than ${run.model} may behave differently.`;
+  const ran = variants.some(({ model }) => model)
+    ? "Other tasks may rank the models otherwise."
+    : `Another model than ${run.model} may behave differently.`;
   return run.trials === 1 ? `${ran} One trial may not repeat: --trials auto finds out.` : ran;
 }
 
@@ -51,6 +54,7 @@ function caveatsOf(best: Variant, baseline: Variant, figures: Figures): string[]
       `${best.name} gets shorter tool results. The script never asks again for cut test or search output, and a model may.`,
     figures.variants.length > 1 &&
       !settings.pausesSeconds &&
+      !best.billed &&
       `Steps are taken to be ${formatDuration(settings.thinkTimeSeconds)} apart; --like LOGS takes your own pauses.`,
   ].filter((caveat) => caveat !== false);
 }
@@ -79,10 +83,12 @@ function costAgainst(best: Variant, rival: Variant, price: number, { savings }: 
   const saved = saving?.byPrice[price];
   if (!saving || !saved)
     return `costs ${formatUsd(usdAt(best, price))} against ${formatUsd(usdAt(rival, price))} for ${rival.name}`;
-  const change = changeInWords(saved.costWithCachePct);
-  const range = saved.costWithCacheInterval
-    ? ` (95% range: ${rangeInWords(saved.costWithCacheInterval)})`
-    : "";
+  const { usdPct, usdInterval } = (billAt(best, price) && saving.billed) || {
+    usdPct: saved.costWithCachePct,
+    usdInterval: saved.costWithCacheInterval,
+  };
+  const change = changeInWords(usdPct);
+  const range = usdInterval ? ` (95% range: ${rangeInWords(usdInterval)})` : "";
   return saving.variant === best.name
     ? `costs ${change} than ${rival.name}${range}`
     : `${rival.name} costs ${change}${range}`;
@@ -105,7 +111,7 @@ function whyBest(best: Variant, baseline: Variant, price: number, figures: Figur
   return [
     ...standing,
     ...(passedOver.length > 0 ? [`Ruled out: ${ruledOut(passedOver, price, figures)}.`] : []),
-    ...cacheConditions(rival ? [best, rival] : [best], price, figures),
+    ...(billAt(best, price) ? [] : cacheConditions(rival ? [best, rival] : [best], price, figures)),
   ];
 }
 
@@ -169,6 +175,16 @@ export function atPrices(
   return `At ${new Intl.ListFormat("en-GB").format(names)} prices${run.measuresModel ? ` (tested on ${run.model})` : ""}`;
 }
 
+/** What the answers at these prices rest on. Where there is a bill, the first does, and not on a projection. */
+export function basisOf(
+  models: readonly string[],
+  results: Pick<Results, "run" | "prices" | "variants">,
+): string {
+  if (!results.variants[0]?.billed || models[0] !== results.prices[0]?.name) return atPrices(models, results);
+  const others = models.length > 1 ? `, and a${atPrices(models.slice(1), results).slice(1)}` : "";
+  return `By the provider's own counts${others}`;
+}
+
 export function conclusionOf(recommendation: readonly Recommended[], figures: Figures): string {
   if (recommendation.every(({ variant }) => variant === null)) return recommendation[0]?.reason ?? "";
   const choices = [...new Set(recommendation.map((each) => choiceOf(each, figures)))];
@@ -176,7 +192,7 @@ export function conclusionOf(recommendation: readonly Recommended[], figures: Fi
     const models = recommendation
       .filter((each) => choiceOf(each, figures) === choice)
       .map(({ model }) => model);
-    return `${atPrices(models, figures)}, ${choice}.`;
+    return `${basisOf(models, figures)}, ${choice}.`;
   });
   return [...sentences, ...(figures.run.measuresModel ? [] : [UNTESTED])].join(" ");
 }

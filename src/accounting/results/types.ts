@@ -117,6 +117,8 @@ export interface Variant extends TokenCounts {
   readonly name: string;
   readonly recipe: string;
   readonly agent: string;
+  /** Where the arm names its own. */
+  readonly model?: string | undefined;
   /** For an outside program, where it says. */
   readonly agentVersion?: string;
   readonly firstRequestTokens: number;
@@ -208,7 +210,7 @@ export interface Recommended {
   readonly reason: string;
   readonly why: string;
   readonly caveats: readonly string[];
-  /** Projected with cache, over all steps. Null for the baseline, and where that overflowed or passed nothing. */
+  /** As billed, or else projected with cache, over all steps. Null for the baseline, and where that overflowed or passed nothing. */
   readonly savingPct: number | null;
   /** What to paste to run it. */
   readonly flags: string | null;

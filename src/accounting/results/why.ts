@@ -1,15 +1,26 @@
 import { formatCount, formatDuration, formatMean } from "../../core/format.ts";
 import { OWN_PRICE } from "../../core/price-card.ts";
-import { type Figures, LEAST_SAVING_PCT } from "./candidates.ts";
+import { billAt, type Figures, LEAST_SAVING_PCT } from "./candidates.ts";
 import type { Variant } from "./types.ts";
 
-const cachedPct = ({ costs, inputTokens }: Variant, price: number): number =>
-  Math.round((100 * (costs[price]?.cacheReadTokens ?? 0)) / (inputTokens || 1));
+function usageOf(variant: Variant, price: number) {
+  const { inputTokens, outputTokens, costs } = variant;
+  return (
+    billAt(variant, price) ?? {
+      inputTokens,
+      outputTokens,
+      cacheReadTokens: costs[price]?.cacheReadTokens ?? 0,
+    }
+  );
+}
 
 /** What makes one arm cheaper than another, in a sentence. */
 export function whyCheaper(cheap: Variant, dear: Variant, price: number): string {
-  const fewerPct = Math.round(100 * (1 - cheap.inputTokens / dear.inputTokens));
-  const [cached, otherCached] = [cachedPct(cheap, price), cachedPct(dear, price)];
+  const [own, other] = [usageOf(cheap, price), usageOf(dear, price)];
+  const fewerPct = Math.round(100 * (1 - own.inputTokens / other.inputTokens));
+  const [cached = 0, otherCached = 0] = [own, other].map(({ cacheReadTokens, inputTokens }) =>
+    Math.round((100 * cacheReadTokens) / (inputTokens || 1)),
+  );
   const [models, otherModels] = [cheap, dear].map(({ costs }) => costs[price]?.models?.join(" and "));
   if (models !== otherModels) return `It runs ${models}, where ${dear.name} runs ${otherModels}.`;
   if (fewerPct >= LEAST_SAVING_PCT) {
@@ -21,8 +32,8 @@ export function whyCheaper(cheap: Variant, dear: Variant, price: number): string
   }
   if (cached > otherCached)
     return `It reads ${cached}% of its input from the cache, where ${dear.name} reads ${otherCached}%.`;
-  return cheap.outputTokens < dear.outputTokens
-    ? `Its replies are shorter: ${formatCount(cheap.outputTokens)} tokens against ${formatCount(dear.outputTokens)}.`
+  return own.outputTokens < other.outputTokens
+    ? `Its replies are shorter: ${formatCount(own.outputTokens)} tokens against ${formatCount(other.outputTokens)}.`
     : "It pays less for writing to the cache.";
 }
 

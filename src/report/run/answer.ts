@@ -1,9 +1,9 @@
-import { atPrices, choiceOf } from "../../accounting/results/recommendation.ts";
+import { basisOf, choiceOf } from "../../accounting/results/recommendation.ts";
 import type { Results, Saving } from "../../accounting/results/types.ts";
 import { describeRecipe } from "../../strategies/describe.ts";
 import { type Blocks, DETAIL, group, list, paste, text } from "../document/document.ts";
 import type { Arm } from "../html/arms.ts";
-import { outcomeTables, tokenTable } from "./tables.ts";
+import { billedTable, outcomeTables, tokenTable } from "./tables.ts";
 import { RANK, termsOf } from "./words.ts";
 
 const sentencesOf = (paragraph: string): string[] => paragraph.split(/(?<=\.) (?=[A-Z])/);
@@ -25,7 +25,7 @@ function adviceCards(results: Results): Blocks {
     const models = alike.map(({ model }) => model);
     return group(
       { layout: "card" },
-      text(`${atPrices(models, results)}, ${choiceOf(advice, results)}.`, { tone: "strong" }),
+      text(`${basisOf(models, results)}, ${choiceOf(advice, results)}.`, { tone: "strong" }),
       text(reasons.join(" ")),
       flags && paste("Run it with", flags, { only: flags === distinct[at + 1]?.flags ? "page" : undefined }),
     );
@@ -57,6 +57,7 @@ const warningsOf = ({ warnings }: Results): Blocks =>
 export function answerBlocks(arms: readonly Arm[], results: Results): Blocks {
   const { variants, recommendation, conclusion } = results;
   if (arms.length === 0) return [text(conclusion, { tone: "lead" }), warningsOf(results)];
+  const isBilled = Boolean(variants[0]?.billed);
   const caveats = [...new Set(recommendation.flatMap((advice) => advice.caveats))].join(" ");
   const strategies = variants.flatMap(({ name, recipe }) => {
     const description = describeRecipe(name, recipe);
@@ -65,8 +66,9 @@ export function answerBlocks(arms: readonly Arm[], results: Results): Blocks {
   return [
     group({ layout: "panels" }, adviceCards(results)),
     caveats && text(caveats, { tone: "caveat" }),
+    isBilled && billedTable(arms, results),
     outcomeTables(arms, results),
-    tokenTable(arms, results),
+    isBilled ? group({ rank: DETAIL }, tokenTable(arms, results)) : tokenTable(arms, results),
     verdicts(results),
     warningsOf(results),
     list(strategies, { rank: RANK.strategies }),

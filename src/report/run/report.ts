@@ -38,8 +38,11 @@ export function runDocument(results: Results, { sweep, content = true, viewer }:
   const { run } = results;
   const arms = armsOf(results);
   const title = `Context strategies on ${run.scenario}`;
-  const where = run.measuresModel ? `on ${run.provider}, ${run.model}` : "offline (no model is measured)";
-  const subtitle = `${where}: ${run.trials > 1 ? "means of " : ""}${plural(run.trials, "trial")}`;
+  const models =
+    [...new Set(results.variants.map(({ model }) => model ?? run.model))].join(" and ") || run.model;
+  const spent = run.spentUsd === null ? "" : `, ${formatUsd(run.spentUsd)} spent`;
+  const where = run.measuresModel ? `on ${run.provider}, ${models}` : "offline (no model is measured)";
+  const subtitle = `${where}: ${run.trials > 1 ? "means of " : ""}${plural(run.trials, "trial")}${spent}`;
   const figures = [
     group({ id: "tokens", title: "Requests and input tokens", rank: DETAIL }, tokenBlocks(arms, results)),
     group({ id: "costs", title: "Cost for each provider", rank: DETAIL }, costBlocks(arms, results)),

@@ -1,7 +1,8 @@
 import { atPrices } from "../../accounting/results/recommendation.ts";
-import type { Results, Variant } from "../../accounting/results/types.ts";
+import type { BilledUsage, Results, Variant } from "../../accounting/results/types.ts";
 import { hasLoops, toolCallsOf } from "../../accounting/results/variant.ts";
 import { formatCount, formatInterval, formatMean, formatPercent, formatUsd } from "../../core/format.ts";
+import { OWN_PRICE } from "../../core/price-card.ts";
 import { sum } from "../../core/sum.ts";
 import { type Block, type Cell, inBands, type RowColumn, table } from "../document/document.ts";
 import type { Arm } from "../html/arms.ts";
@@ -52,6 +53,38 @@ export function outcomeTables(arms: readonly Arm[], results: Results): Block[] {
           { header: "Smoke", cell: ({ variant }) => smokeCell(variant) },
         ]),
   );
+}
+
+/** The provider's own counts, beside what was projected at the first price. */
+export function billedTable(arms: readonly Arm[], { prices, run }: Results): Block {
+  const tokens = (header: string, field: keyof BilledUsage): RowColumn<Arm> => ({
+    header,
+    cell: ({ variant }) => formatCount(variant.billed?.[field] ?? 0),
+  });
+  const isAtOwnRates = [OWN_PRICE, run.model].includes(prices[0]?.name ?? "");
+  return table("Billed for one trial, by the provider's own counts", arms, [
+    NAME_COLUMN,
+    {
+      header: "Billed",
+      cell: ({ variant, saving }) =>
+        withSaving(formatUsd(variant.billed?.usd ?? 0), saving?.billed?.usdPct, saving?.billed?.usdInterval),
+    },
+    {
+      header: isAtOwnRates ? "Projected" : `Projected at\n${prices[0]?.name}`,
+      cell: ({ variant }) => formatUsd(variant.costs[0]?.withCacheUsd ?? 0),
+    },
+    {
+      header: "Total\ntokens",
+      cell: ({ variant: { billed }, saving }) =>
+        withSaving(
+          formatCount(billed ? billed.inputTokens + billed.outputTokens : 0),
+          saving?.billed?.totalPct,
+        ),
+    },
+    tokens("Cache\nreads", "cacheReadTokens"),
+    tokens("Cache\nwrites", "cacheWriteTokens"),
+    tokens("Output", "outputTokens"),
+  ]);
 }
 
 export function tokenTable(arms: readonly Arm[], results: Results): Block {
