@@ -9,7 +9,7 @@ start:
     --model,
     "{model}",
     --allowedTools,
-    "Bash,Read,Edit,Write",
+    "Bash,Read,Edit,Write,ToolSearch",
     --permission-mode,
     acceptEdits,
     --session-id,

@@ -6,11 +6,12 @@ import { whatIfResults } from "./advice/strategies.ts";
 import { type CostedLogs, costLogs } from "./batch/cost-logs.ts";
 import { DEFAULT_SUMMARY_TOKENS } from "./defaults.ts";
 import type { Analysis, DailySpend, Overview, SessionSummary } from "./findings.ts";
+import { limitsIn } from "./limits.ts";
 import { assumedPricesIn, busiestModel, localDate, modelName, projectLabels, sessionNames } from "./names.ts";
 import { notesOnAnalysis } from "./notes.ts";
 import type { AnalyzeOptions } from "./options.ts";
 import { checkProjects } from "./projects.ts";
-import type { SessionCosts } from "./session/costs.ts";
+import type { LabelledCosts, SessionCosts } from "./session/costs.ts";
 import { addBreakdowns } from "./session/spending.ts";
 
 export type { AnalyzeOptions };
@@ -19,7 +20,7 @@ export async function costSessions(
   options: AnalyzeOptions,
   showsStrategies = false,
 ): Promise<CostedLogs<SessionCosts>> {
-  const { summaryTokens = DEFAULT_SUMMARY_TOKENS, showText = false } = options;
+  const { summaryTokens, showText = false } = options;
   const strategy = [...new Set(options.strategy)];
   const hasPlugin =
     strategy.length > 0 && strategy.some((await import("../strategies/recipe.ts")).isModulePath);
@@ -27,15 +28,14 @@ export async function costSessions(
   return (await costLogs(options, analysis)) as CostedLogs<SessionCosts>;
 }
 
-function overviewOf(sessions: readonly SessionCosts[]): Overview {
-  const projects = projectLabels(sessions);
+function overviewOf(sessions: readonly LabelledCosts[]): Overview {
   const rows = new Map<string, DailySpend>();
-  for (const [index, { client, requests }] of sessions.entries()) {
+  for (const { client, projectLabel, requests } of sessions) {
     for (const request of requests) {
       const row = {
         day: localDate(new Date(request.atMs)),
         client,
-        project: projects[index] ?? "",
+        project: projectLabel,
         model: modelName(request.model),
       };
       const key = `${row.day} ${client} ${row.project} ${row.model}`;
@@ -98,7 +98,10 @@ export async function analyzeLogs(options: AnalyzeOptions = {}, showsStrategies 
   const logs = await costSessions(options, showsStrategies);
   // With --versus, a project may be on either side.
   if (!options.versus?.length) checkProjects(options, logs);
-  const costs = logs.sessions;
+  const projects = projectLabels(logs.sessions);
+  const costs = logs.sessions.map(
+    (each, at): LabelledCosts => ({ ...each, projectLabel: projects[at] ?? "" }),
+  );
   const strategies = costs.every((each) => each.strategies.length > 0) ? (costs[0]?.strategies ?? []) : [];
   const priceNames = [...new Set(options.price)];
   const names = sessionNames(costs);
@@ -106,7 +109,9 @@ export async function analyzeLogs(options: AnalyzeOptions = {}, showsStrategies 
   const recorded = costs.flatMap((each) => each.recorded ?? []);
   const resultsAt = (price: number, group = costs) =>
     whatIfResults(
-      group.flatMap(({ atEachPrice }) => atEachPrice[price] ?? []),
+      group.flatMap(({ atEachPrice, projectLabel: project }) =>
+        atEachPrice.slice(price, price + 1).map((each) => ({ ...each, project })),
+      ),
       strategies,
     );
   const results = resultsAt(0);
@@ -118,6 +123,7 @@ export async function analyzeLogs(options: AnalyzeOptions = {}, showsStrategies 
     ...advise(costs, results, options),
     ...(compare && { change: await compare(logs) }),
     ...(weigh && { addOns: await weigh(costs) }),
+    limits: limitsIn(logs, names),
     ...overviewOf(costs),
     prices: [...new Set(costs.flatMap(({ prices }) => prices))],
     assumedPrices: assumedPricesIn(costs),

@@ -213,6 +213,11 @@ export interface Analysis extends WhatIfResults, Overview {
   readonly schemaVersion: 1;
   /** Best first; empty if nothing is worth changing. Savings overlap, and do not add up. */
   readonly advice: readonly (Advice & Checkable)[];
+  /** All the advised settings of each file, as one document. */
+  readonly combined: readonly { readonly file: string; readonly text: string }[];
+  readonly models: readonly ModelCost[];
+  readonly efforts: readonly EffortCost[];
+  readonly limits: readonly Limit[];
   /** With `changedOn` or `versus`: one for each client. */
   readonly change?: readonly Change[];
   readonly addOns?: readonly AddOnResult[];
@@ -250,8 +255,12 @@ export interface Analysis extends WhatIfResults, Overview {
 export interface Saving {
   readonly usdSaved: number;
   readonly savedPct: number;
-  /** The middle 95% over sets of such logs. */
+  /** The middle 95% over sets of such logs, widened by the method's own error if the model would see other text. */
   readonly rangeUsd: [number, number];
+  /** Largest first. They add up to `usdSaved`. */
+  readonly byProject: readonly { readonly project: string; readonly usdSaved: number }[];
+  /** In the logs that it changes: shell commands that may write a file, and so cannot be checked. */
+  readonly unseenEdits: number;
   readonly edits: number;
   readonly blindEdits: number;
   readonly blindPct: number;
@@ -268,18 +277,19 @@ export interface SettingTotal extends Saving {
   readonly client: string;
   readonly title: string;
   readonly change: string;
+  readonly addedCompactions: number;
   /** False with no objection where another value of the setting is advised. */
   readonly isAdvised: boolean;
 }
 
 export interface Paste {
-  /** Null for a command. */
+  /** Null for a command. One that does not start with `~` starts with the name of a project's folder. */
   readonly file: string | null;
   /** Valid by itself in that file. */
   readonly text: string;
 }
 
-export interface Advice extends Pick<Saving, "usdSaved" | "savedPct" | "rangeUsd"> {
+export interface Advice extends Pick<Saving, "usdSaved" | "savedPct" | "rangeUsd" | "byProject"> {
   /** A few words, and one plain sentence. */
   readonly title: string;
   readonly change: string;
@@ -306,20 +316,55 @@ export interface Checkable {
   readonly checkWarning: string | null;
 }
 
+/** How to make a change whose effect on quality is unknown, and the commands that test it. */
+export type Untested = Pick<Advice, "paste" | "test">;
+
+/** The same tokens at another model's prices. */
+export interface Cheaper extends Untested {
+  readonly model: string;
+  readonly usd: number;
+  /** The model has no known price, and is priced as the version before it. */
+  readonly isAssumed: boolean;
+}
+
+/** All of one client's requests to a model, those of subagents too. */
+export interface ModelCost {
+  readonly client: string;
+  readonly model: string;
+  readonly usd: number;
+  /** Null where no cheaper model is known. */
+  readonly cheaper: Cheaper | null;
+}
+
+export interface EffortCost {
+  readonly client: string;
+  readonly effort: string;
+  readonly requests: number;
+  readonly outputTokens: number;
+  readonly usd: number;
+  /** The next level down. No log tells what it would save. */
+  readonly lower: (Untested & { readonly effort: string }) | null;
+}
+
+/** One window of a subscription's limit, as logged. Whatever the logs do not say is null. */
+export interface Limit {
+  readonly client: string;
+  readonly windowMinutes: number | null;
+  readonly resetsAt: string | null;
+  readonly peakPct: number | null;
+  readonly reached: boolean;
+  readonly reachedAt: string | null;
+  /** The names of those that ran in it, by what they cost there. */
+  readonly sessions: readonly string[];
+}
+
 /** What one client's subagents cost, and would at the next cheaper model. That model's quality is untested. */
 export interface SubagentCost {
   readonly client: string;
   readonly usd: number;
   /** Of the client's bill. */
   readonly sharePct: number;
-  /** The same tokens at that model's prices; null where no cheaper model is known. */
-  readonly cheaper: {
-    readonly model: string;
-    readonly usd: number;
-    /** The model has no known price, and is priced as the version before it. */
-    readonly isAssumed: boolean;
-    readonly paste: readonly Paste[];
-  } | null;
+  readonly cheaper: Cheaper | null;
 }
 
 /** After against before, in percent. */
@@ -370,7 +415,7 @@ export interface Change {
 /** What an add-on would have done to the logs. */
 export interface AddOnResult {
   readonly name: string;
-  /** What the results of its tools cost; null for a proxy that names none. */
+  /** What the results of its tools cost; null for a proxy that names none, or where no log has a price. */
   readonly ceilingUsd: number | null;
   /** A best case, with re-reads paid for. Negative is more expensive; null if it was not run. */
   readonly usdSaved: number | null;
@@ -387,6 +432,7 @@ export interface AddOnResult {
     | "ran"
     | "changed nothing"
     | "not measured"
+    | "no price"
     | "ceiling only"
     | "missing"
     | "crashed"

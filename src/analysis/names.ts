@@ -13,7 +13,7 @@ export const effortName = (effort: string | undefined): string =>
   oneLine(effort || UNKNOWN_EFFORT, MAX_NAME_LENGTH);
 
 /** The model that took the most input. */
-export function busiestModel({ requests }: RecordedCosts): string {
+export function busiestModel({ requests }: Pick<RecordedCosts, "requests">): string {
   const input = new Map<string | undefined, number>();
   for (const { model, usage } of requests)
     input.set(model, (input.get(model) ?? 0) + (usage?.inputTokens ?? 1));

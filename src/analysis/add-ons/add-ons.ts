@@ -92,6 +92,13 @@ export async function prepareAddOns(
   }
 
   return async (sessions) => {
+    const hasPrice = sessions.some(({ requests }) => requests.some(({ isPriced }) => isPriced));
+    if (!hasPrice)
+      return files.map((file) => ({
+        ...resultOf(file, sessions, notRun(file)),
+        ceilingUsd: null,
+        outcome: "no price",
+      }));
     const results: AddOnResult[] = [];
     for (const file of files)
       results.push(

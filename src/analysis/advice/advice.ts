@@ -13,18 +13,24 @@ import type {
   WhatIfResults,
 } from "../findings.ts";
 import { fewToolsUsd, fixedPrefixOf, unusedServersUsd } from "../fixed-prefix.ts";
-import { localDate } from "../names.ts";
+import { localDate, projectName } from "../names.ts";
 import { THINKING_WARNING } from "../notes.ts";
 import type { AnalyzeOptions } from "../options.ts";
-import type { SessionCosts } from "../session/costs.ts";
+import type { LifetimeTally } from "../session/cache-lifetime.ts";
+import type { LabelledCosts, SessionCosts } from "../session/costs.ts";
 import { adviseOnBreaks } from "./break-advice.ts";
+import { effortCosts } from "./efforts.ts";
 import { liveTest } from "./live-test.ts";
-import { breakEvenPct, NO_DIFFERENCE_USD, savingOver } from "./saving.ts";
+import { modelCosts } from "./models.ts";
+import { combinedByFile, withProjectFile } from "./paste.ts";
+import { breakEvenPct, mainProject, NO_DIFFERENCE_USD, savingOver } from "./saving.ts";
 import { type Setting, settingsFor } from "./settings.ts";
 import { subagentCosts } from "./subagents.ts";
 
 const BUILDERS = "your own agent";
 const MAX_NAMED_SERVERS = 8;
+/** A gentler value of a setting is advised if it saves this share of what the best one does. */
+const ABOUT_THE_SAME = 0.8;
 
 function rereadSentence({ editsWhereChanged, blindEdits, blindPctWhereChanged }: Saving): string {
   if (editsWhereChanged === 0)
@@ -32,25 +38,40 @@ function rereadSentence({ editsWhereChanged, blindEdits, blindPctWhereChanged }:
   const edits = plural(editsWhereChanged, "edit");
   return blindEdits === 0
     ? `In the sessions this affects, none of ${edits} would have needed a file read again. Other harm does not show in a log.`
-    : `In the sessions this affects, at least ${formatCount(blindEdits)} of ${edits} (${formatPercent(blindPctWhereChanged)}) would have needed a file read again. That cost is included.`;
+    : `Where it acts, at least ${formatCount(blindEdits)} of ${edits} (${formatPercent(blindPctWhereChanged)}) would need a file read again, which is paid for.`;
 }
+
+const waitSentence = (compactions: number): string =>
+  compactions > 0 ? ` You would wait for ${plural(compactions, "more compaction")}.` : "";
 
 /** What a setting would have saved in one log, and the edits that it would have left blind. */
 function effectIn(logs: readonly SessionCosts[], prefix: FixedPrefix) {
   const timelyTasks = sum(logs, ({ lifetime }) => lifetime.timelyTasks);
   // A cache that would have lasted still breaks, for other reasons, as often as it did at the other new tasks.
   const holdShare = 1 - sum(logs, ({ lifetime }) => lifetime.brokenTasks) / (timelyTasks || 1);
+  const hourUsd = ({ recoveredUsd, premiumUsd }: LifetimeTally["hour"]["main"]): number =>
+    recoveredUsd * holdShare - premiumUsd;
+  const hasSubagents = logs.some(({ lifetime }) => lifetime.hour.subagents.premiumUsd > 0);
   const fromCounts: Readonly<Record<string, (log: SessionCosts) => number>> = {
-    "cache:1h": ({ lifetime }) => lifetime.hourRecoveredUsd * holdShare - lifetime.hourPremiumUsd,
+    "cache:1h": ({ lifetime: { hour } }) => hourUsd(hour.main) + hourUsd(hour.subagents),
+    "cache:1h-main": ({ lifetime: { hour } }) => (hasSubagents ? hourUsd(hour.main) : 0),
     "cache:5m": ({ lifetime }) => lifetime.shortSavingUsd,
+    "standard-speed": ({ fastPremiumUsd }) => fastPremiumUsd,
     "few-tools": fewToolsUsd,
     "unused-servers": (log) => unusedServersUsd(log, prefix),
   };
-  return ({ name }: Setting, log: SessionCosts) => {
-    const { baselineUsd, edits } = log.atEachPrice[0];
+  return ({ name }: Setting, log: LabelledCosts) => {
+    const { baselineUsd, edits, unseenEdits } = log.atEachPrice[0];
     const played = log.settings.find(({ strategy }) => strategy === name);
-    const savedUsd = played ? baselineUsd - played.usdWithRereads : (fromCounts[name]?.(log) ?? 0);
-    return { baselineUsd, savedUsd, edits, blindEdits: played?.blindEdits ?? 0 };
+    return {
+      project: log.projectLabel,
+      baselineUsd,
+      savedUsd: played ? baselineUsd - played.usdWithRereads : (fromCounts[name]?.(log) ?? 0),
+      edits,
+      blindEdits: played?.blindEdits ?? 0,
+      unseenEdits: played ? unseenEdits : 0,
+      compactions: played?.compactions ?? 0,
+    };
   };
 }
 
@@ -58,48 +79,68 @@ function adviceOn(
   setting: Setting,
   total: Omit<SettingTotal, "isAdvised">,
   { unusedServers }: FixedPrefix,
+  logs: readonly LabelledCosts[],
 ): Advice {
-  const { client, usdSaved, savedPct, rangeUsd } = total;
+  const { client, usdSaved, savedPct, rangeUsd, byProject, addedCompactions } = total;
   const servers =
     setting.name === "unused-servers" ? `: ${unusedServers.slice(0, MAX_NAMED_SERVERS).join(", ")}` : "";
+  const main = logs.find(({ project, projectLabel }) => project && projectLabel === mainProject(total));
   return {
     title: setting.title,
     change: `${setting.change.slice(0, -1)}${servers}.`,
     client,
     setting: setting.setting + servers,
-    paste: setting.paste,
+    paste: main ? withProjectFile(setting.paste, projectName(main)) : setting.paste,
     strategy: null,
     usdSaved,
     savedPct,
     rangeUsd,
-    risk: setting.policy ? `${setting.risk} ${rereadSentence(total)}` : setting.risk,
+    byProject,
+    risk: setting.policy
+      ? `${setting.risk}${waitSentence(addedCompactions)} ${rereadSentence(total)}`
+      : setting.risk,
     test: setting.tested ? liveTest(client, setting.tested) : null,
   };
 }
 
-function adviseClient(client: string, logs: readonly SessionCosts[]) {
+const kindOf = ({ name }: Setting): string | undefined => name.split(":")[0];
+
+function adviseClient(client: string, logs: readonly LabelledCosts[]) {
   const prefix = fixedPrefixOf(client, logs);
   const effect = effectIn(logs, prefix);
   const tried = settingsFor(client)
     .map((setting) => {
-      const saving = savingOver(logs.map((log) => effect(setting, log)));
+      const { name, title, change, tested } = setting;
+      const effects = logs.map((log) => effect(setting, log));
+      const addedCompactions = sum(effects, ({ compactions }) => compactions);
       return {
         setting,
-        total: { name: setting.name, client, title: setting.title, change: setting.change, ...saving },
+        total: {
+          name,
+          client,
+          title,
+          change,
+          addedCompactions,
+          ...savingOver(effects, { keepsText: !tested }),
+        },
       };
     })
     .filter(({ total }) => Math.abs(total.usdSaved) > NO_DIFFERENCE_USD || total.blindEdits > 0)
     .sort((a, b) => b.total.usdSaved - a.total.usdSaved);
   const sound = tried.filter(({ total }) => total.objection === null);
-  const kindOf = ({ name }: Setting): string | undefined => name.split(":")[0];
-  const best = sound.filter(
-    ({ setting }, index) => sound.findIndex((each) => kindOf(each.setting) === kindOf(setting)) === index,
-  );
+  const advised = [...new Set(sound.map(({ setting }) => kindOf(setting)))].flatMap((kind) => {
+    const values = sound.filter(({ setting }) => kindOf(setting) === kind);
+    const enoughUsd = ABOUT_THE_SAME * (values[0]?.total.usdSaved ?? 0);
+    return values
+      .filter(({ total }) => total.usdSaved >= enoughUsd)
+      .sort((a, b) => (b.setting.leeway ?? 0) - (a.setting.leeway ?? 0))
+      .slice(0, 1);
+  });
   return {
     prefix,
-    settings: tried.map((each) => ({ ...each.total, isAdvised: best.includes(each) })),
+    settings: tried.map((each) => ({ ...each.total, isAdvised: advised.includes(each) })),
     advice: [
-      ...best.map(({ setting, total }) => adviceOn(setting, total, prefix)),
+      ...advised.map(({ setting, total }) => adviceOn(setting, total, prefix, logs)),
       ...adviseOnBreaks(client, logs),
     ],
   };
@@ -119,6 +160,7 @@ function adviseBuilders({ recommendation, whatIf }: WhatIfResults): Advice[] {
       usdSaved: best.usdSaved,
       savedPct: best.savedPct,
       rangeUsd: best.rangeUsd,
+      byProject: best.byProject,
       risk: `${rereadSentence(best)}${best.invalidatesThinking ? ` ${THINKING_WARNING}` : ""}`,
       test: liveTest("tools", {
         strategy:
@@ -157,11 +199,12 @@ function todayAfter(sessions: readonly SessionCosts[]): string {
 function withChecks(
   advice: readonly Advice[],
   sessions: readonly SessionCosts[],
-  paths: readonly string[],
+  { paths = [], project = [] }: AnalyzeOptions,
 ): (Advice & Checkable)[] {
   const check = [
     "token-bench analyze",
     ...foldersOf(paths).map(shellQuote),
+    ...project.map((name) => `--project ${shellQuote(name)}`),
     "--changed-on",
     todayAfter(sessions),
   ].join(" ");
@@ -185,10 +228,10 @@ const takesSettings = ({ atEachPrice: [first] }: SessionCosts): boolean =>
   first.isAnchored && first.pricedRequests > 0;
 
 export function advise(
-  logs: readonly SessionCosts[],
+  logs: readonly LabelledCosts[],
   results: WhatIfResults,
-  { strategy = [], paths = [] }: AnalyzeOptions,
-): Pick<Analysis, "advice" | "settings" | "subagents" | "fixedPrefixes"> {
+  options: AnalyzeOptions,
+): Pick<Analysis, "advice" | "combined" | "models" | "efforts" | "settings" | "subagents" | "fixedPrefixes"> {
   const usable = logs.filter(takesSettings);
   const clients = [...new Set(usable.map((log) => log.client))].sort().map((client) =>
     adviseClient(
@@ -197,14 +240,18 @@ export function advise(
     ),
   );
   // One who names strategies has a use for them.
-  const isBuilder = strategy.length > 0 || logs.every(({ client }) => settingsFor(client).length === 0);
+  const isBuilder =
+    !!options.strategy?.length || logs.every(({ client }) => settingsFor(client).length === 0);
   const advice = [...clients.flatMap(({ advice }) => advice), ...(isBuilder ? adviseBuilders(results) : [])];
   return {
     advice: withChecks(
       advice.sort((a, b) => b.usdSaved - a.usdSaved),
       logs,
-      paths,
+      options,
     ),
+    combined: combinedByFile(advice.flatMap(({ paste }) => paste)),
+    models: modelCosts(logs),
+    efforts: effortCosts(logs),
     settings: clients.flatMap(({ settings }) => settings),
     subagents: subagentCosts(logs),
     fixedPrefixes: clients.map(({ prefix }) => prefix),

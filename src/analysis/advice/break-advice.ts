@@ -3,7 +3,7 @@ import { plural } from "../../core/text.ts";
 import { isBefore } from "../../logs/formats/plain-fields.ts";
 import { SKILLS_KEEP_CACHE_FROM } from "../../logs/formats/signs.ts";
 import type { Advice, CacheBreak } from "../findings.ts";
-import type { SessionCosts } from "../session/costs.ts";
+import type { LabelledCosts } from "../session/costs.ts";
 import { command, type HowTo } from "./paste.ts";
 import { savingOver } from "./saving.ts";
 
@@ -54,19 +54,22 @@ const REMEDIES: Readonly<Record<NonNullable<CacheBreak["trigger"]>, Remedy>> = {
 };
 
 /** For each avoidable thing that keeps breaking one client's cache. */
-export function adviseOnBreaks(client: string, logs: readonly SessionCosts[]): Advice[] {
+export function adviseOnBreaks(client: string, logs: readonly LabelledCosts[]): Advice[] {
   const isUpdated = logs.some(({ version }) => version && !isBefore(version, SKILLS_KEEP_CACHE_FROM));
   return Object.entries(REMEDIES).flatMap(([trigger, { title, change, after, howTo }]) => {
     const breaks = logs.map(({ cacheBreaks }) => cacheBreaks.filter((each) => each.trigger === trigger));
     const count = breaks.flat().length;
     if (count < LEAST_BREAKS || (trigger === "skill" && isUpdated)) return [];
-    const { usdSaved, savedPct, rangeUsd, objection } = savingOver(
-      logs.map(({ atEachPrice: [{ baselineUsd }] }, index) => ({
+    const { usdSaved, savedPct, rangeUsd, byProject, objection } = savingOver(
+      logs.map(({ projectLabel, atEachPrice: [{ baselineUsd }] }, index) => ({
+        project: projectLabel,
         baselineUsd,
         savedUsd: sum(breaks[index] ?? [], ({ usd }) => usd),
         edits: 0,
         blindEdits: 0,
+        unseenEdits: 0,
       })),
+      { keepsText: true },
     );
     if (objection) return [];
     return {
@@ -79,6 +82,7 @@ export function adviseOnBreaks(client: string, logs: readonly SessionCosts[]): A
       usdSaved,
       savedPct,
       rangeUsd: [0, rangeUsd[1]],
+      byProject,
       risk: `The cache broke ${plural(count, "time")} just after ${after}. The saving is all that those breaks cost, so it is the most to expect: some may have had another cause.`,
       test: null,
     };

@@ -36,25 +36,62 @@ export function rangeOfTotal(savings: readonly number[]): [number, number] {
 export const breakEvenPct = (usdSaved: number, billUsd: number): number =>
   (100 * usdSaved) / (billUsd - usdSaved);
 
+/** Holding the steps fixed was this close to 11 of 13 real experiments, in points of their cost. See docs/logs.md. */
+export const METHOD_ERROR_PCT = 10;
+
+/** Widens a range over sessions by the method's own error, on the cost of the sessions that change. */
+function withMethodError(
+  [low, high]: readonly [number, number],
+  usdSaved: number,
+  changedUsd: number,
+): [number, number] {
+  const errorUsd = (changedUsd * METHOD_ERROR_PCT) / 100;
+  return [usdSaved - Math.hypot(usdSaved - low, errorUsd), usdSaved + Math.hypot(high - usdSaved, errorUsd)];
+}
+
 /** One log under one what-if, with its re-reads paid for. */
 export interface LogSaving {
+  readonly project: string;
   readonly baselineUsd: number;
   readonly savedUsd: number;
   readonly edits: number;
   readonly blindEdits: number;
+  readonly unseenEdits: number;
 }
 
-/** The saving over all the logs, and the first reason, if any, not to advise it. `objection` is the caller's own. */
-export function savingOver(logs: readonly LogSaving[], objection?: string | false): Saving {
+function byProject(logs: readonly LogSaving[]): Saving["byProject"] {
+  const saved = new Map<string, number>();
+  for (const { project, savedUsd } of logs) saved.set(project, (saved.get(project) ?? 0) + savedUsd);
+  return [...saved]
+    .map(([project, usdSaved]) => ({ project, usdSaved }))
+    .sort((a, b) => b.usdSaved - a.usdSaved);
+}
+
+/** The project that holds most of a saving, if one does. */
+export const mainProject = ({
+  usdSaved,
+  byProject: [first],
+}: Pick<Saving, "usdSaved" | "byProject">): string | undefined =>
+  first && first.usdSaved > usdSaved / 2 ? first.project : undefined;
+
+interface Known {
+  /** The caller's own reason not to advise it. */
+  readonly objection?: string | false;
+  /** The model sees the same text, so the agent's steps cannot change. */
+  readonly keepsText?: boolean;
+}
+
+/** The saving over all the logs, and the first reason, if any, not to advise it. */
+export function savingOver(logs: readonly LogSaving[], { objection, keepsText }: Known = {}): Saving {
   const baselineUsd = sum(logs, (log) => log.baselineUsd);
   const usdSaved = sum(logs, (log) => log.savedUsd);
   const edits = sum(logs, (log) => log.edits);
   const blindEdits = sum(logs, (log) => log.blindEdits);
   const blindPct = edits > 0 ? (100 * blindEdits) / edits : 0;
   // Logs that it leaves alone water the share down.
-  const changedEdits = sum(logs, (log) =>
-    log.blindEdits > 0 || Math.abs(log.savedUsd) > NO_DIFFERENCE_USD ? log.edits : 0,
-  );
+  const changed = logs.filter((log) => log.blindEdits > 0 || Math.abs(log.savedUsd) > NO_DIFFERENCE_USD);
+  const changedEdits = sum(changed, (log) => log.edits);
+  const unseenEdits = sum(changed, (log) => log.unseenEdits);
   const blindPctWhereChanged = changedEdits > 0 ? (100 * blindEdits) / changedEdits : 0;
   const savedPct = baselineUsd > 0 ? (100 * usdSaved) / baselineUsd : 0;
   const rangeUsd = rangeOfTotal(logs.map((log) => log.savedUsd));
@@ -64,12 +101,21 @@ export function savingOver(logs: readonly LogSaving[], objection?: string | fals
     usdSaved <= NO_DIFFERENCE_USD && "saves nothing",
     savedPct < LEAST_SAVING_PCT && `saves under ${LEAST_SAVING_PCT}%`,
     objection,
+    unseenEdits > changedEdits && "cannot be checked against the edits, as most were made through the shell",
     logs.length >= LEAST_LOGS_FOR_RANGE && rangeUsd[0] < 0 && "may cost more on other sessions",
   ];
   return {
     usdSaved,
     savedPct,
-    rangeUsd,
+    rangeUsd: keepsText
+      ? rangeUsd
+      : withMethodError(
+          rangeUsd,
+          usdSaved,
+          sum(changed, (log) => log.baselineUsd),
+        ),
+    byProject: byProject(changed),
+    unseenEdits,
     edits,
     blindEdits,
     blindPct,

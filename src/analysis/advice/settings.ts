@@ -4,7 +4,15 @@ import { type Cut, cutPart } from "../../logs/parts.ts";
 import type { Part } from "../../logs/session.ts";
 import type { Policy } from "../session/replay.ts";
 import type { Difference } from "./live-test.ts";
-import { claudeEnv, codexConfig, command, either, type HowTo } from "./paste.ts";
+import {
+  CLAUDE_SETTINGS,
+  claudeEnv,
+  codexConfig,
+  command,
+  either,
+  type HowTo,
+  jsonSettings,
+} from "./paste.ts";
 
 /** Something that a client's user can change. */
 export interface Setting extends HowTo {
@@ -16,16 +24,24 @@ export interface Setting extends HowTo {
   readonly risk: string;
   /** How a run makes this change. Absent where it changes nothing that a model sees. */
   readonly tested?: Difference;
+  /** Of two values of one setting, the larger takes less from the model. */
+  readonly leeway?: number;
   /** Absent where the saving follows from the recorded counts alone. */
   readonly policy?: Policy;
 }
 
 /** Claude Code compacts this far short of the window that it is given. */
 const CLAUDE_COMPACTION_MARGIN = 33_000;
-/** What `--tools Bash,Read,Edit,Write` took off a first request of Claude Code 2.1.358: the least of three models. */
-export const FEW_TOOLS = { names: ["Bash", "Read", "Edit", "Write"], savedTokens: 7200 } as const;
+/**
+ * What `--tools` took off a first request of Claude Code 2.1.358: the least of three models. Without `ToolSearch`, every
+ * MCP tool would be sent in full.
+ */
+export const FEW_TOOLS = {
+  names: ["Bash", "Read", "Edit", "Write", "ToolSearch"],
+  savedTokens: 7200,
+} as const;
 
-const COMPACTION_SIZES = [100_000, 150_000, 250_000];
+const COMPACTION_SIZES = [100_000, 150_000, 200_000, 250_000];
 const CAP_SIZES = [8000, 16_000];
 const SUMMARY_RISK = "A summary loses detail, so the agent may have to ask or look again.";
 
@@ -33,9 +49,10 @@ function compactAt(tokens: number, howTo: HowTo, option: string, remark = ""): S
   return {
     name: `compact-at:${tokens}`,
     title: `Compact at ${formatCount(tokens)} tokens`,
-    change: `Compact the conversation into a summary once it reaches ${formatCount(tokens)} tokens${remark}.`,
+    change: `Summarize the conversation once it reaches ${formatCount(tokens)} tokens${remark}.`,
     ...howTo,
     risk: SUMMARY_RISK,
+    leeway: tokens,
     tested: { option },
     policy: { compacts: (inputTokens) => inputTokens >= tokens },
   };
@@ -47,7 +64,7 @@ function claudeCompaction(tokens: number): Setting {
     tokens,
     either(claudeEnv({ CLAUDE_CODE_AUTO_COMPACT_WINDOW: window }), command(`claude --autocompact ${window}`)),
     `compact-window:${window}`,
-    ` (set as ${window}, because Claude Code compacts ${formatCount(CLAUDE_COMPACTION_MARGIN)} tokens before the number that it is given)`,
+    ` (set as ${window}: it compacts ${formatCount(CLAUDE_COMPACTION_MARGIN)} early)`,
   );
 }
 
@@ -98,6 +115,7 @@ function capOutput(option: string, characters: number, cutOf: OutputLimit) {
   return {
     name: `cap-output:${characters}`,
     policy,
+    leeway: characters,
     tested: { option },
   };
 }
@@ -150,10 +168,25 @@ const shortCache = (howTo: HowTo): Setting => ({
   risk: "The model sees the same text. After each pause of over five minutes, you pay for the whole conversation again.",
 });
 
-/** By log format. Settings of one kind share the start of their name, and only the best of them is advised. */
+const standardSpeed = (howTo: HowTo): Setting => ({
+  name: "standard-speed",
+  title: "Leave the fast tier",
+  change: "Use the standard speed. The saving is what the fast tier cost above it, for the same tokens.",
+  ...howTo,
+  risk: "The model sees the same text, and you wait longer for each reply.",
+});
+
+/** By log format. Settings of one kind share the start of their name, and only one of them is advised. */
 const SETTINGS: Readonly<Record<string, readonly Setting[]>> = {
   "claude-code": [
     hourCache(claudeEnv({ ENABLE_PROMPT_CACHING_1H: 1 })),
+    {
+      ...hourCache(jsonSettings(CLAUDE_SETTINGS, { promptCacheTtl: "1h" })),
+      name: "cache:1h-main",
+      title: "Use the one-hour cache, but not for subagents",
+      change: "Keep the main conversation's cache for an hour instead of five minutes.",
+    },
+    standardSpeed(jsonSettings(CLAUDE_SETTINGS, { fastMode: false })),
     shortCache(claudeEnv({ FORCE_PROMPT_CACHING_5M: 1 })),
     ...COMPACTION_SIZES.map(claudeCompaction),
     ...CAP_SIZES.map(claudeCap),
@@ -180,6 +213,7 @@ const SETTINGS: Readonly<Record<string, readonly Setting[]>> = {
       compactAt(tokens, codexConfig("model_auto_compact_token_limit", tokens), `compact-at:${tokens}`),
     ),
     ...CAP_SIZES.map(codexCap),
+    standardSpeed(codexConfig("service_tier", "default")),
     freshStart("/compact"),
   ],
   pi: [

@@ -21,12 +21,15 @@ export interface SessionWhatIfs {
   readonly isAnchored: boolean;
   readonly pricedRequests: number;
   readonly edits: number;
+  readonly unseenEdits: number;
   /** The bill of the log as it happened. */
   readonly baselineUsd: number;
   readonly whatIf: readonly WhatIf[];
 }
 
-function totalWhatIfs(logs: readonly SessionWhatIfs[], strategies: readonly Described[]): WhatIfTotal[] {
+type InProject = SessionWhatIfs & { readonly project: string };
+
+function totalWhatIfs(logs: readonly InProject[], strategies: readonly Described[]): WhatIfTotal[] {
   const baselineUsd = sum(logs, (log) => log.baselineUsd);
   const requests = sum(logs, (log) => log.pricedRequests);
   return (logs.length > 0 ? strategies : []).map(({ name, about }, index) => {
@@ -34,9 +37,9 @@ function totalWhatIfs(logs: readonly SessionWhatIfs[], strategies: readonly Desc
     const usd = sum(parts, (part) => part.usd);
     const savingUsd = baselineUsd - usd;
     const keepsConversation = parts.every((part) => part.keepsConversation);
-    const byLog = logs.map(({ baselineUsd, edits }, at) => {
+    const byLog = logs.map(({ project, baselineUsd, edits, unseenEdits }, at) => {
       const { usdWithRereads, blindEdits } = parts[at] as WhatIf;
-      return { baselineUsd, savedUsd: baselineUsd - usdWithRereads, edits, blindEdits };
+      return { project, baselineUsd, savedUsd: baselineUsd - usdWithRereads, edits, blindEdits, unseenEdits };
     });
     return {
       strategy: name,
@@ -52,7 +55,7 @@ function totalWhatIfs(logs: readonly SessionWhatIfs[], strategies: readonly Desc
       savingUsd,
       savingPct: baselineUsd > 0 ? (100 * savingUsd) / baselineUsd : 0,
       reReadsToErase: savingUsd > 1e-9 && usd > 0 ? Math.ceil((savingUsd * requests) / usd) : null,
-      ...savingOver(byLog, !keepsConversation && "drops tasks or replies"),
+      ...savingOver(byLog, { objection: !keepsConversation && "drops tasks or replies" }),
     };
   });
 }
@@ -66,7 +69,9 @@ function recommend(logs: readonly SessionWhatIfs[], whatIf: readonly WhatIfTotal
   const [best] = whatIf.filter(({ objection }) => objection === null).sort((a, b) => b.usdSaved - a.usdSaved);
   if (!best)
     return nothing(
-      "no strategy saves enough without dropping messages, or code that the agent went on to edit",
+      whatIf.some(({ unseenEdits, editsWhereChanged }) => unseenEdits > editsWhereChanged)
+        ? "the agent edits through the shell, so the logs cannot show what code a strategy would hide from it"
+        : "no strategy saves enough without dropping messages, or code that the agent went on to edit",
     );
   const saving = `at most ${formatUsd(best.usdSaved)} (${formatPercent(best.savedPct)}) after paying to read files again`;
   const error = simulatorError(logs.map((log) => log.fit));
@@ -86,10 +91,7 @@ function recommend(logs: readonly SessionWhatIfs[], whatIf: readonly WhatIfTotal
   };
 }
 
-export function whatIfResults(
-  logs: readonly SessionWhatIfs[],
-  strategies: readonly Described[],
-): WhatIfResults {
+export function whatIfResults(logs: readonly InProject[], strategies: readonly Described[]): WhatIfResults {
   const fitted = { simulatorError: simulatorError(logs.map((log) => log.fit)) };
   const priced = logs.filter((log) => log.pricedRequests > 0);
   const whatIf = totalWhatIfs(priced, strategies);

@@ -12,7 +12,9 @@ import { bytesOf, runJobs } from "./threads.ts";
 export interface CostedLogs<Costs extends RecordedCosts = RecordedCosts> {
   /** Oldest first. Each has something counted. */
   readonly sessions: readonly Costs[];
-  /** Those too that have nothing counted, or are of another project. */
+  /** Those with nothing counted. */
+  readonly idle: readonly RecordedCosts[];
+  /** Both, and those of other projects. */
   readonly found: readonly RecordedCosts[];
   readonly period: Period;
   readonly skipped: readonly Skipped[];
@@ -146,14 +148,14 @@ export async function costLogs(options: ReadOptions, analysis?: JobOptions["anal
   const read = logs.flatMap(({ sessions }) => sessions);
   const all = read.filter((session) => isInProjects(session, options));
   const sessions = all.filter(({ requests }) => requests.length > 0);
+  const idle = all.filter(({ requests }) => requests.length === 0);
   for (const log of logs) skipped.push(...log.skipped);
-  for (const session of all)
-    if (session.requests.length === 0)
-      skipped.push({ source: session.source, reason: whyEmpty(session, outsidePeriod) });
+  for (const session of idle)
+    skipped.push({ source: session.source, reason: whyEmpty(session, outsidePeriod) });
   if (
     read.every(({ requests, tooEarly }) => requests.length + tooEarly === 0) &&
     !skipped.some(({ reason }) => reason === BEFORE_SINCE)
   )
     throw nothingFound(paths, skipped);
-  return { sessions, found: read, period, skipped, copiedRequests: sum(all, ({ copies }) => copies) };
+  return { sessions, idle, found: read, period, skipped, copiedRequests: sum(all, ({ copies }) => copies) };
 }

@@ -7,8 +7,7 @@ import { recordedBill } from "./pricing.ts";
 /** What the other of Claude's two cache lifetimes would have changed in a session's recorded bill. */
 export interface LifetimeTally {
   /** With an hour: what every write costs more, and what the pauses of up to an hour cost less if the cache holds. */
-  hourPremiumUsd: number;
-  hourRecoveredUsd: number;
+  readonly hour: Record<"main" | "subagents", { premiumUsd: number; recoveredUsd: number }>;
   /** With five minutes: the cheaper writes, less the pauses that then lose the cache. */
   shortSavingUsd: number;
   /** New tasks that came within the lifetime, and those among them that lost the cache all the same. */
@@ -29,11 +28,16 @@ function rewritten(usage: RecordedUsage, cacheReadTokens: number, hourLong: bool
 }
 
 export function tallyLifetimes({ conversations }: Session, rates: Rates): LifetimeTally {
-  const tally = { hourPremiumUsd: 0, hourRecoveredUsd: 0, shortSavingUsd: 0, timelyTasks: 0, brokenTasks: 0 };
-  const pairs = conversations.flatMap(({ requests }) =>
-    requests.map((request, at) => ({ request, previous: requests[at - 1] })),
+  const hour = { main: { premiumUsd: 0, recoveredUsd: 0 }, subagents: { premiumUsd: 0, recoveredUsd: 0 } };
+  const tally = { hour, shortSavingUsd: 0, timelyTasks: 0, brokenTasks: 0 };
+  const pairs = conversations.flatMap(({ requests, isSubagent }) =>
+    requests.map((request, at) => ({
+      request,
+      previous: requests[at - 1],
+      ownHour: isSubagent ? hour.subagents : hour.main,
+    })),
   );
-  for (const { request, previous } of pairs) {
+  for (const { request, previous, ownHour } of pairs) {
     const { anchor: usage, recorded, tariff, terms } = rates(request);
     const before = previous && rates(previous).anchor;
     const hasChoice = tariff.hourCard?.cache?.lifetimeSeconds !== tariff.card?.cache?.lifetimeSeconds;
@@ -56,9 +60,9 @@ export function tallyLifetimes({ conversations }: Session, rates: Rates): Lifeti
       tally.shortSavingUsd += recorded.withCacheUsd - usdWith(isPause || !previous ? 0 : read, false);
       continue;
     }
-    tally.hourPremiumUsd += usdWith(read, true) - recorded.withCacheUsd;
+    ownHour.premiumUsd += usdWith(read, true) - recorded.withCacheUsd;
     if (isPause && request.idleSeconds < LIFETIME_OPTIONS["1h"] && stored > read)
-      tally.hourRecoveredUsd += usdWith(read, true) - usdWith(stored, true);
+      ownHour.recoveredUsd += usdWith(read, true) - usdWith(stored, true);
   }
   return tally;
 }

@@ -2,10 +2,13 @@ import { billOf, usageOf } from "../../accounting/ledger.ts";
 import { addBills, type Bill, hasUnknownCache, NO_BILL } from "../../accounting/prices/charge.ts";
 import { sum } from "../../core/sum.ts";
 import { type Request, requestsIn, type Session } from "../../logs/session.ts";
+import { compactionIn } from "../advice/compaction.ts";
+import { type ModelPrices, type OtherPrices, priceModels } from "../advice/models.ts";
 import { settingsFor } from "../advice/settings.ts";
 import type { SessionWhatIfs } from "../advice/strategies.ts";
-import { priceSubagents, type SubagentPrices } from "../advice/subagents.ts";
-import type { SessionSummary, WhatIf } from "../findings.ts";
+import { priceSubagents } from "../advice/subagents.ts";
+import { DEFAULT_SUMMARY_TOKENS } from "../defaults.ts";
+import type { SessionSummary } from "../findings.ts";
 import { type PrefixCost, prefixCostOf } from "../fixed-prefix.ts";
 import { fitOf } from "../simulator-error.ts";
 import { ratesOf } from "./bill.ts";
@@ -13,9 +16,9 @@ import { findCacheBreaks } from "./cache-breaks.ts";
 import { type LifetimeTally, tallyLifetimes } from "./cache-lifetime.ts";
 import type { NamedStrategy } from "./load-strategy.ts";
 import type { Pricing } from "./pricing.ts";
-import { type Priced, priceRecorded, type RecordedCosts, recordedCosts, usdIf } from "./recorded.ts";
+import { isFast, type Priced, priceRecorded, type RecordedCosts, recordedCosts, usdIf } from "./recorded.ts";
 import { type Breakdown, breakdownOf } from "./spending.ts";
-import { type Baseline, baselineOf, whatIfOf } from "./what-if.ts";
+import { type Baseline, baselineOf, type Tried, whatIfOf } from "./what-if.ts";
 
 /** Later than every listed change of rates. Today's date would differ between entries of the cache. */
 const LATEST_RATES_MS = Date.UTC(2100, 0, 1, 12);
@@ -28,7 +31,8 @@ export interface Costing {
   /** Each request as its own model. The simulator's error is measured under it. */
   readonly ownPricing: Pricing;
   readonly pricings: readonly [Pricing, ...Pricing[]];
-  readonly summaryTokens: number;
+  /** Undefined for the usual sizes: each client's own in a compaction. */
+  readonly summaryTokens: number | undefined;
   readonly showText: boolean;
 }
 
@@ -50,7 +54,7 @@ export interface SessionCosts
   readonly strategies: readonly Pick<NamedStrategy, "name" | "about">[];
   /** The strategies' what-ifs at each price, and those of the client's settings at the first. */
   readonly atEachPrice: readonly [SessionWhatIfs, ...SessionWhatIfs[]];
-  readonly settings: readonly WhatIf[];
+  readonly settings: readonly Tried[];
   readonly tasks: readonly TaskCost[];
   /** Each of `requests` at the latest known rates, so that a change of price does not pass for one of the user's. */
   readonly levelledUsd: readonly number[];
@@ -58,8 +62,14 @@ export interface SessionCosts
   readonly longestResults: Readonly<Record<string, number>>;
   readonly lifetime: LifetimeTally;
   readonly prefix: PrefixCost;
-  readonly subagentPrices: SubagentPrices;
+  readonly subagentPrices: OtherPrices;
+  readonly modelPrices: ModelPrices;
+  /** What its requests on a fast tier cost above the standard one. */
+  readonly fastPremiumUsd: number;
 }
+
+/** With its project as `--by project` names it, which depends on the other sessions. */
+export type LabelledCosts = SessionCosts & { readonly projectLabel: string };
 
 interface AtPrice extends Baseline {
   readonly priced: readonly Priced[];
@@ -73,7 +83,7 @@ interface AtPrice extends Baseline {
 async function atPrice(
   session: Session,
   pricing: Pricing,
-  { ownPricing, summaryTokens }: Costing,
+  { ownPricing, summaryTokens = DEFAULT_SUMMARY_TOKENS }: Costing,
 ): Promise<AtPrice> {
   const rates = await ratesOf(session, pricing, ownPricing);
   const priced = priceRecorded(session, pricing, pricing === ownPricing);
@@ -110,6 +120,10 @@ const tasksIn = (priced: readonly Priced[]): TaskCost[] =>
       : [],
   );
 
+/** mini-swe-agent has only a shell, so any of its commands may be an edit. */
+const unseenEditsIn = ({ client, edits, unseenEdits }: Request): number =>
+  client === "mini-swe-agent" ? Number(edits.length === 0) : unseenEdits;
+
 function longestResults(requests: readonly Request[]): Record<string, number> {
   const longest = new Map<string, number>();
   for (const { answer } of requests)
@@ -122,8 +136,8 @@ function longestResults(requests: readonly Request[]): Record<string, number> {
 async function tryEach(
   tried: readonly Pick<NamedStrategy, "name" | "policy">[],
   at: AtPrice,
-): Promise<WhatIf[]> {
-  const whatIfs: WhatIf[] = [];
+): Promise<Tried[]> {
+  const whatIfs: Tried[] = [];
   for (const { name, policy } of tried)
     whatIfs.push(await whatIfOf(name, policy, at, addBills(at.output, at.side)));
   return whatIfs;
@@ -137,12 +151,14 @@ export async function costSession(session: Session, costing: Costing): Promise<S
   const { priced, rates, output, side, sent } = first;
   const own = pricings[0] === ownPricing ? first : await atPrice(session, ownPricing, costing);
   const edits = sum(priced, (each) => each.request?.edits.length ?? each.side?.editCount ?? 0);
+  const { client } = session.facts;
+  const unseenEdits = sum(priced, ({ request }) => (request ? unseenEditsIn(request) : 0));
   const fit = fitOf(session, (request) => {
     // A model with no price of its own is judged at the price that was asked for.
     const at = own.rates(request).terms.card ? own : first;
     return [at.simulated(request), at.rates(request).recorded];
   });
-  const settings = first.isAnchored ? settingsFor(session.facts.client) : [];
+  const settings = first.isAnchored ? settingsFor(client) : [];
   const strategies = costing.showsStrategies || settings.length === 0 ? await costing.loadStrategies() : [];
 
   const atEachPrice: SessionWhatIfs[] = [];
@@ -158,12 +174,16 @@ export async function costSession(session: Session, costing: Costing): Promise<S
       isAnchored: at.isAnchored,
       pricedRequests,
       edits,
+      unseenEdits,
       baselineUsd: at.sent.map(({ bill }) => bill).reduce(addBills, addBills(at.output, at.side))
         .withCacheUsd,
-      whatIf: await tryEach(pricedRequests > 0 ? strategies : [], at),
+      whatIf: (await tryEach(pricedRequests > 0 ? strategies : [], at)).map(
+        ({ compactions: _, ...whatIf }) => whatIf,
+      ),
     });
   }
 
+  const compaction = compactionIn(client);
   const simulated = priced.map((each) => simulatedBill(each, first)).reduce(addBills, output);
   return {
     ...recordedCosts(
@@ -178,14 +198,20 @@ export async function costSession(session: Session, costing: Costing): Promise<S
     strategies: strategies.map(({ name, about }) => ({ name, about })),
     atEachPrice: atEachPrice as [SessionWhatIfs],
     settings: await tryEach(
-      settings.flatMap(({ name, policy }) => (policy ? { name, policy } : [])),
-      first,
+      settings.flatMap(({ name, policy }) => (policy ? { name, policy: { ...policy, compaction } } : [])),
+      { ...first, summaryTokens: costing.summaryTokens ?? compaction.summaryTokens },
     ),
     tasks: tasksIn(priced),
     levelledUsd: priced.map((each) => usdIf(each, pricings[0], { sentMs: LATEST_RATES_MS })),
     longestResults: longestResults(requestsIn(session)),
     lifetime: tallyLifetimes(session, rates),
     prefix: prefixCostOf(session, first.paid),
-    subagentPrices: first === own ? priceSubagents(session, ownPricing) : {},
+    subagentPrices: first === own ? priceSubagents(client, priced, ownPricing) : {},
+    modelPrices: first === own ? priceModels(priced, ownPricing) : {},
+    fastPremiumUsd: sum(priced, (each) =>
+      isFast(each.billed)
+        ? (each.recorded?.withCacheUsd ?? 0) - usdIf(each, pricings[0], { tier: undefined })
+        : 0,
+    ),
   };
 }

@@ -15,12 +15,26 @@ export interface Trimmed {
 
 export type Trim = (newest: readonly Part[], request: Request, index: number) => Trimmed | Promise<Trimmed>;
 
+/** What a client's compaction keeps, and what the agent then reads again. */
+export interface Compaction {
+  readonly summaryTokens: number;
+  /** Kept beside the summary: so many tokens, such as recent files, and the newest tasks up to a share of the history. */
+  readonly carriedTokens: number;
+  readonly keptShare: number;
+  /** Calls under another system prompt, which find nothing cached. With none, the conversation itself asks for the summary. */
+  readonly ownCalls: number;
+  /** Above the usual, over the requests that follow. Re-reads that edits show count towards both. */
+  readonly regrowthTokens: number;
+  readonly extraRequests: number;
+}
+
 /** A way to manage a conversation: a client's setting, a filter or a history part. With no member, it changes nothing. */
 export interface Policy {
   /** What is sent of a tool's result. */
   limit?(result: Part, conversation: Conversation): Part;
   /** Whether the client writes a summary before this request, and starts again from it. */
   compacts?(inputTokens: number, isBackFromPause: boolean): boolean;
+  readonly compaction?: Compaction;
   openHistory?(conversation: Conversation, context: Context): Trim;
 }
 
@@ -35,17 +49,24 @@ export interface Replay {
   readonly prompts: readonly Prompt[];
   /** False where they are the logged ones. */
   readonly isChanged: boolean;
+  readonly compactions: number;
   readonly blindEdits: number;
   readonly keepsConversation: boolean;
   readonly invalidatesThinking: boolean;
 }
 
-/** What a client carries over a compaction beside its summary, such as recent files. docs/logs.md has the evidence. */
-const CARRIED_OVER_TOKENS = 12_000;
+/** With less history than this, a summary would hardly shorten it. */
+const LEAST_HISTORY_TOKENS = 30_000;
+/** The requests after a compaction over which its regrowth and extra requests were measured. */
+const RECOVERY_REQUESTS = 40;
 /** A call to a tool that reads, with its arguments. */
 export const READ_CALL_TOKENS = 60;
+
 /** On these, a change to an earlier tool result invalidates the signed thinking after it. */
-const BINDS_THINKING = /claude-((fable|mythos)-5[-.]1|\w+-5[-.]5)(?!\d)/;
+function bindsThinking(model = ""): boolean {
+  const [, family, major, minor = 0] = /claude-([a-z]+)-(\d)(?:[-.](\d{1,2}))?(?!\d)/.exec(model) ?? [];
+  return 100 * Number(major) + Number(minor) >= (family === "fable" || family === "mythos" ? 501 : 505);
+}
 
 export const linesOf = ({ marks }: Part): number[] => marks.map(({ line }) => line);
 
@@ -145,7 +166,7 @@ export async function replay(
   const trim = policy.openHistory?.(conversation, context);
   const prompt = openPrompt();
   const prompts: Prompt[] = [];
-  const losses = { blindEdits: 0, keepsConversation: true, invalidatesThinking: false };
+  const losses = { compactions: 0, blindEdits: 0, keepsConversation: true, invalidatesThinking: false };
   const turns: (readonly Part[])[] = [];
   /** How many parts come before each turn, and before the opening. */
   const starts: number[] = [];
@@ -153,6 +174,8 @@ export async function replay(
   /** The parts of the coming turn that the last request already held. */
   let sent: readonly Part[] = [];
   let isChanged = false;
+  /** Since the latest compaction: the requests to come, and what the agent is yet to read again. */
+  let recovery = { requestsLeft: 0, tokensEach: 0, owedTokens: 0, owedRequests: 0 };
 
   /** Lays the turns out again from the one at `from`, or with -1 from the prefix. */
   function layOut({ opening }: Request, from: number): void {
@@ -165,6 +188,18 @@ export async function replay(
     sent = opening;
   }
 
+  function callHelper(request: Request, inputTokens: number): void {
+    prompts.push({
+      request,
+      purpose: "helper",
+      kept: 0,
+      added: [],
+      inputTokens,
+      outputTokens: summaryTokens,
+      changesPast: false,
+    });
+  }
+
   /** Gives how many of the turns stay as they were. */
   function adopt(
     { untouched, turns: changed, helperInputs, keptConversation }: Trimmed,
@@ -173,21 +208,12 @@ export async function replay(
     const changesEarlier = untouched < turns.length - 1;
     turns.length = untouched;
     for (const turn of changed) turns.push(turn);
-    for (const inputTokens of helperInputs)
-      prompts.push({
-        request,
-        purpose: "helper",
-        kept: 0,
-        added: [],
-        inputTokens,
-        outputTokens: summaryTokens,
-        changesPast: false,
-      });
+    for (const inputTokens of helperInputs) callHelper(request, inputTokens);
     if (!request.isCounted) return untouched;
     losses.keepsConversation &&= keptConversation;
     losses.invalidatesThinking ||=
       changesEarlier &&
-      BINDS_THINKING.test(request.model ?? "") &&
+      bindsThinking(request.model) &&
       changed.some((parts) => parts.some(({ role }) => role !== "note"));
     return untouched;
   }
@@ -201,23 +227,69 @@ export async function replay(
     return first < 0 ? turns.length : first;
   }
 
-  function compact(request: Request): void {
-    const restartTokens = summaryTokens + CARRIED_OVER_TOKENS;
-    // With less history than this, a summary would hardly shorten it.
-    if (prompt.tokens() - tokensOf(prefix) - tokensOf(request.opening) <= 2 * restartTokens) return;
-    turns.splice(0, turns.length, [createPart("note", restartTokens)]);
+  /** The first of the newest turns that open with a task, and fit in so many tokens. */
+  function firstKept(roomTokens: number): number {
+    let first = turns.length;
+    for (let at = turns.length - 1, left = roomTokens; at > 0; at--) {
+      const turn = turns[at] as readonly Part[];
+      left -= tokensOf(turn);
+      if (left < 0) break;
+      if (turn.some(({ role }) => role === "task")) first = at;
+    }
+    return first;
+  }
+
+  /** Sends the request by way of a summary. False where there is too little to summarize. */
+  function compact(
+    request: Request,
+    { carriedTokens, keptShare, ownCalls, regrowthTokens }: Compaction,
+  ): boolean {
+    const [restartTokens, fullTokens] = [summaryTokens + carriedTokens, prompt.tokens()];
+    const historyTokens = fullTokens - tokensOf(prefix) - tokensOf(request.opening);
+    if (historyTokens <= Math.max(LEAST_HISTORY_TOKENS, 2 * restartTokens)) return false;
+    if (ownCalls === 0) prompts.push(prompt.send(request, "logged", 0));
+    turns.splice(0, firstKept(keptShare * historyTokens), [createPart("note", restartTokens)]);
     layOut(request, 0);
-    prompts.push(prompt.send(request, "compaction", summaryTokens));
+    const savedTokens = fullTokens - prompt.tokens();
+    // Each later call also holds the summary so far.
+    for (let call = 0; call < ownCalls; call++)
+      callHelper(request, savedTokens + restartTokens + call * summaryTokens);
+    prompts.push(
+      ownCalls === 0
+        ? prompt.send(request, "compaction", summaryTokens)
+        : prompt.send(request, "logged", 0, true),
+    );
+    losses.compactions += Number(request.isCounted);
+    const tokensEach = Math.min(regrowthTokens, savedTokens) / RECOVERY_REQUESTS;
+    recovery = { requestsLeft: RECOVERY_REQUESTS, tokensEach, owedTokens: 0, owedRequests: 0 };
+    return true;
+  }
+
+  function append(parts: readonly Part[]): void {
+    for (const part of parts) prompt.push(part);
+    sent = [...sent, ...parts];
+    recovery.owedTokens -= tokensOf(parts);
+  }
+
+  function reread(request: Request, calls: number): void {
+    prompts.push(prompt.send(request, "reread", READ_CALL_TOKENS * calls));
+    recovery.owedRequests--;
+  }
+
+  function recover(request: Request, { extraRequests }: Compaction): void {
+    recovery.requestsLeft--;
+    recovery.owedTokens += recovery.tokensEach;
+    recovery.owedRequests += extraRequests / RECOVERY_REQUESTS;
+    if (recovery.owedTokens >= 1) append([createPart("unlogged", Math.round(recovery.owedTokens))]);
+    if (recovery.owedRequests >= 0.5) reread(request, 1);
   }
 
   function checkEdits(request: Request): void {
     const { blindEdits, sources } = findRereads(request, prompt.lacks);
     if (request.isCounted) losses.blindEdits += blindEdits;
     if (!rereads || blindEdits === 0) return;
-    const again = sources.flatMap(readAgain);
-    for (const part of again) prompt.push(part);
-    sent = [...sent, ...again];
-    prompts.push(prompt.send(request, "reread", READ_CALL_TOKENS * sources.length));
+    append(sources.flatMap(readAgain));
+    reread(request, sources.length);
   }
 
   const limited = (part: Part): Part =>
@@ -240,8 +312,11 @@ export async function replay(
     const changesPast = untouched < before || sent.some((part, at) => turns[before]?.[at] !== part);
     const from = Math.min(untouched, revise(request));
     layOut(request, index === 0 || request.isRewritten ? -1 : from);
-    prompts.push(prompt.send(request, "logged", 0, changesPast));
-    if (policy.compacts?.(prompt.tokens(), isBackFromPause(request, conversation, rates))) compact(request);
+    const { compaction } = policy;
+    const isDue =
+      compaction && policy.compacts?.(prompt.tokens(), isBackFromPause(request, conversation, rates));
+    if (!isDue || !compact(request, compaction)) prompts.push(prompt.send(request, "logged", 0, changesPast));
+    if (compaction && recovery.requestsLeft > 0) recover(request, compaction);
     isChanged ||= changesPast || prompts.length > index + 1 || turns.length !== index;
     if (isChanged && request.edits.length > 0) checkEdits(request);
   }

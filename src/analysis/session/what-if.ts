@@ -35,6 +35,8 @@ export async function baselineOf(session: Session, rates: Rates, summaryTokens: 
   return { rates, summaryTokens, sent, simulated, paid };
 }
 
+export type Tried = WhatIf & { readonly compactions: number };
+
 const countCalls = (replays: readonly Replay[], ...purposes: Prompt["purpose"][]): number =>
   sum(replays, ({ prompts }) =>
     sum(prompts, ({ purpose, request }) => Number(request.isCounted && purposes.includes(purpose))),
@@ -49,7 +51,7 @@ export async function whatIfOf(
   policy: Policy,
   baseline: Baseline,
   common: Bill,
-): Promise<WhatIf> {
+): Promise<Tried> {
   const [plain, rereading]: [Replay[], Replay[]] = [[], []];
   let [bill, usdWithRereads] = [common, common.withCacheUsd];
   for (const { conversation, bill: asSent } of baseline.sent) {
@@ -70,6 +72,7 @@ export async function whatIfOf(
     // Text that is put back can bring a compaction at a luckier moment, which is no merit of the re-read.
     usdWithRereads: Math.max(bill.withCacheUsd, usdWithRereads),
     noCacheUsd: bill.noCacheUsd,
+    compactions: sum(plain, ({ compactions }) => compactions),
     helperCalls: countCalls(plain, "helper", "compaction"),
     blindEdits: sum(plain, ({ blindEdits }) => blindEdits),
     rereads: countCalls(rereading, "reread"),

@@ -14,6 +14,7 @@ import { notify, outputWidth, print, printJson, progressBar } from "../print.ts"
 const EXAMPLES = `Examples:
   token-bench analyze                       # your agents' own logs, and what to change
   token-bench analyze --since 7d --all
+  token-bench analyze team-logs/ --by folder
   token-bench analyze --by month --csv months.csv
   token-bench analyze logs/ --strategy mask:4 --strategy ./my-strategy.ts
 `;
@@ -143,9 +144,8 @@ export function addAnalyzeCommand(program: Command): void {
     )
     .option(
       "--summary-tokens <n>",
-      "size at which each summary is charged",
+      `size at which each summary is charged (default: ${DEFAULT_SUMMARY_TOKENS}, or a client's usual size)`,
       wholeNumber(1, 100_000),
-      DEFAULT_SUMMARY_TOKENS,
     )
     .option("--price <model>", "repeatable; price every request as this model (default: its own)", repeatable)
     .addOption(pricesFlag())

@@ -26,7 +26,7 @@ function ceiling(result: AddOnResult, ofWhat = " of the bill"): string | false {
   const { tools, ceilingUsd } = result;
   const what = tools.map((tool) => KINDS.get(tool) ?? `${tool} output`).join(" and ");
   if (ceilingUsd === 0)
-    return `It works on ${what}, of which these logs hold none: check \`tools\` in its file.`;
+    return `It works on ${what}, of which these logs hold none with a price: check \`tools\` in its file.`;
   return (
     ceilingUsd !== null &&
     `It works on ${what}, which cost ${formatUsd(ceilingUsd)} (${shareOf(ceilingUsd, result)}${ofWhat}).`
@@ -41,7 +41,8 @@ function saving(result: AddOnResult): (string | false)[] {
   const { sessionsRun, isSampled, problem } = result;
   const usd = usdSaved ?? 0;
   const ends = (rangeUsd ?? []).map((end) => (usd < 0 ? -end : end)).sort((a, b) => a - b);
-  const range = sessionsRun > 1 || isSampled ? `; likely ${ends.map(formatUsd).join(" to ")}` : "";
+  const range =
+    sessionsRun > 1 || isSampled ? `; ${ends.map(formatUsd).join(" to ")} on other such sessions` : "";
   const amount = `${formatUsd(Math.abs(usd))} (${shareOf(Math.abs(usd), result)} of the bill${range})`;
   const harms = [
     addedCacheBreaks > 0 && `added ${plural(addedCacheBreaks, "cache break")}`,
@@ -65,6 +66,10 @@ function finding(result: AddOnResult): (string | false)[] {
     Boolean(breakEvenRequestsPct) &&
     `That is the most that it could save. ${breakEvenSentence(breakEvenRequestsPct ?? 0)}`;
   switch (outcome) {
+    case "no price":
+      return [
+        `${name} was not weighed, as no model in these logs has a known price. Give rates with --prices FILE, or choose a --price.`,
+      ];
     case "ceiling only":
       return [`${name} cannot be replayed on logs, so its saving was not measured.`, ceiling(result), limit];
     case "missing":

@@ -1,5 +1,9 @@
-import type { Analysis, Paste, Saving, SubagentCost } from "../../analysis/findings.ts";
+import { isInHome } from "../../analysis/advice/paste.ts";
+import { METHOD_ERROR_PCT, mainProject } from "../../analysis/advice/saving.ts";
+import type { Analysis, Paste, Saving } from "../../analysis/findings.ts";
 import { formatCount, formatPercent, formatUsd } from "../../core/format.ts";
+import { sum } from "../../core/sum.ts";
+import { plural } from "../../core/text.ts";
 import {
   type Block,
   type Blocks,
@@ -13,6 +17,8 @@ import {
   text,
 } from "../document/document.ts";
 import { breakEvenSentence, clientName, RANK } from "./words.ts";
+
+const NAMED_PROJECTS = 3;
 
 type Tip = Analysis["advice"][number];
 
@@ -36,13 +42,53 @@ function savingText({ usdSaved, savedPct, client, strategy }: Tip, range = ""): 
 const likely = ({ rangeUsd }: Tip): string =>
   formatUsd(rangeUsd[0]) === formatUsd(rangeUsd[1]) ? "" : `; likely ${rangeText(rangeUsd)}`;
 
-/** Later ones are alternatives. */
-const pastes = (ways: readonly Paste[]): Block[] =>
+/** Later ones are alternatives, of which the screen has only a project's own file. */
+export const pasteBlocks = (ways: readonly Paste[]): Block[] =>
   ways.map(({ file, text }, at) => {
-    const verb = file ? "Add to" : text.startsWith("/") ? "Type in the session" : "Run";
+    if (file && !isInHome(file)) return paste(`Or into ${file}`, text);
+    const verb = file ? "Merge into" : text.startsWith("/") ? "Type in the session" : "Run";
     const label = [at > 0 ? `Or ${verb.toLowerCase()}` : verb, file].filter(Boolean).join(" ");
     return paste(label, text, { rank: at > 0 ? DETAIL : undefined });
   });
+
+export const testBlock = (test: string | null): Blocks =>
+  test &&
+  group(
+    { title: "Try it first", layout: "folded", rank: DETAIL },
+    paste("In your repo, with your own API key (this costs money, up to --max-usd)", test),
+  );
+
+function sourceSentence(tip: Tip): string {
+  const gains = tip.byProject.filter(({ usdSaved }) => usdSaved > 0);
+  const share = (usd: number): number => Math.round((100 * usd) / sum(gains, ({ usdSaved }) => usdSaved));
+  const [first] = gains;
+  if (first && mainProject(tip))
+    return `${gains.length > 1 ? `${share(first.usdSaved)}%` : "All"} of it comes from the project ${first.project}.`;
+  const named = gains
+    .slice(0, NAMED_PROJECTS)
+    .map(({ project, usdSaved }) => `${project} (${share(usdSaved)}%)`);
+  const rest = gains.length - named.length;
+  return `It comes from ${named.join(", ")}${rest > 0 ? ` and ${plural(rest, "more project")}` : ""}.`;
+}
+
+/** For each file that several tips change. */
+function combinedBlocks({ advice, combined }: Analysis): Blocks {
+  const shared = combined.filter(
+    ({ file }) => advice.filter((tip) => tip.paste.some((each) => each.file === file)).length > 1,
+  );
+  return [
+    combined.length > 0 &&
+      text("A file may already hold other settings: keep them, and add these.", {
+        tone: "muted",
+        rank: DETAIL,
+      }),
+    shared.map(({ file, text }) =>
+      paste(`All the tips at once, to merge into ${file}`, text, {
+        rank: isInHome(file) ? RANK.third : DETAIL,
+      }),
+    ),
+  ];
+}
 
 /** For the page's first screen. Each leads to its tip. */
 export const tipTitles = (analysis: Analysis): Block =>
@@ -67,15 +113,13 @@ const tipOf = (tip: Tip, at: number): Block =>
       countsAs: "tip",
       rank: at > 0 ? RANK.first + at / 2 : undefined,
     },
-    text(`Saves ${savingText(tip, likely(tip))}. ${breakEvenSentence(tip.breakEvenRequestsPct)}`),
+    text(
+      `Saves ${savingText(tip, likely(tip))}. ${sourceSentence(tip)} ${breakEvenSentence(tip.breakEvenRequestsPct)}`,
+    ),
     text(tip.change),
     text(`Risk: ${tip.risk}`),
-    pastes(tip.paste),
-    tip.test &&
-      group(
-        { title: "Try it first", layout: "folded", rank: DETAIL },
-        paste("In your repo, with your own API key (this costs money, up to --max-usd)", tip.test),
-      ),
+    pasteBlocks(tip.paste),
+    testBlock(tip.test),
   );
 
 export function adviceBlocks(analysis: Analysis): Blocks {
@@ -84,24 +128,16 @@ export function adviceBlocks(analysis: Analysis): Blocks {
   const warnings = new Set(advice.flatMap(({ checkWarning }) => checkWarning ?? []));
   return [
     advice.map(tipOf),
-    paste("To see later whether it worked, run", advice[0].check),
+    combinedBlocks(analysis),
+    paste("To see later whether it took hold, run", advice[0].check),
     [...warnings].map((warning) => text(warning, { tone: "muted", rank: RANK.second })),
     text(
-      "Savings and their ranges are a best case, simulated on your logs: the agent may work more, or worse, after a change." +
+      "Savings are a best case, simulated on your logs: the agent may work more, or worse. " +
+        `Ranges allow for the method's usual error, ${METHOD_ERROR_PCT} points of the cost; its worst was 19.` +
         (advice.length > 1 ? " They overlap, so do not add them up." : ""),
       { tone: "caveat" },
     ),
   ];
-}
-
-export function subagentBlocks({ client, usd, sharePct, cheaper }: SubagentCost): Block {
-  const sentences = [
-    `Subagents cost ${formatUsd(usd)} (${formatPercent(sharePct)} of your ${clientName(client)} bill).`,
-    cheaper &&
-      `On ${cheaper.model}${cheaper.isAssumed ? " (assumed price)" : ""} the same tokens would cost ${formatUsd(cheaper.usd)}. ` +
-        "That is not advice: whether it does the work as well is untested.",
-  ];
-  return group({ rank: RANK.third }, text(sentences.filter(Boolean).join(" ")), pastes(cheaper?.paste ?? []));
 }
 
 export const SAVING_COLUMNS: readonly RowColumn<Saving>[] = [
@@ -109,8 +145,12 @@ export const SAVING_COLUMNS: readonly RowColumn<Saving>[] = [
   { header: "Likely", cell: ({ rangeUsd }) => rangeText(rangeUsd) },
   {
     header: "Edits with\na re-read",
-    cell: ({ blindEdits, edits }) =>
-      edits > 0 ? `${formatCount(blindEdits)} of ${formatCount(edits)}` : "no edits",
+    cell: ({ blindEdits, edits, unseenEdits, editsWhereChanged }) =>
+      unseenEdits > editsWhereChanged
+        ? "unknown"
+        : edits > 0
+          ? `${formatCount(blindEdits)} of ${formatCount(edits)}`
+          : "no edits",
   },
 ];
 
@@ -118,12 +158,19 @@ export function settingBlocks({ settings }: Analysis): Blocks {
   const verdictOf = ({ isAdvised, objection }: (typeof settings)[number]): Cell =>
     isAdvised
       ? { text: "Yes", tone: "pass" }
-      : { text: `No: ${objection ? `it ${objection}` : "another value saves more"}`, tone: "fail" };
+      : {
+          text: `No: ${objection ? `it ${objection}` : "another value saves more, or nearly as much and is gentler"}`,
+          tone: "fail",
+        };
   return (
     settings.length > 0 && [
       table("Simulated on all of each program's sessions; a negative saving costs more", settings, [
         { header: "Setting", cell: ({ client, title }) => `${clientName(client)}: ${title}` },
         ...SAVING_COLUMNS,
+        settings.some(({ addedCompactions }) => addedCompactions > 0) && {
+          header: "More\ncompactions",
+          cell: ({ addedCompactions }) => formatCount(addedCompactions),
+        },
         { header: "Advised", align: "left", cell: verdictOf },
       ]),
       text(REREADS, { tone: "muted" }),

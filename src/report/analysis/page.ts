@@ -7,7 +7,7 @@ import { analysisDocument } from "./report.ts";
 import { sharesOf } from "./words.ts";
 
 /** Two projects of one name are told apart by a number, in place of their paths. */
-function withProjectNames(daily: Analysis["daily"]): Analysis["daily"] {
+function projectNamer(daily: Analysis["daily"]) {
   const uses = new Map<string, number>();
   const names = new Map<string, string>();
   for (const { label } of sharesOf(daily, ({ project }) => project)) {
@@ -16,19 +16,26 @@ function withProjectNames(daily: Analysis["daily"]): Analysis["daily"] {
     uses.set(name, use);
     names.set(label, use > 1 ? `${name} (checkout ${use})` : name);
   }
-  return daily.map((row) => ({ ...row, project: names.get(row.project) ?? "" }));
+  return <Row extends { readonly project: string }>(row: Row): Row => ({
+    ...row,
+    project: names.get(row.project) ?? "",
+  });
 }
 
 /** A page is made to be shared, so its only paths are the clients' own files, and those that `--show-text` asked for. */
 function forSharing(analysis: Analysis): Analysis {
-  const { subagents, prices, dearestOutputs, whatIf } = analysis;
+  const named = projectNamer(analysis.daily);
+  const { subagents, models, efforts, prices, dearestOutputs, whatIf } = analysis;
   const advice = analysis.advice.map((tip) => ({
     ...tip,
+    byProject: tip.byProject.map(named),
     check: tip.check.replace(/ analyze .* --changed-on /s, " analyze YOUR_LOGS --changed-on "),
   }));
-  const pastes = [...advice, ...subagents.flatMap(({ cheaper }) => cheaper ?? [])].flatMap(
-    ({ paste }) => paste,
-  );
+  const pastes = [
+    ...advice,
+    ...[...subagents, ...models].flatMap(({ cheaper }) => cheaper ?? []),
+    ...efforts.flatMap(({ lower }) => lower ?? []),
+  ].flatMap(({ paste }) => paste);
   const published = [
     ...prices,
     ...pastes.flatMap(({ file, text }) => [file ?? "", text]),
@@ -39,7 +46,7 @@ function forSharing(analysis: Analysis): Analysis {
     ...dearestOutputs.map(({ text = "" }) => text),
   ];
   const typed = whatIf.map(({ strategy }) => strategy);
-  return withoutFolders({ ...analysis, advice, daily: withProjectNames(analysis.daily) }, typed, published);
+  return withoutFolders({ ...analysis, advice, daily: analysis.daily.map(named) }, typed, published);
 }
 
 export async function writeAnalysisPage(analysis: Analysis, file: string): Promise<void> {

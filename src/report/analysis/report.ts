@@ -6,8 +6,10 @@ import { plural } from "../../core/text.ts";
 import { type Blocks, DETAIL, type Document, group, list, text } from "../document/document.ts";
 import { printAll, printScreen } from "../document/terminal.ts";
 import { addOnBlocks } from "./add-ons.ts";
-import { adviceBlocks, settingBlocks, subagentBlocks, tipTitles } from "./advice.ts";
+import { adviceBlocks, settingBlocks, tipTitles } from "./advice.ts";
 import { changeBlocks } from "./change.ts";
+import { leverBlocks } from "./levers.ts";
+import { limitBlocks, limitLine } from "./limits.ts";
 import { sessionBlocks } from "./sessions.ts";
 import { contentChart, spendingBlocks } from "./spending.ts";
 import { strategyBlocks } from "./strategies.ts";
@@ -56,6 +58,7 @@ function answerBlocks(analysis: Analysis): Blocks {
     text(headline, { tone: analysis.change?.length ? "strong" : "lead" }),
     // The most important note limits the total.
     [...basis, ...analysis.notes.slice(0, 1)].map((sentence) => text(sentence, { tone: "muted" })),
+    limitLine(analysis),
     group({ layout: "panels", only: "page" }, tipTitles(analysis), contentChart(analysis)),
   ];
 }
@@ -81,7 +84,8 @@ function noteBlocks({ notes, skipped, sessions, prices, pricedAs }: Analysis): B
     text(
       "Costs are the provider's own token counts at API prices, with each request counted once. " +
         "A saving comes from sending the logged requests again in simulation, under the provider's cache rules. " +
-        "Its likely range is the middle 95% when the sessions are drawn again at random.",
+        "Its likely range is the middle 95% when the sessions are drawn again at random, " +
+        "widened by the method's error in real experiments where the model would see other text.",
       { only: "page" },
     ),
     group({ title: "Prices", layout: "folded", rank: pricedAs === null ? DETAIL : RANK.spare }, list(prices)),
@@ -90,7 +94,7 @@ function noteBlocks({ notes, skipped, sessions, prices, pricedAs }: Analysis): B
 
 /** All that is said of an analysis, on a screen or a page. `asksStrategies` is set where the user named some, or several prices. */
 export function analysisDocument(analysis: Analysis, asksStrategies = false): Document {
-  const { sessions, change, addOns, advice, subagents, fixedPrefixes } = analysis;
+  const { sessions, change, addOns, advice, fixedPrefixes } = analysis;
   // What the user asked about takes the place of the advice.
   const adviceRank = change || addOns ? DETAIL : undefined;
   const strategyRank = asksStrategies ? undefined : fixedPrefixes.length === 0 ? RANK.third : DETAIL;
@@ -101,10 +105,11 @@ export function analysisDocument(analysis: Analysis, asksStrategies = false): Do
       adviceBlocks(analysis),
     ),
     group(
-      { id: "spending", title: "What you paid for" },
-      spendingBlocks(analysis),
-      subagents.map(subagentBlocks),
+      { id: "levers", title: "Models and effort: no advice, as quality is untested", rank: adviceRank },
+      leverBlocks(analysis),
     ),
+    group({ id: "spending", title: "What you paid for" }, spendingBlocks(analysis)),
+    group({ id: "limits", title: "Subscription limits", rank: DETAIL }, limitBlocks(analysis)),
     group({ id: "trend", title: "Spending over time", rank: DETAIL }, trendBlocks(analysis)),
     group({ id: "sessions", title: "Sessions", rank: DETAIL }, sessionBlocks(analysis)),
     group({ id: "settings", title: "Every setting tried", rank: DETAIL }, settingBlocks(analysis)),

@@ -1,35 +1,60 @@
 import type { SessionDetail } from "../../../analysis/findings.ts";
 import { formatCount } from "../../../core/format.ts";
+import { legend } from "../elements.ts";
 import { type Html, html } from "../markup.ts";
 import { CHART_WIDTH, drawChart, FONT_SIZE, INK, MUTED } from "./vega.ts";
 
 const PADDING = { left: 48, top: 10, bottom: 28, right: 8 };
 const HEIGHT = 170;
-const MAX_LABELS = 4;
+const MAX_LABELS = 3;
 
-/** One column for each span, in order. */
-export function drawColumns(
+/** One column for each span, in order, with an amount for each series stacked in it. */
+export async function drawColumns(
   description: string,
-  spans: readonly { label: string; usd: number }[],
+  spans: readonly { readonly label: string; readonly amounts: readonly number[] }[],
+  series: readonly { readonly label: string; readonly colour: string }[],
+  unit: "usd" | "percent" = "usd",
 ): Promise<Html> {
   const gap = Math.ceil(spans.length / MAX_LABELS);
-  const labelled = spans.filter((_, at) => at % gap === 0).map(({ label }) => label);
-  return drawChart(`Column chart: ${description}. The table below has the figures.`, {
+  // Two spans may have one label, so each column also has its place.
+  const names = spans.map(({ label }, at) => `${label.slice(0, 10)} ${at}`);
+  const values = spans.flatMap(({ amounts }, at) =>
+    amounts.map((amount, order) => ({
+      name: names[at],
+      amount: unit === "usd" ? amount : amount / 100,
+      order,
+      colour: series[order]?.colour,
+    })),
+  );
+  const drawn = await drawChart(`Column chart: ${description}. The table below has the figures.`, {
     width: CHART_WIDTH - PADDING.left - PADDING.right,
     height: HEIGHT,
     padding: PADDING,
-    data: { values: spans.map(({ label, usd }) => ({ label, usd })) },
-    mark: { type: "bar", fill: "var(--fresh)" },
+    data: { values },
+    mark: { type: "bar", fill: { expr: "datum.colour" } },
     encoding: {
       x: {
-        field: "label",
+        field: "name",
         type: "ordinal",
-        sort: null,
-        axis: { title: null, labelAngle: 0, values: labelled },
+        scale: { domain: names },
+        axis: {
+          title: null,
+          labelAngle: 0,
+          values: names.filter((_, at) => at % gap === 0),
+          labelExpr: "slice(datum.label, 0, 10)",
+        },
       },
-      y: { field: "usd", type: "quantitative", axis: { title: null, format: "$,~f", tickCount: 4 } },
+      y: {
+        field: "amount",
+        type: "quantitative",
+        stack: "zero",
+        scale: unit === "usd" ? {} : { domain: [0, 1], clamp: true },
+        axis: { title: null, format: unit === "usd" ? "$,~f" : ".0%", tickCount: 4 },
+      },
+      order: { field: "order" },
     },
   });
+  return html`${drawn}${legend(series.map(({ label, colour }) => html`<svg class="swatch" viewBox="0 0 1 1" aria-hidden="true"><path d="M0 0h1v1H0z" fill="${colour}"/></svg>${label}`))}`;
 }
 
 const PLOT = { top: 18, height: 100 };
