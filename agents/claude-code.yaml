@@ -9,7 +9,7 @@ start:
     --model,
     "{model}",
     --allowedTools,
-    "Bash,Read,Edit,Write,ToolSearch",
+    "Bash,Read,Edit,Write",
     --permission-mode,
     acceptEdits,
     --session-id,
@@ -50,6 +50,6 @@ options:
   effort: { args: [--effort, "{value}"] }
   compact-window: { env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "{value}" } }
   shell-output: { env: { BASH_MAX_OUTPUT_LENGTH: "{value}" } }
-  few-tools: { args: [--tools, "Bash,Read,Edit,Write"] }
+  few-tools: { args: [--tools, "Bash,Read,Edit,Write,ToolSearch"] }
   no-mcp: { args: [--strict-mcp-config] }
   subagent-model: { env: { CLAUDE_CODE_SUBAGENT_MODEL: "{value}", CLAUDE_CODE_SUBAGENT_MODEL_FORCE: 1 } }

@@ -200,10 +200,10 @@ describe("advice", () => {
           strategy: ["mask:2", "cap:100"],
         })
       ).whatIf.map(({ invalidatesThinking }) => invalidatesThinking);
-    expect([await flags("claude-opus-5-5"), await flags("claude-opus-4-6")]).toEqual([
-      [true, false],
-      [false, false],
-    ]);
+    for (const model of ["claude-opus-5-5", "claude-sonnet-5-6", "claude-fable-5-2", "claude-opus-6"])
+      expect(await flags(model)).toEqual([true, false]);
+    for (const model of ["claude-opus-4-6", "claude-opus-5-20260724", "claude-fable-5"])
+      expect(await flags(model)).toEqual([false, false]);
   });
 
   it("gives a saving that rests on one log, or on too few, a range down to nothing", () => {

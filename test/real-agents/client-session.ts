@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { loadAgentFile, withModelUntold } from "../../src/agents/program/agent-file.ts";
 import { openBridge } from "../../src/agents/program/bridge.ts";
 import { copyIn, failureOf, launch, openScratchFor } from "../../src/agents/program/launch.ts";
 import { analyzeLogs } from "../../src/analysis/analyze.ts";
 import { type Request, textOf } from "../../src/conversation/messages.ts";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
+import { MCP_SERVER } from "./mcp-server.ts";
 
 export type Client = "claude-code" | "codex" | "pi";
 export type Call = readonly [tool: string, given: unknown];
@@ -18,6 +19,7 @@ export interface Job {
   readonly calls?: (repo: string) => readonly Call[];
   /** Variables that the user had set before. */
   readonly env?: Readonly<Record<string, string>>;
+  readonly flags?: readonly string[];
   /** Pasted as a user would: into its file, as a variable of the shell, or as the program's flags. */
   readonly paste?: { readonly file: string | null; readonly text: string };
   /** The input sizes to report, in place of the first requests' own. */
@@ -41,10 +43,21 @@ const PI = {
   files: { ".pi/agent/models.json": '{"providers": {"anthropic": {"baseUrl": "{url}"}}}' },
 };
 
-function agentFile(client: Client, { paste, env }: Job) {
+const SERVERS = JSON.stringify({ mcpServers: { tracker: { command: "node", args: ["server.mjs"] } } });
+
+/** Every job has an MCP server connected, as it changes what some settings do. Codex and pi ask to trust a repo's files. */
+const SERVER_FILES = {
+  "claude-code": { ".mcp.json": SERVERS },
+  codex: { ".codex/config.toml": '[mcp_servers.tracker]\ncommand = "node"\nargs = ["server.mjs"]' },
+  pi: { ".pi/mcp.json": SERVERS },
+};
+
+function agentFile(client: Client, { paste, env, flags = [] }: Job) {
   const own = { ...withModelUntold(loadAgentFile(client)), ...(client === "pi" && PI) };
-  const file = { ...own, env: { ...own.env, ...env }, timeout: 240 };
-  if (!paste) return file;
+  const start = own.start.toSpliced(client === "codex" ? 2 : 1, 0, ...own.trustArgs, ...flags);
+  // Claude Code searches for tools by default, but not behind a gateway such as the bridge.
+  const file = { ...own, start, env: { ...own.env, ENABLE_TOOL_SEARCH: "true", ...env }, timeout: 240 };
+  if (!paste || paste.file?.startsWith("shop/")) return file;
   if (paste.file) return { ...file, files: { ...file.files, [paste.file.replace("~/", "")]: paste.text } };
   const [program, ...words] = paste.text.split(" ");
   if (program === "export")
@@ -69,7 +82,13 @@ export async function work(client: Client, given: Job) {
   const scratch = openScratchFor(program);
   const repo = copyIn(scratch, "shop");
   mkdirSync(repo, { recursive: true });
-  for (const [path, text] of Object.entries(files)) writeFileSync(join(repo, path), text);
+  const inRepo = { ...files, ...SERVER_FILES[client], "server.mjs": MCP_SERVER };
+  const [, ownFile] = given.paste?.file?.split("shop/") ?? [];
+  if (ownFile) inRepo[ownFile] = `${given.paste.text}\n${inRepo[ownFile] ?? ""}`;
+  for (const [path, text] of Object.entries(inRepo)) {
+    mkdirSync(dirname(join(repo, path)), { recursive: true });
+    writeFileSync(join(repo, path), text);
+  }
   const script = calls?.(repo) ?? [];
   const seen: Seen[] = [];
   const bridge = await openBridge({

@@ -1,5 +1,8 @@
 import { join } from "node:path";
 import { describe, test } from "vitest";
+import { EFFORT_SETTINGS } from "../../src/analysis/advice/efforts.ts";
+import { MODEL_SETTINGS } from "../../src/analysis/advice/models.ts";
+import { withProjectFile } from "../../src/analysis/advice/paste.ts";
 import { FEW_TOOLS, settingsFor } from "../../src/analysis/advice/settings.ts";
 import { SUBAGENT_TIERS } from "../../src/analysis/advice/subagents.ts";
 import { sum } from "../../src/core/sum.ts";
@@ -56,13 +59,13 @@ const pastesOf = (kind: string) =>
     settingsFor(client)
       .filter(({ name }) => name.split(":")[0] === kind)
       .flatMap(({ paste, ...setting }) =>
-        paste.map((each) => ({ ...setting, client, paste: each, text: each.text })),
+        withProjectFile(paste, "shop").map((each) => ({ ...setting, client, paste: each, text: each.text, file: each.file })),
       ),
   );
 
 describe.concurrent("pasted into the real program", () => {
   test("every setting is tried, but those typed at its prompt", ({ expect }) => {
-    const tried = ["cap-output", "compact-at", "cache", "few-tools"]
+    const tried = ["cap-output", "compact-at", "cache", "few-tools", "standard-speed"]
       .flatMap(pastesOf)
       .map(({ text }) => text);
     const all = CLIENTS.flatMap(settingsFor).flatMap(({ paste }) => paste.map(({ text }) => text));
@@ -83,7 +86,7 @@ describe.concurrent("pasted into the real program", () => {
   const uncapped = new Map<Client, ReturnType<typeof work>>();
 
   test.for(pastesOf("cap-output"))(
-    "$text saves what was simulated",
+    "$text in $file saves what was simulated",
     async ({ client, name, paste }, { expect }) => {
       if (!uncapped.has(client)) uncapped.set(client, work(client, printing(client)));
       const [before, after] = await Promise.all([
@@ -100,7 +103,7 @@ describe.concurrent("pasted into the real program", () => {
   );
 
   test.for(pastesOf("compact-at"))(
-    "$text compacts where simulated",
+    "$text in $file compacts where simulated",
     async ({ client, name, paste, policy }, { expect }) => {
       const tokens = Number(name.split(":")[1]);
       const reported = [tokens * 0.97, tokens];
@@ -120,9 +123,9 @@ describe.concurrent("pasted into the real program", () => {
   );
 
   test.for(pastesOf("cache"))(
-    "$text sets the cache's lifetime",
+    "$text in $file sets the cache's lifetime",
     async ({ client, name, paste }, { expect }) => {
-      const wantsHour = name === "cache:1h";
+      const wantsHour = name.startsWith("cache:1h");
       const env = wantsHour ? {} : { ENABLE_PROMPT_CACHING_1H: "1", PI_CACHE_RETENTION: "long" };
       const lifetimes = async (job) => [
         ...new Set(
@@ -139,7 +142,28 @@ describe.concurrent("pasted into the real program", () => {
   test.for(pastesOf("few-tools"))("$text saves what is credited", async ({ client, paste }, { expect }) => {
     const [[before], [after]] = [(await work(client, {})).seen, (await work(client, { paste })).seen];
     expect(after.tools.map(({ name }) => name).sort()).toEqual(FEW_TOOLS.names.toSorted());
+    expect(after.messages.map(({ content }) => content).join()).toContain("mcp__tracker__ticket_39");
     expect((before.inputTokens - after.inputTokens) / FEW_TOOLS.savedTokens).toBeCloseTo(1, 1);
+  });
+
+  test.for(pastesOf("standard-speed"))("$text in $file leaves the fast tier", async ({ client, paste }, { expect }) => {
+    const pasted = (text) => ({ ...paste, text: text.replace("default", "fast").replace("false", "true") });
+    const env = { CLAUDE_CODE_SKIP_FAST_MODE_ORG_CHECK: "1" };
+    const speeds = [await work(client, { env, paste: pasted(paste.text) }), await work(client, { env, paste })];
+    expect(speeds.map(({ seen }) => seen[0].isFast)).toEqual([true, false]);
+  });
+
+  const CHEAPER = { "claude-code": "claude-sonnet-5-6", codex: "gpt-6.2-sol", pi: "claude-sonnet-4-6" };
+  const ways = (settings, valueOf) =>
+    CLIENTS.flatMap((client) => settings[client](valueOf(client)).paste.map((paste) => ({ client, paste, text: paste.text })));
+
+  test.for(ways(MODEL_SETTINGS, (client) => CHEAPER[client]))("$text sets the model", async ({ client, paste }, { expect }) => {
+    const { seen, analysis } = await work(client, { paste });
+    expect([seen[0].namedModel, analysis.models[0].model]).toEqual([CHEAPER[client], CHEAPER[client]]);
+  });
+
+  test.for(ways(EFFORT_SETTINGS, () => "low"))("$text sets the effort, and the log shows it", async ({ client, paste }, { expect }) => {
+    expect((await work(client, { paste })).analysis.efforts).toMatchObject([{ client, effort: "low" }]);
   });
 
   const SPAWN: Record<string, Call[]> = {
@@ -154,6 +178,12 @@ describe.concurrent("pasted into the real program", () => {
       ["collaboration__wait_agent", {}],
     ],
   };
+  test("the main conversation's one-hour cache leaves subagents alone", async ({ expect }) => {
+    const { paste } = pastesOf("cache").find(({ name }) => name === "cache:1h-main");
+    const { seen } = await work("claude-code", { paste, calls: () => SPAWN["claude-code"] });
+    expect(seen.map(({ caching }) => caching.breakpoints.some(({ lastsAnHour }) => lastsAnHour))).toEqual([true, false, true]);
+  });
+
   const tiers = Object.entries(SUBAGENT_TIERS).flatMap(([client, each]) =>
     each.map((tier) => ({ ...tier, client: client as Client })),
   );

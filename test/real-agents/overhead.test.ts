@@ -1,21 +1,8 @@
 import { expect, test } from "vitest";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
 import { measureOverhead } from "../../src/library/overhead.ts";
+import { MCP_SERVER } from "./mcp-server.ts";
 import { folderWith } from "../support/workspace.ts";
-
-const SERVER = `
-import { createInterface } from "node:readline";
-const tools = Array.from({ length: 30 }, (_, n) => ({
-  name: "ticket_" + n,
-  description: "Changes one field of a ticket, and tells its watchers.",
-  inputSchema: { type: "object", properties: { id: { type: "string" } } },
-}));
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method, params } = JSON.parse(line);
-  const greeting = { ...params, capabilities: { tools: {} }, serverInfo: { name: "t", version: "1" } };
-  const result = method === "initialize" ? greeting : method === "tools/list" ? { tools } : {};
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
-}`;
 
 const RULES = Array.from({ length: 300 }, (_, n) => `- Rule ${n}: keep the widget tidy.`).join("\n");
 const SERVERS = JSON.stringify({ mcpServers: { "my-tracker": { command: "node", args: ["server.mjs"] } } });
@@ -33,7 +20,7 @@ test.each([
     measureOverhead({ agent, repo: folderWith(files), allowCommands: true, maxGrowth: 5 }, () => {});
   const [bare, { parts, totalTokens }] = [
     await measure(),
-    await measure({ [name]: RULES, "server.mjs": SERVER, ...settings }),
+    await measure({ [name]: RULES, "server.mjs": MCP_SERVER, ...settings }),
   ];
   const rules = (await loadTokenizer("o200k_base")).count(RULES);
   expect(parts.find((part) => part.name === name).tokens).toBeCloseTo(rules, -1);

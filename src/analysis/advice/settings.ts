@@ -49,7 +49,7 @@ function compactAt(tokens: number, howTo: HowTo, option: string, remark = ""): S
   return {
     name: `compact-at:${tokens}`,
     title: `Compact at ${formatCount(tokens)} tokens`,
-    change: `Summarize the conversation once it reaches ${formatCount(tokens)} tokens${remark}.`,
+    change: `Compact the conversation at ${formatCount(tokens)} tokens${remark}.`,
     ...howTo,
     risk: SUMMARY_RISK,
     leeway: tokens,
@@ -64,7 +64,7 @@ function claudeCompaction(tokens: number): Setting {
     tokens,
     either(claudeEnv({ CLAUDE_CODE_AUTO_COMPACT_WINDOW: window }), command(`claude --autocompact ${window}`)),
     `compact-window:${window}`,
-    ` (set as ${window}: it compacts ${formatCount(CLAUDE_COMPACTION_MARGIN)} early)`,
+    ` (set as ${window}, since it compacts ${formatCount(CLAUDE_COMPACTION_MARGIN)} early)`,
   );
 }
 

@@ -23,7 +23,7 @@ export interface Compaction {
   readonly keptShare: number;
   /** Calls under another system prompt, which find nothing cached. With none, the conversation itself asks for the summary. */
   readonly ownCalls: number;
-  /** Above the usual, over the requests that follow. Re-reads that edits show count towards both. */
+  /** Above the usual, over the requests that follow. Re-reads that edits show come on top. */
   readonly regrowthTokens: number;
   readonly extraRequests: number;
 }
@@ -57,8 +57,8 @@ export interface Replay {
 
 /** With less history than this, a summary would hardly shorten it. */
 const LEAST_HISTORY_TOKENS = 30_000;
-/** The requests after a compaction over which its regrowth and extra requests were measured. */
-const RECOVERY_REQUESTS = 40;
+/** The requests after a compaction over which its regrowth and extra requests are spread. */
+const RECOVERY_REQUESTS = 10;
 /** A call to a tool that reads, with its arguments. */
 export const READ_CALL_TOKENS = 60;
 
@@ -175,7 +175,7 @@ export async function replay(
   let sent: readonly Part[] = [];
   let isChanged = false;
   /** Since the latest compaction: the requests to come, and what the agent is yet to read again. */
-  let recovery = { requestsLeft: 0, tokensEach: 0, owedTokens: 0, owedRequests: 0 };
+  const recovery = { requestsLeft: 0, tokensEach: 0, owedRequests: 0 };
 
   /** Lays the turns out again from the one at `from`, or with -1 from the prefix. */
   function layOut({ opening }: Request, from: number): void {
@@ -260,28 +260,23 @@ export async function replay(
         : prompt.send(request, "logged", 0, true),
     );
     losses.compactions += Number(request.isCounted);
-    const tokensEach = Math.min(regrowthTokens, savedTokens) / RECOVERY_REQUESTS;
-    recovery = { requestsLeft: RECOVERY_REQUESTS, tokensEach, owedTokens: 0, owedRequests: 0 };
+    recovery.requestsLeft = RECOVERY_REQUESTS;
+    recovery.tokensEach = Math.round(Math.min(regrowthTokens, savedTokens) / RECOVERY_REQUESTS);
     return true;
   }
 
   function append(parts: readonly Part[]): void {
     for (const part of parts) prompt.push(part);
     sent = [...sent, ...parts];
-    recovery.owedTokens -= tokensOf(parts);
-  }
-
-  function reread(request: Request, calls: number): void {
-    prompts.push(prompt.send(request, "reread", READ_CALL_TOKENS * calls));
-    recovery.owedRequests--;
   }
 
   function recover(request: Request, { extraRequests }: Compaction): void {
     recovery.requestsLeft--;
-    recovery.owedTokens += recovery.tokensEach;
+    append([createPart("unlogged", recovery.tokensEach)]);
     recovery.owedRequests += extraRequests / RECOVERY_REQUESTS;
-    if (recovery.owedTokens >= 1) append([createPart("unlogged", Math.round(recovery.owedTokens))]);
-    if (recovery.owedRequests >= 0.5) reread(request, 1);
+    if (recovery.owedRequests < 0.5) return;
+    recovery.owedRequests--;
+    prompts.push(prompt.send(request, "reread", READ_CALL_TOKENS));
   }
 
   function checkEdits(request: Request): void {
@@ -289,7 +284,7 @@ export async function replay(
     if (request.isCounted) losses.blindEdits += blindEdits;
     if (!rereads || blindEdits === 0) return;
     append(sources.flatMap(readAgain));
-    reread(request, sources.length);
+    prompts.push(prompt.send(request, "reread", READ_CALL_TOKENS * sources.length));
   }
 
   const limited = (part: Part): Part =>

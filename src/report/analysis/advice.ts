@@ -132,9 +132,9 @@ export function adviceBlocks(analysis: Analysis): Blocks {
     paste("To see later whether it took hold, run", advice[0].check),
     [...warnings].map((warning) => text(warning, { tone: "muted", rank: RANK.second })),
     text(
-      "Savings are a best case, simulated on your logs: the agent may work more, or worse. " +
-        `Ranges allow for the method's usual error, ${METHOD_ERROR_PCT} points of the cost; its worst was 19.` +
-        (advice.length > 1 ? " They overlap, so do not add them up." : ""),
+      "Savings are a best case: the agent may work more, or worse. " +
+        `Ranges allow for the simulation's usual error (${METHOD_ERROR_PCT}% of the cost; at worst 19%).` +
+        (advice.length > 1 ? " Savings overlap, so do not add them up." : ""),
       { tone: "caveat" },
     ),
   ];
