@@ -24,7 +24,7 @@ test("a live test sets the value that is advised", () => {
       .filter(({ name, tested }) => tested?.option && name !== "unused-servers")
       .map((setting) => ({ ...setting, client })),
   );
-  expect(tested).toHaveLength(11);
+  expect(tested).toHaveLength(13);
   for (const { client, tested: difference, paste } of tested) {
     const { start, env } = loadAgentFile(`${client}+${difference.option}`);
     const json = paste.find(({ file }) => file?.endsWith(".json"));
@@ -33,10 +33,9 @@ test("a live test sets the value that is advised", () => {
   }
 });
 
-test("only a change of the cache's lifetime has no live test", () => {
-  expect(SETTINGS.filter(({ tested }) => !tested).map(({ name }) => name.split(":")[0])).toEqual(
-    Array(4).fill("cache"),
-  );
+test("only a change that the model cannot see has no live test", () => {
+  const untested = SETTINGS.filter(({ tested }) => !tested).map(({ name }) => name.split(":")[0]);
+  expect([...new Set(untested)]).toEqual(["cache", "standard-speed"]);
 });
 
 test("a limit on output acts as the client's own", () => {
@@ -83,13 +82,13 @@ test("a risk's share of edits is that of its own two numbers", async () => {
 test("compaction explains its number, and its live test sets that", async () => {
   const [advice] = (await analyzeOne(claudeLines(steadyRounds(60, 5000)))).advice;
   expect(advice).toMatchObject({
-    change: expect.stringMatching(/100,000 tokens.*133000.*33,000/),
+    change: expect.stringMatching(/150,000 tokens.*183000.*33,000/),
     paste: [
-      { file: "~/.claude/settings.json", text: '{ "env": { "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "133000" } }' },
-      { file: null, text: "claude --autocompact 133000" },
+      { file: "~/.claude/settings.json", text: '{ "env": { "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "183000" } }' },
+      { file: null, text: "claude --autocompact 183000" },
     ],
     test: expect.stringMatching(
-      /^token-bench mine .*\ntoken-bench run .*claude-code\+compact-window:133000 .*--max-usd/,
+      /^token-bench mine .*\ntoken-bench run .*claude-code\+compact-window:183000 .*--max-usd/,
     ),
   });
 });

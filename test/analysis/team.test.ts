@@ -7,10 +7,21 @@ import { sum } from "../../src/core/sum.ts";
 import { totalsCsv } from "../../src/report/analysis/csv.ts";
 import { renderAnalysis } from "../../src/report/analysis/report.ts";
 import { folderWith } from "../support/workspace.ts";
-import { analyzeFiles, analyzeOne, at, claudeLines, codexLines, jsonl, pausedRounds, steadyRounds, words } from "./synthetic-logs.ts";
+import {
+  analyzeFiles,
+  analyzeOne,
+  at,
+  claudeLines,
+  codexLines,
+  jsonl,
+  pausedRounds,
+  steadyRounds,
+  words,
+} from "./synthetic-logs.ts";
 
 const DAY = 86_400;
-const printing = (count, tool = "Bash") => steadyRounds(count, 5000).map((round, index) => ({ ...round, call: [tool, index] }));
+const printing = (count, tool = "Bash") =>
+  steadyRounds(count, 5000).map((round, index) => ({ ...round, call: [tool, index] }));
 const screenOf = (analysis, all = false) => renderAnalysis(analysis, 1000, { all });
 const keysOf = ({ groups }) => Object.fromEntries(groups.map(({ key, requests }) => [key, requests]));
 
@@ -34,45 +45,69 @@ describe("a team's logs", () => {
     expect([narrowed.recorded, narrowed.settings]).toEqual([alone.recorded, alone.settings]);
     expect(keysOf(await totalLogs("folder", { paths, project: ["shop"] }))).toEqual({ ann: 70, bob: 3 });
     expect(keysOf(await totalLogs("folder", { paths, project: ["/bob/shop"] }))).toEqual({ bob: 3 });
-    await expect(analyzeLogs({ paths, project: ["shoe"] })).rejects.toThrow(/"shoe".*\/ann\/shop\s+\/bob\/shop\s+blog/s);
+    await expect(analyzeLogs({ paths, project: ["shoe"] })).rejects.toThrow(
+      /"shoe".*\/ann\/shop\s+\/bob\/shop\s+blog/s,
+    );
   });
 
   test("give tips that say whose saving it is, and one document for each file", async () => {
     const analysis = await analyzeFiles(FILES);
     const { advice, combined } = analysis;
-    for (const { byProject, usdSaved } of advice) expect(sum(byProject, (each) => each.usdSaved)).toBeCloseTo(usdSaved, 9);
+    for (const { byProject, usdSaved } of advice)
+      expect(sum(byProject, (each) => each.usdSaved)).toBeCloseTo(usdSaved, 9);
     expect(advice[0].byProject.map(({ project }) => project)).toEqual(["/ann/shop", "blog"]);
     expect(screenOf(analysis)).toMatch(/\d+% of it comes from the project \/ann\/shop/);
     expect(combined.map(({ file, text }) => [file, Object.keys(JSON.parse(text).env).sort()])).toEqual(
-      ["~", "shop"].map((root) => [`${root}/.claude/settings.json`, ["BASH_MAX_OUTPUT_LENGTH", "CLAUDE_CODE_AUTO_COMPACT_WINDOW"]]),
+      ["~", "shop"].map((root) => [
+        `${root}/.claude/settings.json`,
+        ["BASH_MAX_OUTPUT_LENGTH", "CLAUDE_CODE_AUTO_COMPACT_WINDOW"],
+      ]),
     );
     const [codex] = (await analyzeOne(codexLines(printing(70)))).combined;
-    expect(Object.keys(parseToml(codex.text)).sort()).toEqual(["model_auto_compact_token_limit", "tool_output_token_limit"]);
+    expect(Object.keys(parseToml(codex.text)).sort()).toEqual([
+      "model_auto_compact_token_limit",
+      "tool_output_token_limit",
+    ]);
   });
 
   test("show the same tokens on the next cheaper model, and each effort with no guess at a saving", async () => {
     const analysis = await analyzeFiles(FILES);
     const [{ usd, cheaper }] = analysis.models;
-    expect([usd, cheaper.model]).toEqual([expect.closeTo(analysis.recorded.withCacheUsd, 9), "claude-sonnet-5-6"]);
-    expect(cheaper.usd).toBeCloseTo((await analyzeFiles(FILES, { price: [cheaper.model] })).recorded.withCacheUsd, 9);
+    expect([usd, cheaper.model]).toEqual([
+      expect.closeTo(analysis.recorded.withCacheUsd, 9),
+      "claude-sonnet-5-6",
+    ]);
+    expect(cheaper.usd).toBeCloseTo(
+      (await analyzeFiles(FILES, { price: [cheaper.model] })).recorded.withCacheUsd,
+      9,
+    );
     expect(cheaper.test).toContain("model=claude-sonnet-5-6");
     expect(analysis.efforts.map(({ effort, lower }) => [effort, lower?.paste[0].text])).toEqual([
       ["high", '{ "effortLevel": "medium" }'],
       ["low", undefined],
       ["unknown", undefined],
     ]);
-    expect([analysis.limits, /limit was|Subscription limits/.test(screenOf(analysis, true))]).toEqual([[], false]);
+    expect([analysis.limits, /limit was|Subscription limits/.test(screenOf(analysis, true))]).toEqual([
+      [],
+      false,
+    ]);
   });
 
   test("name the project and the model that drove a rise", async () => {
     const log = (day, count, cwd, model) =>
-      claudeLines(steadyRounds(count).map((round, turn) => ({ ...round, model, seconds: day * DAY + turn })), `d${day}-`, { cwd });
+      claudeLines(
+        steadyRounds(count).map((round, turn) => ({ ...round, model, seconds: day * DAY + turn })),
+        `d${day}-`,
+        { cwd },
+      );
     const analysis = await analyzeFiles({
       a: log(0, 40, "/big", "claude-opus-4-6"),
       b: log(13, 40, "/big", "claude-opus-4-6"),
       c: log(12, 9, "/new", "claude-sonnet-4-5"),
     });
-    expect(screenOf(analysis, true)).toMatch(/That rise was driven by the project new .* the model claude-sonnet-4-5 /);
+    expect(screenOf(analysis, true)).toMatch(
+      /That rise was driven by the project new .* the model claude-sonnet-4-5 /,
+    );
   });
 });
 
@@ -87,15 +122,18 @@ describe("a compaction", () => {
     const [dropped, restart, read, write, output] = [18 * 5002, 11_000, 0.5, 6.25, 25];
     const gross = 9 * (dropped - restart) * read;
     const summary = 4300 * output + 10_001 * read + restart * write;
-    const regrowth = 12_000 * write + 36 * 1200 * read;
+    // The session ends before the last of those is sent.
+    const regrowth = 9 * 1200 * write + 36 * 1200 * read;
     // The third and the eighth are sent once more.
-    const extra = 2 * (21_001 * read + 60 * output) + (2 + 7) * (5002 + 1200) * read;
+    const extra = 2 * ((21_001 + 1200) * read + 60 * output) + (2 + 7) * (5002 + 1200) * read;
     expect(addedCompactions).toBe(1);
-    expect(usdSaved).toBeCloseTo((gross - summary - regrowth - extra) / 1e6, 2);
+    expect(usdSaved).toBeCloseTo((gross - summary - regrowth - extra) / 1e6, 4);
   });
 
   test("is advised at the gentlest size that saves nearly the most", async () => {
-    const settings = Object.values(await settingsOf(steadyRounds(150, 5000))).filter(({ name }) => name.startsWith("compact"));
+    const settings = Object.values(await settingsOf(steadyRounds(150, 5000))).filter(({ name }) =>
+      name.startsWith("compact"),
+    );
     const advised = settings.find(({ isAdvised }) => isAdvised);
     const gentler = settings.filter(({ name }) => name > advised.name);
     expect(advised.name > settings[0].name).toBe(true);
@@ -106,14 +144,31 @@ describe("a compaction", () => {
   test("in Gemini CLI takes two uncached calls, so it does not pay for one request after a pause", async () => {
     const messages = steadyRounds(12, 5000).flatMap(({ input, read, result }, index) => {
       const timestamp = at(index < 11 ? index : DAY);
-      const toolCalls = [{ id: `c${index}`, name: "read_file", args: {}, result: [{ functionResponse: { response: { output: result } } }] }];
+      const toolCalls = [
+        {
+          id: `c${index}`,
+          name: "read_file",
+          args: {},
+          result: [{ functionResponse: { response: { output: result } } }],
+        },
+      ];
       const tokens = { input, cached: index < 11 ? read : 0, output: 20 };
       return [
         { id: `u${index}`, timestamp, type: "user", content: "Go on." },
-        { id: `g${index}`, timestamp, type: "gemini", content: "", model: "gemini-2.5-pro", tokens, toolCalls },
+        {
+          id: `g${index}`,
+          timestamp,
+          type: "gemini",
+          content: "",
+          model: "gemini-2.5-pro",
+          tokens,
+          toolCalls,
+        },
       ];
     });
-    const { settings } = await analyzeOne(JSON.stringify({ sessionId: "s", projectHash: "p", startTime: at(0), messages }));
+    const { settings } = await analyzeOne(
+      JSON.stringify({ sessionId: "s", projectHash: "p", startTime: at(0), messages }),
+    );
     // Three of the eleven turns are kept, and the other eight are sent twice, at $1.25 a million.
     const [dropped, summary] = [8 * 5002, 4300];
     const extraUsd = ((dropped + 2 * summary) * 1.25 + 2 * summary * 10) / 1e6;
@@ -157,7 +212,10 @@ test("no what-if is advised where the agent edits through the shell", async () =
   };
   expect((await adviceWith("grep -i total cart.py 2>/dev/null")).strategy).toBe("cache-aware:2");
   for (const command of ["sed -i 's/a/b/' cart.py", "cat <<'E' > cart.py\nx = 1\nE"])
-    expect(await adviceWith(command)).toEqual({ strategy: null, text: expect.stringContaining("through the shell") });
+    expect(await adviceWith(command)).toEqual({
+      strategy: null,
+      text: expect.stringContaining("through the shell"),
+    });
 });
 
 test("totals say how much too low they are, as the whole analysis does", async () => {
@@ -182,23 +240,53 @@ describe("subscription limits", () => {
       codexLines(
         steadyRounds(readings.length).map((round, index) => {
           const [used_percent, resets] = readings[index];
-          const rate_limits = { primary: { used_percent, window_minutes: 300, resets_at: secondsAt(resets) }, secondary: null };
+          const rate_limits = {
+            primary: { used_percent, window_minutes: 300, resets_at: secondsAt(resets) },
+            secondary: null,
+          };
           const seconds = from + 10 * index;
-          return { ...round, seconds, before: [{ type: "event_msg", timestamp: at(seconds), payload: { type: "token_count", info: null, rate_limits } }] };
+          return {
+            ...round,
+            seconds,
+            before: [
+              {
+                type: "event_msg",
+                timestamp: at(seconds),
+                payload: { type: "token_count", info: null, rate_limits },
+              },
+            ],
+          };
         }),
         { id, cwd: "/shop" },
       );
     const files = {
       a: session("small", 0, [[40, 17_990]]),
-      b: session("large", 100, [[70, 18_000], [100, 18_000]]),
+      b: session("large", 100, [
+        [70, 18_000],
+        [100, 18_000],
+      ]),
       c: session("later", DAY, [[7.5, DAY + 18_000]]),
     };
     const analysis = await analyzeFiles(files);
     const window = { client: "codex", windowMinutes: 300 };
     const named = (...ids) => ids.map((id) => expect.stringContaining(id));
-    const later = { ...window, resetsAt: at(DAY + 18_000), peakPct: 7.5, reached: false, reachedAt: null, sessions: named("later") };
+    const later = {
+      ...window,
+      resetsAt: at(DAY + 18_000),
+      peakPct: 7.5,
+      reached: false,
+      reachedAt: null,
+      sessions: named("later"),
+    };
     expect(analysis.limits).toEqual([
-      { ...window, resetsAt: at(18_000), peakPct: 100, reached: true, reachedAt: at(110), sessions: named("large", "small") },
+      {
+        ...window,
+        resetsAt: at(18_000),
+        peakPct: 100,
+        reached: true,
+        reachedAt: at(110),
+        sessions: named("large", "small"),
+      },
       later,
     ]);
     expect(screenOf(analysis)).toContain("Codex's 5-hour limit was reached on 2026-");
@@ -224,8 +312,19 @@ describe("subscription limits", () => {
       ],
     });
     expect(limits).toMatchObject([
-      { windowMinutes: 300, resetsAt: at(9000), peakPct: null, reached: true, sessions: [expect.stringContaining("worked")] },
-      { windowMinutes: null, resetsAt: null, reachedAt: at(DAY + 30), sessions: [expect.stringContaining("old")] },
+      {
+        windowMinutes: 300,
+        resetsAt: at(9000),
+        peakPct: null,
+        reached: true,
+        sessions: [expect.stringContaining("worked")],
+      },
+      {
+        windowMinutes: null,
+        resetsAt: null,
+        reachedAt: at(DAY + 30),
+        sessions: [expect.stringContaining("old")],
+      },
     ]);
   });
 });

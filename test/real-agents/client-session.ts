@@ -19,7 +19,6 @@ export interface Job {
   readonly calls?: (repo: string) => readonly Call[];
   /** Variables that the user had set before. */
   readonly env?: Readonly<Record<string, string>>;
-  readonly flags?: readonly string[];
   /** Pasted as a user would: into its file, as a variable of the shell, or as the program's flags. */
   readonly paste?: { readonly file: string | null; readonly text: string };
   /** The input sizes to report, in place of the first requests' own. */
@@ -32,31 +31,34 @@ export interface Seen extends Request {
   readonly inputTokens: number;
   readonly cacheReadTokens: number;
   readonly outputTokens: number;
+  readonly isFast: boolean;
 }
 
 const LOGS = { "claude-code": ".claude/projects", codex: ".codex/sessions", pi: ".pi/agent/sessions" };
 
 /** pi has a default model for each provider, so it is given Anthropic's key and the bridge's address. */
 const PI = {
-  start: ["pi", "-p", "--", "{task}"],
+  start: ["pi", "-p", "--approve", "--", "{task}"],
   env: { PI_OFFLINE: "1", ANTHROPIC_API_KEY: "{key}" },
   files: { ".pi/agent/models.json": '{"providers": {"anthropic": {"baseUrl": "{url}"}}}' },
 };
 
 const SERVERS = JSON.stringify({ mcpServers: { tracker: { command: "node", args: ["server.mjs"] } } });
 
-/** Every job has an MCP server connected, as it changes what some settings do. Codex and pi ask to trust a repo's files. */
+/** Every job has an MCP server connected, as it changes what some settings do. */
 const SERVER_FILES = {
   "claude-code": { ".mcp.json": SERVERS },
   codex: { ".codex/config.toml": '[mcp_servers.tracker]\ncommand = "node"\nargs = ["server.mjs"]' },
   pi: { ".pi/mcp.json": SERVERS },
 };
 
-function agentFile(client: Client, { paste, env, flags = [] }: Job) {
-  const own = { ...withModelUntold(loadAgentFile(client)), ...(client === "pi" && PI) };
-  const start = own.start.toSpliced(client === "codex" ? 2 : 1, 0, ...own.trustArgs, ...flags);
+function agentFile(client: Client, { paste, env }: Job) {
+  const own = {
+    ...withModelUntold(loadAgentFile(client, ".", { trustsRepo: true })),
+    ...(client === "pi" && PI),
+  };
   // Claude Code searches for tools by default, but not behind a gateway such as the bridge.
-  const file = { ...own, start, env: { ...own.env, ENABLE_TOOL_SEARCH: "true", ...env }, timeout: 240 };
+  const file = { ...own, env: { ...own.env, ENABLE_TOOL_SEARCH: "true", ...env }, timeout: 240 };
   if (!paste || paste.file?.startsWith("shop/")) return file;
   if (paste.file) return { ...file, files: { ...file.files, [paste.file.replace("~/", "")]: paste.text } };
   const [program, ...words] = paste.text.split(" ");
@@ -93,7 +95,7 @@ export async function work(client: Client, given: Job) {
   const seen: Seen[] = [];
   const bridge = await openBridge({
     count: sizeOf,
-    async answer(request) {
+    async answer(request, { body }) {
       const [name, input] = script[seen.length] ?? [];
       const id = randomUUID().replaceAll("-", "");
       const message = name
@@ -105,7 +107,7 @@ export async function work(client: Client, given: Job) {
         cacheReadTokens: isCached ? inputTokens >> 1 : 0,
         outputTokens: count(textOf(message)),
       };
-      seen.push({ ...request, ...usage });
+      seen.push({ ...request, ...usage, isFast: body.speed === "fast" || body.service_tier === "priority" });
       return { id, message: { role: "assistant", ...message }, finish: "stop", ...usage };
     },
   });

@@ -46,6 +46,7 @@ test.concurrent.for(CLIENTS)("the log of %s gives what its default model saw", a
     calls: (repo) => [...READ_AND_EDIT[client](join(repo, "calc.js")), shell(client, "cat calc.js")],
   });
   expect(resultsIn(seen[3]).at(-1)).toContain(NEW);
+  expect(JSON.stringify(seen[3])).toContain("tracker");
   expect(analysis.sessions).toMatchObject([
     { ...totalsOf(seen), format: client, model: seen[0].namedModel, edits: 1, unpricedRequests: 0 },
   ]);
@@ -53,13 +54,19 @@ test.concurrent.for(CLIENTS)("the log of %s gives what its default model saw", a
   expect([analysis.sessions[0].passedOver, analysis.skipped]).toEqual([{}, []]);
 });
 
-/** Each text that we advise, of one kind of setting. */
+/** Each text that we advise, of one kind of setting. Of several sizes, the first is also put in the project's own file. */
 const pastesOf = (kind: string) =>
   CLIENTS.flatMap((client) =>
     settingsFor(client)
       .filter(({ name }) => name.split(":")[0] === kind)
-      .flatMap(({ paste, ...setting }) =>
-        withProjectFile(paste, "shop").map((each) => ({ ...setting, client, paste: each, text: each.text, file: each.file })),
+      .flatMap(({ paste, ...setting }, at) =>
+        (at === 0 || kind === "cache" ? withProjectFile(paste, "shop") : paste).map((each) => ({
+          ...setting,
+          client,
+          paste: each,
+          text: each.text,
+          file: each.file,
+        })),
       ),
   );
 
@@ -146,25 +153,36 @@ describe.concurrent("pasted into the real program", () => {
     expect((before.inputTokens - after.inputTokens) / FEW_TOOLS.savedTokens).toBeCloseTo(1, 1);
   });
 
-  test.for(pastesOf("standard-speed"))("$text in $file leaves the fast tier", async ({ client, paste }, { expect }) => {
-    const pasted = (text) => ({ ...paste, text: text.replace("default", "fast").replace("false", "true") });
-    const env = { CLAUDE_CODE_SKIP_FAST_MODE_ORG_CHECK: "1" };
-    const speeds = [await work(client, { env, paste: pasted(paste.text) }), await work(client, { env, paste })];
-    expect(speeds.map(({ seen }) => seen[0].isFast)).toEqual([true, false]);
-  });
+  test.for(pastesOf("standard-speed"))(
+    "$text in $file leaves the fast tier",
+    async ({ client, paste }, { expect }) => {
+      const fast = { ...paste, text: paste.text.replace("default", "fast").replace("false", "true") };
+      const env = { CLAUDE_CODE_SKIP_FAST_MODE_ORG_CHECK: "1" };
+      const speeds = [await work(client, { env, paste: fast }), await work(client, { env, paste })];
+      expect(speeds.map(({ seen }) => seen[0].isFast)).toEqual([true, false]);
+    },
+  );
 
   const CHEAPER = { "claude-code": "claude-sonnet-5-6", codex: "gpt-6.2-sol", pi: "claude-sonnet-4-6" };
-  const ways = (settings, valueOf) =>
-    CLIENTS.flatMap((client) => settings[client](valueOf(client)).paste.map((paste) => ({ client, paste, text: paste.text })));
+  const ways = (settings, valueFor) =>
+    CLIENTS.flatMap((client) =>
+      settings[client](valueFor(client)).paste.map((paste) => ({ client, paste, text: paste.text })),
+    );
 
-  test.for(ways(MODEL_SETTINGS, (client) => CHEAPER[client]))("$text sets the model", async ({ client, paste }, { expect }) => {
-    const { seen, analysis } = await work(client, { paste });
-    expect([seen[0].namedModel, analysis.models[0].model]).toEqual([CHEAPER[client], CHEAPER[client]]);
-  });
+  test.for(ways(MODEL_SETTINGS, (client) => CHEAPER[client]))(
+    "$text sets the model",
+    async ({ client, paste }, { expect }) => {
+      const { seen, analysis } = await work(client, { paste });
+      expect([seen[0].namedModel, analysis.models[0].model]).toEqual([CHEAPER[client], CHEAPER[client]]);
+    },
+  );
 
-  test.for(ways(EFFORT_SETTINGS, () => "low"))("$text sets the effort, and the log shows it", async ({ client, paste }, { expect }) => {
-    expect((await work(client, { paste })).analysis.efforts).toMatchObject([{ client, effort: "low" }]);
-  });
+  test.for(ways(EFFORT_SETTINGS, () => "low"))(
+    "$text sets the effort, and the log shows it",
+    async ({ client, paste }, { expect }) => {
+      expect((await work(client, { paste })).analysis.efforts).toMatchObject([{ client, effort: "low" }]);
+    },
+  );
 
   const SPAWN: Record<string, Call[]> = {
     "claude-code": [
@@ -181,7 +199,11 @@ describe.concurrent("pasted into the real program", () => {
   test("the main conversation's one-hour cache leaves subagents alone", async ({ expect }) => {
     const { paste } = pastesOf("cache").find(({ name }) => name === "cache:1h-main");
     const { seen } = await work("claude-code", { paste, calls: () => SPAWN["claude-code"] });
-    expect(seen.map(({ caching }) => caching.breakpoints.some(({ lastsAnHour }) => lastsAnHour))).toEqual([true, false, true]);
+    expect(seen.map(({ caching }) => caching.breakpoints.some(({ lastsAnHour }) => lastsAnHour))).toEqual([
+      true,
+      false,
+      true,
+    ]);
   });
 
   const tiers = Object.entries(SUBAGENT_TIERS).flatMap(([client, each]) =>

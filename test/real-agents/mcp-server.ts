@@ -12,4 +12,3 @@ for await (const line of createInterface({ input: process.stdin })) {
   const result = method === "initialize" ? greeting : method === "tools/list" ? { tools } : {};
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 }`;
-

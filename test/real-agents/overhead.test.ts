@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { loadTokenizer } from "../../src/conversation/tokenizer.ts";
 import { measureOverhead } from "../../src/library/overhead.ts";
-import { MCP_SERVER } from "./mcp-server.ts";
 import { folderWith } from "../support/workspace.ts";
+import { MCP_SERVER } from "./mcp-server.ts";
 
 const RULES = Array.from({ length: 300 }, (_, n) => `- Rule ${n}: keep the widget tidy.`).join("\n");
 const SERVERS = JSON.stringify({ mcpServers: { "my-tracker": { command: "node", args: ["server.mjs"] } } });

@@ -41,8 +41,7 @@ function saving(result: AddOnResult): (string | false)[] {
   const { sessionsRun, isSampled, problem } = result;
   const usd = usdSaved ?? 0;
   const ends = (rangeUsd ?? []).map((end) => (usd < 0 ? -end : end)).sort((a, b) => a - b);
-  const range =
-    sessionsRun > 1 || isSampled ? `; ${ends.map(formatUsd).join(" to ")} on other such sessions` : "";
+  const range = sessionsRun > 1 || isSampled ? `; ${ends.map(formatUsd).join(" to ")}` : "";
   const amount = `${formatUsd(Math.abs(usd))} (${shareOf(Math.abs(usd), result)} of the bill${range})`;
   const harms = [
     addedCacheBreaks > 0 && `added ${plural(addedCacheBreaks, "cache break")}`,
