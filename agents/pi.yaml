@@ -32,5 +32,3 @@ tools:
 modelPattern: '(?:--model[ =](?:bridge/)?|"(?:defaultModel|id)"\s*:\s*")([^\s"{]+)'
 trustArgs: [--approve]
 mcpFiles: [.pi/mcp.json]
-options:
-  effort: { args: [--thinking, "{value}"] }

@@ -15,7 +15,7 @@ interface Adaptation {
 const ADAPTATIONS: readonly Adaptation[] = [
   {
     named: /\bmax_tokens\b/,
-    unless: /too (large|high|big)|(less|greater|more) than|at most|exceed|<=|range/i,
+    unless: /too (large|high|big)|(less|greater|more) than|at most|maximum allowed|exceed|<=|range/i,
     says: "The server refused max_tokens, so the output cap was sent as max_completion_tokens.",
     apply: (request) => ({ ...request, capField: "max_completion_tokens" }),
   },

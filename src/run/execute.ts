@@ -1,4 +1,5 @@
 import { namedPricesOf } from "../accounting/prices/own-price.ts";
+import { NoPrice } from "../accounting/prices/tariff.ts";
 import { callTokens } from "../accounting/results/arm-trial.ts";
 import { BackendError } from "../backends/types.ts";
 import { loadTokenizer, type Tokenizer } from "../conversation/tokenizer.ts";
@@ -169,11 +170,17 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
     };
     const shared = { ...(await sharedContext(setup, header, grader, host)), append, notify: host.notify };
     await announce(setup, chain.first, shared.tokenizer, host);
+    let failure: unknown;
     const end = await interruptible(runOnChain(chain, shared, setup, options.concurrency ?? 1), signal).then(
       (detail): End => ({ type: "end", cause: "done", detail }),
-      (error) => endOf(error, signal),
+      (error) => {
+        failure = error;
+        return endOf(error, signal);
+      },
     );
     append(await withNamedPrices(end, setup, header, folder));
+    // A program's own choice of model shows only in its first request, and is bad input all the same.
+    if (failure instanceof NoPrice && readJournal(folder).spends.length === 0) throw failure;
     return folder;
   } finally {
     journal.close();

@@ -86,3 +86,14 @@ test("two Claude Code arms that differ in effort send different efforts", async 
   ]);
   expect(new Set(arrived.map(({ body }) => body.output_config.effort))).toEqual(new Set(["high", "low"]));
 });
+
+test("a limit that no request came near is ruled out, however cheap its arm was", async () => {
+  const { results } = await run("anthropic", "claude-code", [
+    "native",
+    "agent=claude-code+compact-window:283000,model=claude-haiku-4-5",
+  ]);
+  expect(results.recommendation[0]).toMatchObject({
+    variant: "native",
+    why: expect.stringContaining("never reached compact-window:283000"),
+  });
+});

@@ -267,6 +267,18 @@ test.each([
   ]);
 });
 
+test("a program that asks for a model with no price is refused, and nothing is sent", async () => {
+  const server = await startMaker();
+  const error = await withProgram(server, standIn("messages", { MODEL: "mine" }), {}).catch(
+    (thrown) => thrown,
+  );
+  expect([error instanceof InputError, error.message, server.requests]).toEqual([
+    true,
+    expect.stringContaining('"mine" has no known price'),
+    [],
+  ]);
+});
+
 test("auto picks no maker, although both keys are set", async () => {
   const server = await startMaker();
   const env = {

@@ -16,6 +16,8 @@ export interface Tariff {
   readonly hourCard: PriceCard | undefined;
 }
 
+export class NoPrice extends InputError {}
+
 const CATALOG_NAMES: Readonly<Record<string, string>> = { gemini: "google" };
 
 function typedCard(book: PriceBook, name: string): PriceCard | undefined {
@@ -39,7 +41,7 @@ export function tariffOf(book: PriceBook, provider: string, model: string): Tari
       typedCard(book, `${name}:1h`) ?? (provider === "anthropic" ? withHourRate(card) : undefined);
     return { card: { ...card, name: model }, hourCard };
   }
-  throw new InputError(
+  throw new NoPrice(
     `The model "${oneLine(model, 80)}" has no known price, so --max-usd cannot be kept. Check its name, or give its rates with --prices FILE.`,
   );
 }

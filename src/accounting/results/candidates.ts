@@ -49,6 +49,9 @@ export function whyNoCandidate(
     return `failed the smoke test${trials.length > 1 ? ` in ${failures} of ${trials.length} trials` : ""}`;
   }
   if (saving?.didWorse || saving?.verdict === "fail") return `failed steps that ${saving.baseline} passed`;
+  // What then differs from the baseline is chance, and who found the cache warm.
+  const idle = variant.billed && saving && variant.idleParts.find((part) => part.startsWith("compact-"));
+  if (idle) return `never reached ${idle}, so that is untested`;
   const longest = Math.max(...Object.values(variant.longestResults));
   if (!run.measuresModel && longest <= USELESS_RESULT_CHARACTERS && getsShorterResults(variant, variants))
     return `saw at most ${longest} characters of any tool result, which only the script can work from`;

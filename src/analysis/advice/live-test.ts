@@ -38,6 +38,8 @@ function armsOf(agent: string, difference: Difference, model: string | undefined
 export function liveTest(agent: string, difference: Difference, model?: string): string | null {
   const provider = model === undefined ? (MAKERS[agent] ?? "anthropic") : makerOf(model);
   if (!AGENTS.includes(agent) || !provider) return null;
+  // Only a maker's own program is sure to send the effort that it is given.
+  if ("effort" in difference && MAKERS[agent] !== provider) return null;
   const flags = [
     ["scenario", "mined.yaml"],
     ["agent", agent],
