@@ -56,7 +56,7 @@ describe("a team's logs", () => {
     for (const { byProject, usdSaved } of advice)
       expect(sum(byProject, (each) => each.usdSaved)).toBeCloseTo(usdSaved, 9);
     expect(advice[0].byProject.map(({ project }) => project)).toEqual(["/ann/shop", "blog"]);
-    expect(screenOf(analysis)).toMatch(/\d+% of it comes from the project \/ann\/shop/);
+    expect(screenOf(analysis)).toMatch(/Most of it \(\d+%\) comes from the project \/ann\/shop/);
     expect(combined.map(({ file, text }) => [file, Object.keys(JSON.parse(text).env).sort()])).toEqual(
       ["~", "shop"].map((root) => [
         `${root}/.claude/settings.json`,
@@ -68,6 +68,18 @@ describe("a team's logs", () => {
       "model_auto_compact_token_limit",
       "tool_output_token_limit",
     ]);
+  });
+
+  test("get a project's own file where its checkouts together hold most of a saving", async () => {
+    const folders = ["/ann/shop", "/bob/shop", "/bob/blog"];
+    const analysis = await analyzeFiles(
+      Object.fromEntries(folders.map((cwd, at) => [at, claudeLines(pausedRounds(3), `s${at}-`, { cwd })])),
+    );
+    expect(analysis.advice[0].paste.map(({ file }) => file)).toEqual([
+      "~/.claude/settings.json",
+      "shop/.claude/settings.json",
+    ]);
+    expect(screenOf(analysis)).toContain("/bob/shop (33%)");
   });
 
   test("show the same tokens on the next cheaper model, and each effort with no guess at a saving", async () => {
@@ -83,7 +95,7 @@ describe("a team's logs", () => {
     );
     expect(cheaper.test).toContain("model=claude-sonnet-5-6");
     expect(analysis.efforts.map(({ effort, lower }) => [effort, lower?.paste[0].text])).toEqual([
-      ["high", '{ "effortLevel": "medium" }'],
+      ["high", '{ "env": { "CLAUDE_CODE_EFFORT_LEVEL": "medium" } }'],
       ["low", undefined],
       ["unknown", undefined],
     ]);

@@ -19,6 +19,8 @@ export interface Job {
   readonly calls?: (repo: string) => readonly Call[];
   /** Variables that the user had set before. */
   readonly env?: Readonly<Record<string, string>>;
+  /** The same for flags. */
+  readonly flags?: readonly string[];
   /** Pasted as a user would: into its file, as a variable of the shell, or as the program's flags. */
   readonly paste?: { readonly file: string | null; readonly text: string };
   /** The input sizes to report, in place of the first requests' own. */
@@ -52,13 +54,18 @@ const SERVER_FILES = {
   pi: { ".pi/mcp.json": SERVERS },
 };
 
-function agentFile(client: Client, { paste, env }: Job) {
+function agentFile(client: Client, { paste, env, flags = [] }: Job) {
   const own = {
     ...withModelUntold(loadAgentFile(client, ".", { trustsRepo: true })),
     ...(client === "pi" && PI),
   };
   // Claude Code searches for tools by default, but not behind a gateway such as the bridge.
-  const file = { ...own, env: { ...own.env, ENABLE_TOOL_SEARCH: "true", ...env }, timeout: 240 };
+  const file = {
+    ...own,
+    start: own.start.toSpliced(1, 0, ...flags),
+    env: { ...own.env, ENABLE_TOOL_SEARCH: "true", ...env },
+    timeout: 240,
+  };
   if (!paste || paste.file?.startsWith("shop/")) return file;
   if (paste.file) return { ...file, files: { ...file.files, [paste.file.replace("~/", "")]: paste.text } };
   const [program, ...words] = paste.text.split(" ");

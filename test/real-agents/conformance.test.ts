@@ -153,12 +153,19 @@ describe.concurrent("pasted into the real program", () => {
     expect((before.inputTokens - after.inputTokens) / FEW_TOOLS.savedTokens).toBeCloseTo(1, 1);
   });
 
-  test.for(pastesOf("standard-speed"))(
+  test.for(pastesOf("standard-speed").filter(({ text }) => !text.startsWith("/")))(
     "$text in $file leaves the fast tier",
     async ({ client, paste }, { expect }) => {
-      const fast = { ...paste, text: paste.text.replace("default", "fast").replace("false", "true") };
-      const env = { CLAUDE_CODE_SKIP_FAST_MODE_ORG_CHECK: "1" };
-      const speeds = [await work(client, { env, paste: fast }), await work(client, { env, paste })];
+      // With -p, Claude Code takes fast mode only from this flag.
+      const job =
+        client === "codex"
+          ? {}
+          : {
+              flags: ["--settings", '{"fastMode": true}'],
+              env: { CLAUDE_CODE_SKIP_FAST_MODE_ORG_CHECK: "1" },
+            };
+      const fast = client === "codex" ? { ...paste, text: paste.text.replace("default", "fast") } : undefined;
+      const speeds = [await work(client, { ...job, paste: fast }), await work(client, { ...job, paste })];
       expect(speeds.map(({ seen }) => seen[0].isFast)).toEqual([true, false]);
     },
   );

@@ -23,7 +23,7 @@ import { effortCosts } from "./efforts.ts";
 import { liveTest } from "./live-test.ts";
 import { modelCosts } from "./models.ts";
 import { combinedByFile, withProjectFile } from "./paste.ts";
-import { breakEvenPct, mainProject, NO_DIFFERENCE_USD, savingOver } from "./saving.ts";
+import { breakEvenPct, NO_DIFFERENCE_USD, savingOver } from "./saving.ts";
 import { type Setting, settingsFor } from "./settings.ts";
 import { subagentCosts } from "./subagents.ts";
 
@@ -75,6 +75,18 @@ function effectIn(logs: readonly SessionCosts[], prefix: FixedPrefix) {
   };
 }
 
+/** The name of the project that holds most of a saving, over all of its checkouts, if one does. */
+function mainProject({ usdSaved, byProject }: Saving, logs: readonly LabelledCosts[]): string | undefined {
+  const names = new Map(
+    logs.filter(({ project }) => project).map((log) => [log.projectLabel, projectName(log)]),
+  );
+  const savedIn = (name: string): number =>
+    sum(byProject, (each) => (names.get(each.project) === name ? each.usdSaved : 0));
+  return byProject
+    .flatMap(({ project }) => names.get(project) ?? [])
+    .find((name) => savedIn(name) > usdSaved / 2);
+}
+
 function adviceOn(
   setting: Setting,
   total: Omit<SettingTotal, "isAdvised">,
@@ -84,13 +96,13 @@ function adviceOn(
   const { client, usdSaved, savedPct, rangeUsd, byProject, addedCompactions } = total;
   const servers =
     setting.name === "unused-servers" ? `: ${unusedServers.slice(0, MAX_NAMED_SERVERS).join(", ")}` : "";
-  const main = logs.find(({ project, projectLabel }) => project && projectLabel === mainProject(total));
+  const main = mainProject(total, logs);
   return {
     title: setting.title,
     change: `${setting.change.slice(0, -1)}${servers}.`,
     client,
     setting: setting.setting + servers,
-    paste: main ? withProjectFile(setting.paste, projectName(main)) : setting.paste,
+    paste: main ? withProjectFile(setting.paste, main) : setting.paste,
     strategy: null,
     usdSaved,
     savedPct,

@@ -3,7 +3,7 @@ import type { EffortCost } from "../findings.ts";
 import { busiestModel, effortName } from "../names.ts";
 import type { RecordedCosts } from "../session/recorded.ts";
 import { liveTest } from "./live-test.ts";
-import { CLAUDE_SETTINGS, codexConfig, type HowTo, jsonSettings, PI_SETTINGS } from "./paste.ts";
+import { claudeEnv, codexConfig, command, either, type HowTo, jsonSettings, PI_SETTINGS } from "./paste.ts";
 
 /** The next level down. Not every model has `xhigh`, or anything under `low`. */
 export const LOWER_EFFORTS: ReadonlyMap<string, string> = new Map([
@@ -16,7 +16,9 @@ export const LOWER_EFFORTS: ReadonlyMap<string, string> = new Map([
 
 /** By log format. */
 export const EFFORT_SETTINGS: Readonly<Record<string, (effort: string) => HowTo>> = {
-  "claude-code": (effortLevel) => jsonSettings(CLAUDE_SETTINGS, { effortLevel }),
+  // Claude Code 2.1.358 ignores the key `effortLevel` on its default model.
+  "claude-code": (effort) =>
+    either(claudeEnv({ CLAUDE_CODE_EFFORT_LEVEL: effort }), command(`claude --effort ${effort}`)),
   codex: (effort) => codexConfig("model_reasoning_effort", effort),
   pi: (defaultThinkingLevel) => jsonSettings(PI_SETTINGS, { defaultThinkingLevel }),
 };

@@ -12,7 +12,7 @@ export const CLAUDE_SETTINGS = `${HOME}.claude/settings.json`;
 export const CODEX_CONFIG = `${HOME}.codex/config.toml`;
 export const PI_SETTINGS = `${HOME}.pi/agent/settings.json`;
 
-type JsonSettings = Readonly<Record<string, string | boolean | Readonly<Record<string, string>>>>;
+type JsonSettings = Readonly<Record<string, string | Readonly<Record<string, string>>>>;
 
 const jsonLine = (settings: JsonSettings): string => JSON.stringify(settings, null, 1).replace(/\n */g, " ");
 

@@ -67,13 +67,6 @@ function byProject(logs: readonly LogSaving[]): Saving["byProject"] {
     .sort((a, b) => b.usdSaved - a.usdSaved);
 }
 
-/** The project that holds most of a saving, if one does. */
-export const mainProject = ({
-  usdSaved,
-  byProject: [first],
-}: Pick<Saving, "usdSaved" | "byProject">): string | undefined =>
-  first && first.usdSaved > usdSaved / 2 ? first.project : undefined;
-
 interface Known {
   /** The caller's own reason not to advise it. */
   readonly objection?: string | false;

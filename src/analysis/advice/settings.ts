@@ -186,7 +186,12 @@ const SETTINGS: Readonly<Record<string, readonly Setting[]>> = {
       title: "Use the one-hour cache, but not for subagents",
       change: "Keep the main conversation's cache for an hour instead of five minutes.",
     },
-    standardSpeed(jsonSettings(CLAUDE_SETTINGS, { fastMode: false })),
+    standardSpeed(
+      either(
+        claudeEnv({ CLAUDE_CODE_DISABLE_FAST_MODE: 1 }),
+        command("/fast", "at the prompt, to switch it off"),
+      ),
+    ),
     shortCache(claudeEnv({ FORCE_PROMPT_CACHING_5M: 1 })),
     ...COMPACTION_SIZES.map(claudeCompaction),
     ...CAP_SIZES.map(claudeCap),

@@ -1,5 +1,5 @@
 import { isInHome } from "../../analysis/advice/paste.ts";
-import { METHOD_ERROR_PCT, mainProject } from "../../analysis/advice/saving.ts";
+import { METHOD_ERROR_PCT } from "../../analysis/advice/saving.ts";
 import type { Analysis, Paste, Saving } from "../../analysis/findings.ts";
 import { formatCount, formatPercent, formatUsd } from "../../core/format.ts";
 import { sum } from "../../core/sum.ts";
@@ -62,8 +62,9 @@ function sourceSentence(tip: Tip): string {
   const gains = tip.byProject.filter(({ usdSaved }) => usdSaved > 0);
   const share = (usd: number): number => Math.round((100 * usd) / sum(gains, ({ usdSaved }) => usdSaved));
   const [first] = gains;
-  if (first && mainProject(tip))
-    return `${gains.length > 1 ? `${share(first.usdSaved)}%` : "All"} of it comes from the project ${first.project}.`;
+  if (first && gains.length === 1) return `All of it comes from the project ${first.project}.`;
+  if (first && share(first.usdSaved) > 50)
+    return `Most of it (${Math.min(99, share(first.usdSaved))}%) comes from the project ${first.project}.`;
   const named = gains
     .slice(0, NAMED_PROJECTS)
     .map(({ project, usdSaved }) => `${project} (${share(usdSaved)}%)`);

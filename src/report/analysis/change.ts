@@ -10,7 +10,7 @@ const NO_CONTROLLED_TRIAL =
 const USE_A_RUN = "To find out, give both settings the same tasks with token-bench mine and run.";
 const WEEKS_IN_A_YEAR = 52;
 
-const signed = (pct: number): string => `${pct > 0 ? "+" : ""}${Math.round(pct) || 0}%`;
+const signed = (pct: number): string => `${pct >= 0.5 ? "+" : ""}${Math.round(pct) || 0}%`;
 
 /** "23% lower, likely between -30% and -12%". */
 function effectText(effect: Effect): string {

@@ -1,5 +1,6 @@
 import type { Analysis, EffortCost, ModelCost, SubagentCost, Untested } from "../../analysis/findings.ts";
 import { formatCount, formatPercent, formatUsd } from "../../core/format.ts";
+import { plural } from "../../core/text.ts";
 import { type Block, type Blocks, DETAIL, group, table, text } from "../document/document.ts";
 import { pasteBlocks, testBlock } from "./advice.ts";
 import { clientName, markedModel, RANK, usdOf } from "./words.ts";
@@ -27,7 +28,7 @@ function modelBlocks(analysis: Analysis): Block[] {
     .flatMap((moved, at) => {
       const [{ client, model, cheaper }] = moved as [ModelCost];
       if (!cheaper) return [];
-      const others = moved.length > 1 ? ` and ${moved.length - 1} more` : "";
+      const others = moved.length > 1 ? ` and ${plural(moved.length - 1, "other")}` : "";
       return group(
         { rank: at === 0 ? RANK.first : RANK.second },
         text(
@@ -67,6 +68,11 @@ function subagentBlock({ client, usd, sharePct, cheaper }: SubagentCost): Block 
 }
 
 export const leverBlocks = (analysis: Analysis): Blocks => [
+  analysis.models.length > 0 &&
+    text("This is not advice: a cheaper model or a lower effort may do worse work, or need more tokens.", {
+      tone: "caveat",
+      rank: DETAIL,
+    }),
   modelBlocks(analysis),
   effortBlocks(analysis),
   analysis.subagents.map(subagentBlock),

@@ -105,7 +105,7 @@ export function analysisDocument(analysis: Analysis, asksStrategies = false): Do
       adviceBlocks(analysis),
     ),
     group(
-      { id: "levers", title: "Models and effort: no advice, as quality is untested", rank: adviceRank },
+      { id: "levers", title: "Other models and effort (quality untested)", rank: adviceRank },
       leverBlocks(analysis),
     ),
     group({ id: "spending", title: "What you paid for" }, spendingBlocks(analysis)),

@@ -71,7 +71,7 @@ function driver(earlier: Span, later: Span, labelOf: LabelOf): string {
   return `${top?.label} (up ${formatUsd(top?.usd ?? 0)})`;
 }
 
-/** The latest span beside the one before, and what drove the latest or else the largest rise. */
+/** The latest span beside the one before, and what drove that rise and the largest. */
 function comparisonBlocks(
   whole: readonly Span[],
   days: number,
@@ -83,12 +83,12 @@ function comparisonBlocks(
   });
   const latest = steps.at(-1);
   if (!latest) return undefined;
-  const rise =
-    latest.riseUsd > 0 ? latest : steps.reduce((most, each) => (each.riseUsd > most.riseUsd ? each : most));
+  const steepest = steps.reduce((most, each) => (each.riseUsd > most.riseUsd ? each : most));
+  const rises = [...new Set([latest, steepest])].filter(({ riseUsd }) => riseUsd > 0);
   const length = days === 1 ? "day" : `${days} days`;
   const named = ({ start }: Span): string =>
     `${length} ${days === 1 ? "of" : "to"} ${dateOf(start + days - 1)}`;
-  const { earlier, later } = rise.riseUsd > 0 ? rise : latest;
+  const { earlier, later } = latest;
   const tables = Object.entries(labels).map(([header, labelOf]) =>
     table(
       `The ${named(later)}, by ${header.toLowerCase()}`,
@@ -108,11 +108,12 @@ function comparisonBlocks(
     text(
       `The ${named(latest.later)} cost ${formatUsd(usdOf(latest.later.rows))}, and the ${length} before cost ${formatUsd(usdOf(latest.earlier.rows))}.`,
     ),
-    rise.riseUsd > 0 &&
+    rises.map((rise) =>
       text(
-        `${rise === latest ? "That rise" : `The largest rise, of ${formatUsd(rise.riseUsd)} in the ${named(later)},`} was driven by the project ` +
-          `${driver(earlier, later, labels.Project)} and the model ${driver(earlier, later, labels.Model)}.`,
+        `${rise === latest ? "That rise" : `The largest rise, of ${formatUsd(rise.riseUsd)} in the ${named(rise.later)},`} was driven by the project ` +
+          `${driver(rise.earlier, rise.later, labels.Project)} and the model ${driver(rise.earlier, rise.later, labels.Model)}.`,
       ),
+    ),
     group({ layout: "panels" }, tables),
   ];
 }
