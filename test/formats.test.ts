@@ -37,3 +37,19 @@ describe.each(readdirSync(FORMATS))("files saved in format %s", (version) => {
     expect(scenario).toMatchObject({ name, stepsHash, repoHash });
   });
 });
+
+test("a real run with the earlier prompt reports its recorded grades, and a replay passes its two right answers", async () => {
+  const from = join(FORMATS, "v2/published-run");
+  const figures = ({ variants }) =>
+    variants.map(({ totalTokens, costs }) => [
+      totalTokens,
+      costs.map(({ withCacheUsd }) => withCacheUsd.toFixed(9)),
+    ]);
+  const causes = ({ variants }) => variants.flatMap(({ steps }) => steps.flatMap(({ cause }) => cause ?? []));
+  const saved = JSON.parse(readFileSync(join(from, "results.json"), "utf8"));
+  const reported = await report(from, { resultsDir: folderWith() });
+  const { results: replayed } = await runQuietly({ provider: "replay", from });
+  expect([figures(reported), figures(replayed)]).toEqual([figures(saved), figures(saved)]);
+  expect([causes(reported).length, causes(replayed).length]).toEqual([20, 18]);
+  expect(causes(reported).filter((cause) => /unreadable|cut-off/.test(cause))).toHaveLength(9);
+});
