@@ -7,6 +7,7 @@ import { InputError } from "../../src/core/errors.ts";
 import { packagePath } from "../../src/core/package-path.ts";
 import { sum } from "../../src/core/sum.ts";
 import { report } from "../../src/index.ts";
+import { runSweep } from "../../src/library/sweep.ts";
 import { closedAddress, startCli } from "../support/cli.ts";
 import {
   apiError,
@@ -340,6 +341,25 @@ test("when the money ends before a verdict, the results say about what one would
   expect(results.warnings.join()).toMatch(
     /no verdict on correctness after \d trials?.*about \d+ more trials, or \$/,
   );
+});
+
+test("a sweep screens for nothing, and its round on the model is under the cap", async () => {
+  const server = await startMaker();
+  const options = {
+    provider: "anthropic",
+    baseUrl: server.url,
+    maxUsd: 0.05,
+    scenario: steps(2),
+    strategy: ["naive", "append-only"],
+    resultsDir: folderWith(),
+  };
+  const host = { env: MAKER_ENV, notify() {}, progress: () => ({ update() {}, finish() {} }) };
+  const { results } = await runSweep(options, host);
+  expect(results.run).toMatchObject({
+    callsMade: server.requests.length,
+    spentUsd: expect.closeTo(server.state.owedUsd, 12),
+  });
+  expect([server.requests.length > 0, server.state.owedUsd <= 0.05]).toEqual([true, true]);
 });
 
 test("shards each take their own cap, and merged, their spending adds up", async () => {
