@@ -142,10 +142,16 @@ export function openSimulator({ earlier, prefix }: Conversation): (prompt: Promp
   };
 }
 
+/** A call that follows another at once finds what they share in the cache, and stores the rest. */
+function followUpBill(inputTokens: number, sharedTokens: number, { card, rules }: Terms): Bill {
+  const cacheReadTokens = rules && sharedTokens >= rules.minPrefixTokens ? sharedTokens : 0;
+  const cacheWriteTokens = rules?.match === "breakpoint" ? inputTokens - cacheReadTokens : 0;
+  return billOf({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens: 0 }, card);
+}
+
 /** The bill of the prompts that are sent for the counted requests. It follows the real cache wherever it can. */
 export function billPrompts(conversation: Conversation, prompts: readonly Prompt[], rates: Rates): Bill {
-  const isAsCached = ({ purpose, changesPast, request }: Prompt): boolean =>
-    purpose === "logged" && !changesPast && !!rates(request).anchor;
+  const isAsCached = ({ changesPast, request }: Prompt): boolean => !changesPast && !!rates(request).anchor;
   const simulate = prompts.every(isAsCached) ? undefined : openSimulator(conversation);
   const fixedTokens = conversation.prefix[0].tokens;
   let [loggedTokens, realBefore, ownBefore] = [0, 0, 0];
@@ -154,17 +160,22 @@ export function billPrompts(conversation: Conversation, prompts: readonly Prompt
     const { request, purpose, inputTokens, outputTokens } = prompt;
     const { anchor, terms, tariff } = rates(request);
     if (purpose === "helper") return billOf({ ...NO_USAGE, inputTokens, outputTokens }, terms.card);
-    const simulated = simulate?.(prompt, terms) ?? NO_BILL;
-    const afterRewrite = prompt.changesPast ? simulated.cacheReadTokens : undefined;
+    const simulated = simulate?.(prompt, terms);
+    const afterRewrite = prompt.changesPast ? simulated?.cacheReadTokens : undefined;
     const variation = { inputTokens, fixedTokens, realBefore, ownBefore, afterRewrite };
     realBefore = request.inputTokens;
     ownBefore = inputTokens;
     if (purpose === "logged") {
       loggedTokens = inputTokens;
-      return anchor ? recordedBill(anchoredUsage(anchor, terms.rules, variation), tariff) : simulated;
+      return anchor
+        ? recordedBill(anchoredUsage(anchor, terms.rules, variation), tariff)
+        : (simulated ?? NO_BILL);
     }
     const usesCache = !anchor || anchor.cacheReadTokens + anchor.cacheWriteTokens > 0;
-    const input = usesCache ? simulated : billOf({ ...NO_USAGE, inputTokens }, terms.card);
+    const cachedTokens = purpose === "compaction" ? fixedTokens : variation.ownBefore;
+    const input = usesCache
+      ? (simulated ?? followUpBill(inputTokens, cachedTokens, terms))
+      : billOf({ ...NO_USAGE, inputTokens }, terms.card);
     // The summary or the calls were the answer to the logged request, so they take its tier.
     return addBills(input, outputBill(outputTokens, loggedTokens, terms.card));
   }

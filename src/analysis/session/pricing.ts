@@ -55,11 +55,22 @@ function termsOf(card: PriceCard | undefined, asked: Asked): Terms {
   return { card: card && { ...card, cache: assumed }, rules: assumed, missShare: CODEX_MISS_SHARE };
 }
 
+const isAlike = (a: Asked, b: Asked): boolean =>
+  a.client === b.client &&
+  a.model === b.model &&
+  a.hourLong === b.hourLong &&
+  a.tier === b.tier &&
+  a.isUsOnly === b.isUsOnly;
+
 function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
   const known = new Map<string, ReturnType<Pricing>>();
+  let last: { asked: Asked; period: number; priced: ReturnType<Pricing> } | undefined;
   return (asked) => {
     const { client, model, sentMs, hourLong, tier, isUsOnly } = asked;
-    const key = `${client} ${model} ${hourLong} ${tier} ${isUsOnly} ${Math.floor((sentMs ?? -1) / RATE_PERIOD_MS)}`;
+    const period = Math.floor((sentMs ?? -1) / RATE_PERIOD_MS);
+    // Most requests are like the one before, and a key takes longer to build than to compare.
+    if (last?.period === period && isAlike(last.asked, asked)) return last.priced;
+    const key = `${client} ${model} ${hourLong} ${tier} ${isUsOnly} ${period}`;
     let priced = known.get(key);
     if (!priced) {
       const termsFor = (hourLong: boolean): Terms => {
@@ -76,6 +87,7 @@ function remembered(cardFor: (asked: Asked) => PriceCard | undefined): Pricing {
       }
       known.set(key, priced).set(content, priced);
     }
+    last = { asked, period, priced };
     return priced;
   };
 }
