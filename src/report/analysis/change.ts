@@ -30,7 +30,7 @@ function waitSentence({ before, after, taskCost: { needs, rangePct }, sessionsPe
   if (!needs || !rangePct)
     return `Like for like needs priced requests to the same model on both sides. ${USE_A_RUN}`;
   if (needs.moreSessions === null)
-    return `Waiting is unlikely to show a change of ${needs.pct}%, as the earlier sessions vary too much. ${USE_A_RUN}`;
+    return `Waiting may never show a change of ${needs.pct}%, as the earlier sessions vary too much. ${USE_A_RUN}`;
   const weeks = Math.ceil(needs.moreSessions / sessionsPerWeek);
   return (
     `To show a change of ${needs.pct}% would take about ${plural(needs.moreSessions, "more session")}: ` +
