@@ -38,6 +38,12 @@ describe("a team's logs", () => {
     expect(keysOf(await totalLogs("effort", { paths }))).toEqual({ high: 70, low: 6, unknown: 3 });
   });
 
+  test("take the effort from a logged request, where the reply names none", async () => {
+    const before = [{ type: "api-request", sessionId: "s", params: { output_config: { effort: "max" } } }];
+    const paths = [folderWith({ a: jsonl(claudeLines([{ input: 9000, before }, { input: 9500 }])) })];
+    expect(keysOf(await totalLogs("effort", { paths }))).toEqual({ max: 1, unknown: 1 });
+  });
+
   test("are narrowed to a project by its name or its path, and an unknown one lists them", async () => {
     const paths = [folderWith(FILES)];
     const alone = await analyzeFiles({ b: FILES["bob/projects/b.jsonl"] });

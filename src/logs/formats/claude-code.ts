@@ -269,7 +269,8 @@ function withoutResultCopy(line: Buffer): string | undefined {
 export const claudeCode: LogFormat = {
   name: "claude-code",
   recognizes,
-  bearsUsage: /[uU]sage"|_call"|"api-request"/,
+  // The last is of `api-request`, for its effort. Endings of one length are the fastest to find.
+  bearsUsage: /[uU]sage"|_call"|quest"/,
   shorten: withoutResultCopy,
   open,
 };
