@@ -24,7 +24,8 @@ test("with no flags and no backend, the offline demo runs and saves every output
 test.each([
   [["--trials", "0"], /--trials.*whole number/],
   [["--provder", "offline"], /--provder.*--provider/s],
-  [["--provider", "openai"], /"openai"/],
+  [["--provider", "opnai"], /"opnai"/],
+  [["--provider", "openai", "--base-url", "http://127.0.0.1:9/v1"], /billed.*--max-usd/],
   [["--provider", "replay"], /--from/],
   [["--scenario", "gone.yaml"], /gone\.yaml does not exist/],
   [["--price", "gpt-4o-mimi"], /gpt-4o-mini/],

@@ -175,7 +175,12 @@ describe("a batch", () => {
     const windows = `\uFEFF${clean.replaceAll("\n", "\r\n\r\n")}`;
     const figures = async (content: string | Buffer) => {
       const { recorded, whatIf, session } = await analyzeOne(content);
-      return { recorded, whatIf, passedOver: session.passedOver };
+      // A project is named by its folder, which is a new one each time.
+      const unnamed = whatIf.map((each) => ({
+        ...each,
+        byProject: each.byProject.map(({ usdSaved }) => usdSaved),
+      }));
+      return { recorded, whatIf: unnamed, passedOver: session.passedOver };
     };
     const expected = await figures(clean);
     for (const saved of [windows, Buffer.from(windows, "utf16le"), clean.trimEnd()])
