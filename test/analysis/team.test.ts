@@ -236,6 +236,30 @@ test("no what-if is advised where the agent edits through the shell", async () =
     });
 });
 
+test("nor for mini-swe-agent, whatever its commands look like, and the screen says why", async () => {
+  const messages = steadyRounds(40).flatMap(({ input, read, result }, index) => {
+    const usage = {
+      prompt_tokens: input,
+      completion_tokens: 20,
+      prompt_tokens_details: { cached_tokens: read },
+    };
+    return [
+      {
+        role: "assistant",
+        content: "```bash\n./fix\n```",
+        extra: { response: { id: `r${index}`, model: "gpt-4o", usage } },
+      },
+      { role: "user", content: result },
+    ];
+  });
+  const analysis = await analyzeOne(
+    JSON.stringify({ messages: [{ role: "user", content: "Go." }, ...messages] }),
+  );
+  expect(analysis.whatIf.some(({ savedPct }) => savedPct > 10)).toBe(true);
+  expect(analysis.advice).toEqual([]);
+  expect(screenOf(analysis)).toContain("There is no advice: the agent edits through the shell");
+});
+
 test("totals say how much too low they are, as the whole analysis does", async () => {
   const paths = [folderWith({ a: jsonl(claudeLines([{ input: 9000, output: 3, reply: words(4000) }])) })];
   const [totals, { notes }] = [await totalLogs("month", { paths }), await analyzeLogs({ paths })];

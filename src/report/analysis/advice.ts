@@ -25,7 +25,9 @@ type Tip = Analysis["advice"][number];
 export const REREADS =
   "An edit needs a re-read if the change would have taken away a line that it quotes. That cost is included; other extra work is not.";
 
-export function noAdvice({ fixedPrefixes }: Analysis): string {
+export function noAdvice({ fixedPrefixes, settings, whatIf }: Analysis): string {
+  if ([...settings, ...whatIf].some((each) => each.usdSaved > 0 && each.unseenEdits > each.editsWhereChanged))
+    return "There is no advice: the agent edits through the shell, so the logs cannot show what code a change would hide from it.";
   return fixedPrefixes.length > 0
     ? "Nothing is worth changing: no setting would have saved 1% without hiding code that the agent went on to edit."
     : "There is no advice: that needs logs with their messages, each request's token counts and a known price.";
