@@ -119,7 +119,7 @@ async function readyBackend(connection: Connection): Promise<Backend> {
               : result;
           options.notify(`${provider}: ${result.message} - passed on to the program`);
           throw new PassedBack(
-            `Lost ${provider}: ${loss(result, remedy(connection, result, request)).message}`,
+            `${provider} cannot be used: ${loss(result, remedy(connection, result, request)).message}`,
           );
         }
         const { result, notes } = await retry(() =>

@@ -16,13 +16,13 @@ export function finishRun(
   options: { content?: boolean },
   show: () => void,
 ): void {
-  notifySaved(folder, options);
+  if (results.variants.length > 0) notifySaved(folder, options);
   show();
   const { spentUsd, maxUsd, complete } = results.run;
   if (spentUsd !== null) notify(`\nSpent ${formatUsd(spentUsd)} of ${formatUsd(maxUsd ?? 0)}.`);
   if (complete) return;
   notify(
-    `\nThe run stopped: ${stoppedBecause}\nWhat was finished is saved. Once the cause is gone, add --resume to the same command to go on.`,
+    `\nThe run stopped: ${stoppedBecause}\nWhat was finished is saved in ${folder}. Once the cause is gone, add --resume to the same command to go on.`,
   );
   process.exitCode = 3;
 }

@@ -50,7 +50,7 @@ export function openPurse({ maxUsd, earlier, tokenizer, tariffOf, append }: Purs
     const [cap, most] = [`--max-usd ${maxUsd}`, formatUsd(roundedUp(worstUsd))];
     return new CapReached(
       holds === 0
-        ? `The first request could cost up to ${most}, which is over ${cap}, so nothing was sent. The least cap that would send it is --max-usd ${least}.`
+        ? `The first request could cost up to ${most}, which is over ${cap}, so nothing was sent, and the whole run needs more. The least cap that would send it is --max-usd ${least}.`
         : `The next request could cost up to ${most}, and ${formatUsd(spentUsd)} of ${cap} is spent. To go on, raise --max-usd to ${least} or more.`,
     );
   }

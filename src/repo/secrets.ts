@@ -131,7 +131,9 @@ export function describeSecrets(
 ): string | undefined {
   const facts = [
     ...(leftOut.length > 0 ? [`Left out as secret: ${listed(leftOut)}.`] : []),
-    ...(maskedPaths.size > 0 ? [`Secrets are masked in ${listed([...maskedPaths])}.`] : []),
+    ...(maskedPaths.size > 0
+      ? [`Secrets are masked in ${listed([...maskedPaths])}. Only well-known kinds are found.`]
+      : []),
   ];
   return facts.length > 0 ? [...facts, howToLetIn].join(" ") : undefined;
 }

@@ -75,7 +75,7 @@ async function playSteps(context: RunContext, attempt: Attempt, arm: string, age
     const { purse } = context;
     const money = purse ? `; ${formatUsd(purse.spentUsd())} of ${formatUsd(purse.maxUsd)} spent` : "";
     context.notify(
-      `${label} ${index + 1}/${scenario.steps.length} ${oneLine(step.id, 40)} (${spent}${money}): ${outcomeOf(grade)}`,
+      `${label} ${index + 1}/${scenario.steps.length} ${oneLine(step.id, 40)} (${spent}${money}): ${outcomeOf(scenario.secrets.masked(grade))}`,
     );
   }
 

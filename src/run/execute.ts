@@ -87,7 +87,7 @@ async function runOnChain(
       );
     } catch (error) {
       if (!(error instanceof BackendError)) throw error;
-      const loss = `Lost ${backend.provider}: ${error.message}`;
+      const loss = `${backend.provider} cannot be used: ${error.message}`;
       const next = await chain.next();
       if (!next) throw new StoppedError(loss);
       shared.notify(
@@ -168,7 +168,8 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
       journal.append(scenario.secrets.masked(event));
       if (event.type === "grade") host.onGrade?.();
     };
-    const shared = { ...(await sharedContext(setup, header, grader, host)), append, notify: host.notify };
+    const notify = (line: string): void => host.notify(scenario.secrets.masked(line));
+    const shared = { ...(await sharedContext(setup, header, grader, host)), append, notify };
     await announce(setup, chain.first, shared.tokenizer, host);
     let failure: unknown;
     const end = await interruptible(runOnChain(chain, shared, setup, options.concurrency ?? 1), signal).then(

@@ -46,6 +46,9 @@ export function notesOf(
       steps.filter(({ passed, needsMet }) => passed && needsMet === null).map(({ id }) => id),
     ),
   );
+  const payingForWrites = variants
+    .filter(({ costs: [cost] }) => cost && cost.withCacheUsd > 1.01 * cost.noCacheUsd)
+    .map(({ name }) => name);
   const recordedProvider = counted[0]?.backend.recordedProvider;
 
   const notes: Note[] = [
@@ -59,6 +62,8 @@ export function notesOf(
         `In ${name}, ${idleParts.join(" and ")} never came into play, so this run does not test it.`,
     ),
     ...priceNotes(figures),
+    payingForWrites.length > 0 &&
+      `The cache costs ${payingForWrites.join(" and ")} more than it saves, as writing to it has a price and little is read back.`,
     figures.prices.some(
       ({ named }) => named?.length && named.every(({ source }) => !pricesFile?.endsWith(source)),
     ) &&
@@ -85,6 +90,7 @@ export function notesOf(
     plan.shard &&
       `This is shard ${plan.shard.index} of ${plan.shard.count}. Merge them all with the report command.`,
     run.lostTrials > 0 &&
+      run.trials > 0 &&
       `${plural(run.lostTrials, "trial")} lost to an outage or a stop: in the journal, and left out of the figures.`,
     ...savings.map(
       ({ variant, stepsCompared }) =>

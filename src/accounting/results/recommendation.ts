@@ -102,7 +102,7 @@ function whyBest(best: Variant, baseline: Variant, price: number, figures: Figur
   const passedOver = byCost.filter(
     (each) => isOut(each) && (each === baseline || usdAt(each, price) < usdAt(best, price)),
   );
-  const passed = `passed ${formatMean(best.stepsPassed)} of ${best.stepsTotal} steps`;
+  const passed = `passed ${formatMean(best.stepsPassed)} of ${plural(best.stepsTotal, "step")}`;
   const standing = !rival
     ? [`It ${passed}.`]
     : savingPctOf(best, rival, price) >= LEAST_SAVING_PCT

@@ -68,8 +68,8 @@ export function costCell(
 export function termsOf({ variants, run }: Results): string {
   const minimum = formatCount(run.settings.cacheMinPrefix ?? DEFAULT_CACHE_MIN_PREFIX);
   const terms = [
-    "Cache-eligible: input that starts as the request before did",
-    `cache-qualified: the same, from ${minimum} tokens`,
+    "Cache-eligible: input that repeats the start of the previous request",
+    `cache-qualified: that input, where it reaches ${minimum} tokens`,
     variants.some(({ smokePassed }) => smokePassed !== null) && "smoke: a last test of the finished repo",
     variants.some(({ outputCountedLocally }) => outputCountedLocally) && "*: counted here, not by a provider",
     variants.some(({ steps }) => steps.some(({ overflow }) => overflow)) &&

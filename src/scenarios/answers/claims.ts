@@ -6,7 +6,7 @@ import { isOfSomethingElse, namesOnlySource } from "./subject.ts";
 
 /** The words just before a value that state it: as a result, or in any way. */
 const RESULT =
-  /\b(?:returns?|result(?: is| will be| would be)?|evaluates to|outputs?|total of|so|therefore|thus)[:,]? *$/i;
+  /\b(?:returns?|result(?: is| will be| would be)?|evaluates to|outputs?|total of|round(?:s|ed)? (?:up|down) to|so|therefore|thus)[:,]? *$/i;
 const STATED =
   /(?:\b(?:is|are|be|was|were|equals?|gives|makes|remains|raises|prints|(?:set|changed|up|down) to|defined (?:as|in)|is in|called|named|[A-E]\))|'s|[:=>→|])(?: (?:now|still|currently|an?))? *$/i;
 /** Words around a value that make it no answer: denied, bounded, an operand or a place. */
@@ -80,7 +80,8 @@ function rankOf(value: Value, { lead, clause }: Context, isNamed: boolean, quest
   if (/\banswer(?: is)?:? *$/i.test(clause)) return RANK.answer;
   if (/\b(?:was|were|from|previously|originally) $/i.test(clause))
     return question.asksAboutPast ? RANK.answer : RANK.past;
-  const isStated = isStatedAfter(clause);
+  // What follows "there are 4 chunks:" explains that value.
+  const isStated = isStatedAfter(clause) && !/\b(?:is|are) 0+ [a-z]+: *$/i.test(clause);
   if (isNamed && (isStated || /\b(?:to|at|of) $/.test(clause))) return RANK.named;
   const concludes = isStated && /^ *(?:so|therefore|thus)\b/i.test(clause);
   if (RESULT.test(clause)) return concludes ? RANK.named : RANK.result;
