@@ -29,7 +29,7 @@ function analyzeRun(run: string, price: string) {
 
 const offlineRuns = readdirSync(RUNS).filter((name) => name.startsWith("offline-"));
 
-test.each(offlineRuns.flatMap((run) => PRICES.map((price) => [run, price])))(
+test.each(offlineRuns.flatMap((run) => variantsOf(run)[0].costs.map(({ model }) => [run, model])))(
   "each arm of %s costs at %s what the run said, as simulated, as recorded, and under a part that changes nothing",
   async (run, price) => {
     const { sessions } = await analyzeRun(run, price);

@@ -131,9 +131,16 @@ describe("the terminal report", () => {
       expect(screen).toContain(`${costWithCachePct.toFixed(1)}% less`);
       expect(screen).toContain(`(${-low}% more to ${high}% less)`);
     }
-    expect(flat(screen)).toMatch(/no strategy can be advised.* naive failed the smoke test in 2 of 3 trials/);
-    expect(results.cheapest.map(({ variant }) => variant)).toEqual([null, null]);
-    expect(variantsCsv(results)).toMatch(/,recommended,recommended_2,.*\r\n(.*,false,false,[-\d.]*\r\n){3}$/);
+    expect(flat(screen)).toMatch(/use optimized\..* append-only .* failed 2 of 3 smoke/);
+    expect(results.cheapest.map(({ variant }) => variant)).toEqual(["optimized", "optimized"]);
+    const [header, ...rows] = variantsCsv(results)
+      .trim()
+      .split("\r\n")
+      .map((row) => row.split(","));
+    for (const column of ["recommended", "recommended_2"])
+      expect(rows.filter((row) => row[header.indexOf(column)] === "true").map(([name]) => name)).toEqual([
+        "optimized",
+      ]);
     expect(stepsCsv(results)).toMatch(/,cause\r\n.*,wrong\r\n/s);
   });
 

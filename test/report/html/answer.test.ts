@@ -30,9 +30,9 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
       await pageOf("results/published/runs/offline-long-session"),
       PHONE,
     );
-    expect(await page.locator(".card .strong").allTextContents()).toEqual(
-      Array(2).fill(expect.stringMatching(/keep the baseline, append-only\.$/)),
-    );
+    expect(await page.locator(".card .strong").allTextContents()).toEqual([
+      expect.stringMatching(/^At \S+ and \S+ prices, keep the baseline, append-only\.$/),
+    ]);
     expect(await page.textContent(".card .command")).toBe("--strategy append-only");
 
     const cells = await page
