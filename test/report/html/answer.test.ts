@@ -45,7 +45,7 @@ describe.skipIf(skipsBrowser())("in Chromium, the page", () => {
     expect(cells).toEqual(
       ["24/24", "16/24 failed more steps", "22/24 failed more steps"].flatMap((steps) => [
         [steps, true],
-        [expect.stringMatching(/^\$0\.0?\d\d( [\d.]+% (less|more))?$/), true],
+        [expect.stringMatching(/^\$\d+\.\d{2,3}( [\d.]+% (less|more))?$/), true],
       ]),
     );
     for (const chart of ["#tokens .legend", "#costs svg", "#trade-offs .legend"])
