@@ -1,6 +1,7 @@
-import type { Results, Saving, Variant } from "../src/accounting/results/types.ts";
+import { changeInWords, rangeInWords } from "../src/accounting/results/change-words.ts";
+import type { Interval, Results, Saving, Variant } from "../src/accounting/results/types.ts";
 import { toolCallsOf } from "../src/accounting/results/variant.ts";
-import { formatCount, formatMean, formatPercent, formatUsd } from "../src/core/format.ts";
+import { formatCount, formatMean, formatUsd } from "../src/core/format.ts";
 
 /** Padded as Biome formats a table, so that generated docs pass the linter. Figures go right. */
 function markdownTable(headers: readonly string[], rows: readonly (readonly string[])[]): string {
@@ -15,9 +16,6 @@ function markdownTable(headers: readonly string[], rows: readonly (readonly stri
   return [headers, rule, ...rows].map(line).join("\n");
 }
 
-const change = (savingPct: number): string =>
-  `${formatPercent(Math.abs(savingPct))} ${savingPct < 0 ? "more" : "less"}`;
-
 type Extra = readonly [header: string, figure: (variant: Variant) => number];
 
 /** Every variant's tokens, costs and steps, with its change against the baseline. */
@@ -25,15 +23,21 @@ export function variantsTable({ variants, savings, prices }: Results, extras: re
   const rows = variants.map((variant) => {
     const { name, totalTokens, costs, stepsPassed, stepsTotal } = variant;
     const saving = savings.find((each) => each.variant === name);
-    const against = (figure: string, percent: number | undefined): string =>
-      percent === undefined ? figure : `${figure} (${change(percent)})`;
+    const against = (figure: string, percent: number | undefined, range?: Interval): string =>
+      percent === undefined
+        ? figure
+        : `${figure} (${changeInWords(percent)}${range ? `; likely ${rangeInWords(range)}` : ""})`;
     return [
       `\`${name}\`${saving?.mark ? ` **(${saving.mark})**` : ""}`,
       `${formatMean(stepsPassed)} of ${stepsTotal}`,
       ...extras.map(([, figure]) => formatMean(figure(variant))),
       against(formatCount(totalTokens), saving?.totalPct),
       ...costs.map((cost, price) =>
-        against(formatUsd(cost.withCacheUsd), saving?.byPrice[price]?.costWithCachePct),
+        against(
+          formatUsd(cost.withCacheUsd),
+          saving?.byPrice[price]?.costWithCachePct,
+          saving?.byPrice[price]?.costWithCacheInterval,
+        ),
       ),
     ];
   });
@@ -55,8 +59,8 @@ export function againstBaselines(name: string, reports: readonly Results[]): str
     const { baseline, totalPct, byPrice, mark } = savings.find(({ variant }) => variant === name) as Saving;
     return [
       `\`${baseline}\` on \`${run.scenario}\``,
-      change(totalPct),
-      ...byPrice.map(({ costWithCachePct }) => change(costWithCachePct)),
+      changeInWords(totalPct),
+      ...byPrice.map(({ costWithCachePct }) => changeInWords(costWithCachePct)),
       `${formatMean(stepsPassed)} of ${stepsTotal}${mark ? ` **(${mark})**` : ""}`,
     ];
   });
@@ -101,7 +105,7 @@ export function cacheAwareTable(
     );
     const savingPct = 100 * (1 - aware / Math.min(full, mask));
     const primary = price === 0 ? "the same" : `${prices[0]?.name}`;
-    const outcome = savingPct < 0 ? `**${change(savingPct)}**` : change(savingPct);
+    const outcome = savingPct < 0 ? `**${changeInWords(savingPct)}**` : changeInWords(savingPct);
     return [`${prices[price]?.name}`, primary, `${turns}`, ...[full, mask, aware].map(formatUsd), outcome];
   });
   return markdownTable(

@@ -47,7 +47,7 @@ function noteOnMissingOutput({ sessions }: CostedLogs): string | false {
   return (
     missing.length > 0 &&
     `The total is about ${formatUsd(sum(missing, ({ usd }) => usd))} too low: ` +
-      `${plural(missing.length, "request")} logged fewer output tokens than their replies hold.`
+      `in ${plural(missing.length, "request")}, the log counts fewer output tokens than the reply holds.`
   );
 }
 

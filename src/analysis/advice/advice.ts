@@ -38,7 +38,7 @@ function rereadSentence({ editsWhereChanged, blindEdits, blindPctWhereChanged }:
   const edits = plural(editsWhereChanged, "edit");
   return blindEdits === 0
     ? `In the sessions this affects, none of ${edits} would have needed a file read again. Other harm does not show in a log.`
-    : `Where it acts, at least ${formatCount(blindEdits)} of ${edits} (${formatPercent(blindPctWhereChanged)}) would need a file read again, which is paid for.`;
+    : `In the sessions that it changes, at least ${formatCount(blindEdits)} of ${edits} (${formatPercent(blindPctWhereChanged)}) would need a file read again. The saving allows for that.`;
 }
 
 const waitSentence = (compactions: number): string =>

@@ -64,7 +64,7 @@ function claudeCompaction(tokens: number): Setting {
     tokens,
     either(claudeEnv({ CLAUDE_CODE_AUTO_COMPACT_WINDOW: window }), command(`claude --autocompact ${window}`)),
     `compact-window:${window}`,
-    ` (set as ${window}, since it compacts ${formatCount(CLAUDE_COMPACTION_MARGIN)} early)`,
+    ` (Claude Code compacts ${formatCount(CLAUDE_COMPACTION_MARGIN)} below its setting, hence ${window})`,
   );
 }
 

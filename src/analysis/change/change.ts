@@ -134,10 +134,11 @@ export function prepareComparison(
     const after = others.sessions;
     // The later logs may lie inside a folder of the earlier ones.
     const later = new Set(after.map(({ source }) => resolve(source)));
-    return changesBetween(
-      logs.sessions.filter(({ source }) => !later.has(resolve(source))),
-      after,
-      null,
-    );
+    const before = logs.sessions.filter(({ source }) => !later.has(resolve(source)));
+    if (before.length === 0 && logs.sessions.length > 0)
+      throw new InputError(
+        "Every log from before is also under --versus. Give it only the logs from after the change.",
+      );
+    return changesBetween(before, after, null);
   };
 }

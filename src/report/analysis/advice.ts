@@ -102,7 +102,7 @@ export const tipTitles = (analysis: Analysis): Block =>
       analysis.advice.map((tip, at) => ({
         text: tip.title,
         link: `tip-${at + 1}`,
-        remark: `Could save ${savingText(tip)}`,
+        remark: `Could save ${savingText(tip, likely(tip))}`,
       })),
       { isNumbered: true },
     ),
@@ -117,7 +117,7 @@ const tipOf = (tip: Tip, at: number): Block =>
       rank: at > 0 ? RANK.first + at / 2 : undefined,
     },
     text(
-      `Saves ${savingText(tip, likely(tip))}. ${sourceSentence(tip)} ${breakEvenSentence(tip.breakEvenRequestsPct)}`,
+      `${tip.rangeUsd[0] < 0 ? `May save ${savingText(tip, likely(tip))}, or may cost more` : `Saves ${savingText(tip, likely(tip))}`}. ${sourceSentence(tip)} ${breakEvenSentence(tip.breakEvenRequestsPct)}`,
     ),
     text(tip.change),
     text(`Risk: ${tip.risk}`),
@@ -136,7 +136,7 @@ export function adviceBlocks(analysis: Analysis): Blocks {
     [...warnings].map((warning) => text(warning, { tone: "muted", rank: RANK.second })),
     text(
       "Savings are a best case: the agent may work more, or worse. " +
-        `Ranges allow for the simulation's usual error (${METHOD_ERROR_PCT}% of the cost; at worst 19%).` +
+        `Ranges allow for the method's usual error against real trials (${METHOD_ERROR_PCT}% of the cost; at worst 19%).` +
         (advice.length > 1 ? " Savings overlap, so do not add them up." : ""),
       { tone: "caveat" },
     ),

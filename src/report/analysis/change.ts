@@ -28,9 +28,9 @@ function waitSentence({ before, after, taskCost: { needs, rangePct }, sessionsPe
   if (after.sessions < LEAST_SESSIONS)
     return `It takes at least ${plural(LEAST_SESSIONS - after.sessions, "more session")} after the change, and most often far more.`;
   if (!needs || !rangePct)
-    return `Like for like needs priced requests to the same model on both sides. ${USE_A_RUN}`;
+    return `Like for like needs several sessions with priced requests to the same model on both sides. ${USE_A_RUN}`;
   if (needs.moreSessions === null)
-    return `Waiting may never show a change of ${needs.pct}%, as the earlier sessions vary too much. ${USE_A_RUN}`;
+    return `The earlier sessions vary so much that waiting may never show a change of ${needs.pct}%. ${USE_A_RUN}`;
   const weeks = Math.ceil(needs.moreSessions / sessionsPerWeek);
   return (
     `To show a change of ${needs.pct}% would take about ${plural(needs.moreSessions, "more session")}: ` +
@@ -72,8 +72,8 @@ function changeOf(change: Change, at: number): Block {
       ),
       detail(`Requests for each task: ${effectText(change.requestsPerTask)}.`, RANK.second),
       detail(
-        `Cost of a task, with the shifts in models and length left in: ${effectText(change.usdPerTask)}.`,
-        RANK.second,
+        `Cost of a task, as billed and not like for like: ${effectText(change.usdPerTask)}.`,
+        change.usdPerTask.verdict === "unclear" ? RANK.second : RANK.first,
       ),
     ],
     text(`Before: ${sideText(before)}. After: ${sideText(after)}.`, { tone: "muted" }),

@@ -21,7 +21,7 @@ function errorSentence({ simulatorError: error }: WhatIfResults): string {
   if (!error) return "The simulator's error is unknown, as no log has both token counts and a known price.";
   const isOneLog = error.medianLogPct === Math.abs(error.inputBillPct);
   return (
-    `When it is not told what the real cache did, the simulator is off by ${formatChange(error.inputBillPct)} on the cost of input.` +
+    `Against these logs, and not told what their cache did, the simulator is off by ${formatChange(error.inputBillPct)} on the cost of input.` +
     (isOneLog
       ? ""
       : ` For one session that is typically ${formatPercent(error.medianLogPct)}, and at worst ${formatChange(error.worstLogPct)}.`)

@@ -84,7 +84,7 @@ export const breakEvenSentence = (pct: number): string =>
 
 export function skippedSentence(skipped: Analysis["skipped"]): string {
   const outside = skipped.filter(({ reason }) => /--(since|until)$/.test(reason)).length;
-  return `Skipped ${plural(skipped.length, "file")}${outside > 0 ? `, ${outside} of them for lying outside the period` : ""}.`;
+  return `Skipped ${plural(skipped.length, "file")}${outside > 0 ? `, ${outside === skipped.length ? "all" : `${outside} of them`} outside the period` : ""}.`;
 }
 
 const shareText = (usd: number, shares: readonly Share[]): string =>
