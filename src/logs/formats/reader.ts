@@ -158,7 +158,7 @@ export interface LogFormat {
   /** Fits every line that holds usage, so that the others need no parsing for totals. */
   readonly bearsUsage?: RegExp;
   /** The line without a long field that is never read, or else undefined. */
-  shorten?(line: Buffer): string | undefined;
+  shorten?(line: Uint8Array): string | undefined;
   recognizes(value: unknown): boolean;
   open(sink: LogSink, path: string): ValueReader;
 }
