@@ -82,7 +82,7 @@ test("a risk's share of edits is that of its own two numbers", async () => {
 test("compaction explains its number, and its live test sets that", async () => {
   const [advice] = (await analyzeOne(claudeLines(steadyRounds(60, 5000)))).advice;
   expect(advice).toMatchObject({
-    change: expect.stringMatching(/150,000 tokens.*183000.*33,000/),
+    change: expect.stringMatching(/150,000 tokens.*33,000.*183000/),
     paste: [
       { file: "~/.claude/settings.json", text: '{ "env": { "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "183000" } }' },
       { file: null, text: "claude --autocompact 183000" },
