@@ -12,18 +12,28 @@ const RESAMPLES = 1000;
 /** Fewer logs than this cannot show how a saving varies. */
 const LEAST_LOGS_FOR_RANGE = 5;
 
+/** Every saving over the same logs is resampled with the same draws, so they are made once. */
+let draws = new Uint32Array();
+
+function drawsAmong(logs: number): Uint32Array {
+  if (draws.length === RESAMPLES * logs) return draws;
+  const random = seededRandom(1);
+  draws = new Uint32Array(RESAMPLES * logs);
+  for (let at = 0; at < draws.length; at++) draws[at] = random() * logs;
+  return draws;
+}
+
 /**
  * The middle 95% of the totals that other sets of such logs would give, found by drawing from these with
  * replacement. With too few logs to tell, it takes in no saving at all.
  */
 export function rangeOfTotal(savings: readonly number[]): [number, number] {
   if (savings.every((saving) => saving === 0)) return [0, 0];
-  const random = seededRandom(1);
   const totals = new Float64Array(RESAMPLES);
-  const { length } = savings;
-  for (let draw = 0; draw < RESAMPLES; draw++) {
+  const [amounts, picks] = [Float64Array.from(savings), drawsAmong(savings.length)];
+  for (let draw = 0, at = 0; draw < RESAMPLES; draw++) {
     let total = 0;
-    for (let left = length; left > 0; left--) total += savings[Math.floor(random() * length)] as number;
+    for (let left = amounts.length; left > 0; left--) total += amounts[picks[at++] as number] as number;
     totals[draw] = total;
   }
   totals.sort();

@@ -44,10 +44,11 @@ function fileStamp(path: string): string {
 
 /** The version alone would miss a change in a clone. */
 function programStamp(): string {
-  const code = readdirSync(CODE_FOLDER, { recursive: true, encoding: "utf8" }).filter((name) =>
-    /(?<!\.d)\.[jt]s$/.test(name),
-  );
-  const files = code.sort().map((name) => fileStamp(join(CODE_FOLDER, name)));
+  // With types, as Node otherwise asks the system about each name.
+  const files = readdirSync(CODE_FOLDER, { recursive: true, withFileTypes: true })
+    .filter(({ name }) => /(?<!\.d)\.[jt]s$/.test(name))
+    .map(({ parentPath, name }) => fileStamp(`${parentPath}/${name}`))
+    .sort();
   return readFileSync(packagePath("package.json"), "utf8") + files.join();
 }
 
