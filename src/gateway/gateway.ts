@@ -50,9 +50,6 @@ export interface Gateway {
 /** Subagents take turns with their parent, so the request that a new one continues may be a few back. */
 const REMEMBERED_REQUESTS = 4;
 
-/** The saved run holds another request at this place, so it cannot go on. */
-export class PromptDiffers extends InputError {}
-
 /** One arm's gateway in one trial. Call the result for each step. */
 export function openGateway(
   context: GatewayContext,
@@ -180,7 +177,7 @@ export function openGateway(
       const sent = recorded ? requestOf(recorded) : request;
       const difference = recorded && promptDifference(sent, request);
       if (difference) {
-        throw new PromptDiffers(
+        throw new InputError(
           `Cannot resume: the prompt differs from the recorded one at trial ${trial}, ${arm}, step ${step}, ${difference}. ` +
             "This release, the scenario or a strategy builds it otherwise, and one run never mixes two prompts. " +
             "Start a new run; report and --provider replay still take this one.",

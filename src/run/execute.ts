@@ -142,7 +142,7 @@ async function sharedContext(
 }
 
 /** Only a program's requests name models, and the arms that have one of their own. */
-async function withNamedPrices(end: End, setup: Setup, header: Header, folder: string): Promise<End> {
+async function endWithPrices(end: End, setup: Setup, header: Header, folder: string): Promise<End> {
   if (!header.strategies.some(({ program, model }) => program || model)) return end;
   const earlier = (setup.resumed ?? setup.replayed)?.end;
   const namedPrices = await namedPricesOf({ ...readJournal(folder), end: earlier }, setup.pricesSource);
@@ -179,7 +179,7 @@ async function record(setup: Setup, options: RunOptions, host: Host, grader: Gra
         return endOf(error, signal);
       },
     );
-    append(await withNamedPrices(end, setup, header, folder));
+    append(await endWithPrices(end, setup, header, folder));
     // A program's own choice of model shows only in its first request, and is bad input all the same.
     if (failure instanceof NoPrice && readJournal(folder).spends.length === 0) throw failure;
     return folder;
